@@ -1,0 +1,26 @@
+//! What the hot loops of the roughfit crates share: vector instructions chosen at run time
+//! ([`Level`], [`vectorized!`]), eight problems side by side ([`Lanes`]), buffers whose size is
+//! checked ([`zeroed`]), and threads that small jobs do not wait for ([`for_each`]).
+//!
+//! ```
+//! use roughfit_compute::{Lanes, Number, vectorized};
+//!
+//! let (a, b) = (Lanes::splat(2.0), Lanes::from_fn(|lane| lane as f64));
+//! let c = vectorized!(simd => a.mul_add(simd, b, a));
+//! assert_eq!(c.lane(3), 8.0);
+//! ```
+
+mod lanes;
+mod level;
+mod memory;
+mod real;
+mod threads;
+mod transpose;
+
+pub use fearless_simd as simd;
+pub use lanes::{LANES, Lanes, Number};
+pub use level::Level;
+pub use memory::{TooLarge, zeroed};
+pub use real::Real;
+pub use threads::{for_each, worth_threads};
+pub use transpose::{lanes_to_rows, rows_to_lanes};

@@ -1,0 +1,114 @@
+//! Moving values between callers' rows and lanes.
+
+use fearless_simd::{f64x4, prelude::*};
+
+use crate::{LANES, Lanes, Real, vectorized};
+
+/// The side of the squares that are transposed in registers.
+const SIDE: usize = 4;
+
+#[inline(always)]
+fn transpose<S: Simd>([a, b, c, d]: [f64x4<S>; SIDE]) -> [f64x4<S>; SIDE] {
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
+    let ((first, second), (third, fourth)) =
+        (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+    [first, second, third, fourth]
+}
+
+/// Sets `out[i].0[lane]` to `rows[lane * stride + i]`.
+///
+/// # Panics
+/// If `rows` is too short.
+pub fn rows_to_lanes(rows: &[f64], stride: usize, out: &mut [Lanes]) {
+    let len = out.len();
+    let (squares, rest) = out.as_chunks_mut::<SIDE>();
+    vectorized!(simd => for first in [0, SIDE] {
+        let row = |lane: usize| rows[(first + lane) * stride..][..len].as_chunks::<SIDE>().0;
+        let sources = row(0).iter().zip(row(1)).zip(row(2)).zip(row(3));
+        for (square, (((a, b), c), d)) in squares.iter_mut().zip(sources) {
+            let columns = transpose([
+                f64x4::from_slice(simd, a),
+                f64x4::from_slice(simd, b),
+                f64x4::from_slice(simd, c),
+                f64x4::from_slice(simd, d),
+            ]);
+            for (lanes, column) in square.iter_mut().zip(columns) {
+                lanes.store(first, column);
+            }
+        }
+    });
+    for (lanes, index) in rest.iter_mut().zip(len - len % SIDE..) {
+        lanes.0 = std::array::from_fn(|lane| rows[lane * stride + index]);
+    }
+}
+
+/// Sets `rows[lane][i]` to `values[i].0[lane]`, and tells whether all that it wrote is finite.
+///
+/// There may be fewer rows than lanes, and a row may be shorter than `values`.
+pub fn lanes_to_rows<T: Real>(values: &[Lanes], rows: &mut [&mut [T]]) -> bool {
+    let mut finite = true;
+    for (rows, first) in rows.chunks_mut(SIDE).zip((0..LANES).step_by(SIDE)) {
+        let mut done = 0;
+        if let [a, b, c, d] = rows {
+            done = values.len().min(a.len()).min(b.len()).min(c.len()).min(d.len()) / SIDE * SIDE;
+            finite &= vectorized!(simd => write_squares(simd, &values[..done], first, [a, b, c, d]));
+        }
+        for (row, lane) in rows.iter_mut().zip(first..) {
+            for (out, lanes) in row[done..].iter_mut().zip(&values[done..]) {
+                *out = T::from_f64(lanes.0[lane]);
+                finite &= lanes.0[lane].abs() <= T::MAX;
+            }
+        }
+    }
+    finite
+}
+
+#[inline(always)]
+fn write_squares<S: Simd, T: Real>(
+    simd: S,
+    values: &[Lanes],
+    first: usize,
+    [a, b, c, d]: [&mut [T]; SIDE],
+) -> bool {
+    let targets = (a.as_chunks_mut::<SIDE>().0.iter_mut())
+        .zip(b.as_chunks_mut::<SIDE>().0)
+        .zip(c.as_chunks_mut::<SIDE>().0)
+        .zip(d.as_chunks_mut::<SIDE>().0);
+    let limit = f64x4::splat(simd, T::MAX);
+    let mut finite = limit.simd_le(limit);
+    for ([p, q, r, s], (((a, b), c), d)) in values.as_chunks::<SIDE>().0.iter().zip(targets) {
+        let square =
+            [p.load(simd, first), q.load(simd, first), r.load(simd, first), s.load(simd, first)];
+        for (out, row) in [a, b, c, d].into_iter().zip(transpose::<S>(square)) {
+            finite &= row.abs().simd_le(limit);
+            let [p, q, r, s] = row.to_array();
+            *out = [T::from_f64(p), T::from_f64(q), T::from_f64(r), T::from_f64(s)];
+        }
+    }
+    finite.all_true()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_survive_a_round_trip_at_every_length() {
+        for len in 1..14 {
+            let rows: Vec<f64> = (0..LANES * len).map(|i| i as f64).collect();
+            let mut lanes = vec![Lanes::default(); len];
+            rows_to_lanes(&rows, len, &mut lanes);
+            assert_eq!(lanes[len - 1].0[5], (6 * len - 1) as f64);
+            let mut back = vec![0.0; 7 * len];
+            assert!(lanes_to_rows(&lanes, &mut back.chunks_mut(len).collect::<Vec<_>>()));
+            assert_eq!(back, rows[..7 * len]);
+        }
+    }
+
+    #[test]
+    fn a_value_that_overflows_the_stored_type_is_reported() {
+        let mut lanes = vec![Lanes::default(); 4];
+        lanes[2].0[1] = 1e60;
+        assert!(!lanes_to_rows(&lanes, &mut [0.0_f32; 32].chunks_mut(4).collect::<Vec<_>>()));
+    }
+}

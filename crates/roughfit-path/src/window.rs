@@ -1,0 +1,67 @@
+//! Families of windows along a path.
+
+use crate::{BatchView, Error, Real};
+
+/// Dyadic windows go no deeper than this: a million windows a path.
+const MAX_DYADIC_LEVELS: usize = 20;
+
+/// Which parts of each path to look at.
+///
+/// ```
+/// use roughfit_path::{BatchView, Windows};
+///
+/// let batch = BatchView::equal(&[0.0; 10], 10, 1)?;
+/// assert_eq!(Windows::Sliding { points: 4, step: 2 }.offsets(batch)?, [0, 4]);
+/// assert_eq!(Windows::Dyadic { levels: 3 }.offsets(batch)?, [0, 7]);
+/// # Ok::<(), roughfit_path::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Windows {
+    /// The whole path.
+    Whole,
+    /// From the first point to each later one: one window fewer than there are points.
+    Prefixes,
+    /// Runs of consecutive points, as many as fit, from the first point on.
+    Sliding {
+        /// Points in a window.
+        points: usize,
+        /// Points from one window's start to the next one's.
+        step: usize,
+    },
+    /// The whole path, its halves, its quarters and so on: `2^levels - 1` windows in that order.
+    /// Cuts are equally spaced in the point index, and may fall between points.
+    Dyadic {
+        /// From 1, the whole path alone, to 20.
+        levels: usize,
+    },
+}
+
+impl Windows {
+    /// Numbers the windows of a batch: path `i` has windows `offsets[i]..offsets[i + 1]`.
+    pub fn offsets<T: Real>(self, batch: BatchView<'_, T>) -> Result<Vec<usize>, Error> {
+        let refuse =
+            |setting, allowed, value| Err(Error::Setting { setting, allowed, value: value as f64 });
+        match self {
+            Self::Sliding { points: 0, .. } => return refuse("a window", "at least 1 point", 0),
+            Self::Sliding { step: 0, .. } => return refuse("the window step", "at least 1", 0),
+            Self::Dyadic { levels } if !(1..=MAX_DYADIC_LEVELS).contains(&levels) => {
+                return refuse("the number of dyadic levels", "from 1 to 20", levels);
+            }
+            _ => {}
+        }
+        let mut offsets = vec![0];
+        for (path, points) in batch.iter().map(|path| path.points()).enumerate() {
+            let count = match self {
+                Self::Whole => 1,
+                Self::Prefixes => points - 1,
+                Self::Sliding { points: window, step } => match points.checked_sub(window) {
+                    Some(spare) => spare / step + 1,
+                    None => return Err(Error::WindowTooLong { window, path, points }),
+                },
+                Self::Dyadic { levels } => (1 << levels) - 1,
+            };
+            offsets.push(offsets[path] + count);
+        }
+        Ok(offsets)
+    }
+}
