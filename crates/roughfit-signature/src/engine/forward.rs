@@ -1,0 +1,229 @@
+//! The forward recurrence on one block of steps.
+
+use std::ops::Range;
+
+use roughfit_compute::simd::{f64x8, prelude::*};
+use roughfit_compute::{LANES, Lanes, Number, vectorized, zeroed};
+
+use super::increments::{BLOCK, Increments, blocks};
+use super::trie::{Job, Trie};
+use crate::algebra::inverse_factorial;
+use crate::{Error, Real};
+
+/// A value at each step of a block. The spare entry keeps series out of each other's cache sets.
+pub(super) type Series = [Lanes; BLOCK + 1];
+
+/// `G_1, G_2, ...` for the word in hand at each length.
+#[derive(Default)]
+pub(super) struct Stack {
+    series: Vec<Series>,
+    width: usize,
+}
+
+impl Stack {
+    pub fn prepare(&mut self, depth: usize) {
+        if self.width != depth + 1 {
+            self.width = depth + 1;
+            self.series = vec![[Lanes::default(); BLOCK + 1]; self.width * self.width];
+            for r in 1..=depth {
+                self.series[r - 1].fill(Lanes::splat(inverse_factorial(r)));
+            }
+        }
+    }
+
+    /// The series of a job's parent, and its own.
+    #[inline(always)]
+    pub fn frames(&mut self, job: &Job) -> (&mut [Series], &mut [Series]) {
+        self.series[(usize::from(job.depth) - 1) * self.width..].split_at_mut(self.width)
+    }
+}
+
+/// The increments of a block, as (step, channel).
+#[derive(Clone, Copy)]
+pub(super) struct Block<'a> {
+    pub lanes: &'a [Lanes],
+    pub channels: usize,
+    pub steps: usize,
+}
+
+impl<'a> Block<'a> {
+    pub fn new(lanes: &'a [Lanes], channels: usize) -> Self {
+        Self { lanes, channels, steps: lanes.len() / channels }
+    }
+
+    /// Each step's index and increments. The bound on the index spares the kernels their checks.
+    #[inline(always)]
+    pub fn rows(self) -> impl Iterator<Item = (usize, &'a [Lanes])> {
+        let mut rest = self.lanes;
+        (0..self.steps.min(BLOCK)).map(move |t| {
+            let row;
+            (row, rest) = rest.split_at(self.channels);
+            (t, row)
+        })
+    }
+}
+
+/// Carries the coefficients of eight paths along them.
+#[derive(Default)]
+pub(crate) struct Walker {
+    /// A coefficient for each slot of the trie.
+    pub state: Vec<Lanes>,
+    pub(super) stack: Stack,
+    pub(super) increments: Increments,
+}
+
+impl Walker {
+    pub fn restart(&mut self, trie: &Trie) -> Result<(), Error> {
+        if self.state.len() == trie.slots {
+            self.state.fill(Lanes::default());
+        } else {
+            self.state = zeroed(&[trie.slots])?;
+        }
+        self.stack.prepare(trie.depth);
+        Ok(())
+    }
+
+    /// Takes at most one block of steps.
+    pub fn step<T: Real>(&mut self, trie: &Trie, paths: &[&[T]], steps: Range<usize>) {
+        self.increments.load(paths, trie.channels, steps);
+        self.advance(trie, true);
+    }
+
+    pub fn walk<T: Real>(&mut self, trie: &Trie, paths: &[&[T]]) -> Result<(), Error> {
+        self.restart(trie)?;
+        let points = paths.iter().map(|path| path.len()).max().unwrap_or(0) / trie.channels;
+        blocks(points - 1, trie.channels).for_each(|steps| self.step(trie, paths, steps));
+        Ok(())
+    }
+
+    /// Takes the loaded steps. Without `leaves`, only the inner slots are touched.
+    pub(super) fn advance(&mut self, trie: &Trie, leaves: bool) {
+        let block = Block::new(&self.increments.lanes, trie.channels);
+        let state = self.state.as_mut_slice();
+        vectorized!(simd => for job in &trie.jobs {
+            let (parent, own) = self.stack.frames(job);
+            let slot = job.slot as usize;
+            if job.height >= 2 {
+                state[slot] = inner(simd, job, state[slot], parent, own, block);
+            } else if leaves {
+                with_leaves!(job.leaves, tip(simd, job, state, parent, block));
+            } else if job.last {
+                tip::<_, 0>(simd, job, state, parent, block);
+            }
+        });
+    }
+}
+
+/// Calls a kernel with the number of leaves as its constant.
+macro_rules! with_leaves {
+    ($count:expr, $kernel:ident $arguments:tt) => {
+        with_leaves!($count, $kernel $arguments; 0 1 2 3 4 5 6 7 8 9 10 11)
+    };
+    ($count:expr, $kernel:ident $arguments:tt; $($leaves:literal)*) => {
+        match $count {
+            $($leaves => $kernel::<_, $leaves> $arguments,)*
+            _ => $kernel::<_, { super::trie::MAX_LEAVES }> $arguments,
+        }
+    };
+}
+pub(super) use with_leaves;
+
+/// Calls a kernel with the job's height last, as a constant where it is small.
+macro_rules! with_height {
+    ($job:ident, $kernel:ident($($argument:expr),*)) => {
+        match $job.height {
+            1 => $kernel($($argument,)* 1),
+            2 => $kernel($($argument,)* 2),
+            3 => $kernel($($argument,)* 3),
+            4 => $kernel($($argument,)* 4),
+            5 => $kernel($($argument,)* 5),
+            height => $kernel($($argument,)* usize::from(height)),
+        }
+    };
+}
+pub(super) use with_height;
+
+/// Fills a word's own series, and returns its coefficient after the block.
+#[inline(always)]
+pub(super) fn inner<S: Simd>(
+    simd: S,
+    job: &Job,
+    start: Lanes,
+    parent: &[Series],
+    own: &mut [Series],
+    block: Block<'_>,
+) -> Lanes {
+    #[inline(always)]
+    fn run<S: Simd>(
+        mut sum: f64x8<S>,
+        letter: usize,
+        (parent, own): (&[Series], &mut [Series]),
+        block: Block<'_>,
+        height: usize,
+    ) -> Lanes {
+        let (simd, parent, own) = (sum.simd, &parent[..=height], &mut own[..height]);
+        for (t, row) in block.rows() {
+            let x = row[letter].vector(simd);
+            for r in 1..height + 1 {
+                let scaled = if r == 1 { sum } else { sum * inverse_factorial(r) };
+                own[r - 1][t] = parent[r][t].vector(simd).mul_add(x, scaled).into();
+            }
+            sum = parent[0][t].vector(simd).mul_add(x, sum);
+        }
+        sum.into()
+    }
+    with_height!(job, run(start.vector(simd), job.letter as usize, (parent, own), block))
+}
+
+/// A word and `LEAVES` of its children, whose series never leaves the registers.
+#[inline(always)]
+fn tip<S: Simd, const LEAVES: usize>(
+    simd: S,
+    job: &Job,
+    state: &mut [Lanes],
+    parent: &[Series],
+    block: Block<'_>,
+) {
+    // Few sums need all lanes in flight to hide latency; many fill the registers by themselves.
+    if LEAVES <= 4 {
+        tip_lanes::<S, f64x8<S>, LEAVES>(simd, job, state, parent, block);
+    } else {
+        tip_lanes::<S, S::f64s, LEAVES>(simd, job, state, parent, block);
+    }
+}
+
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "indexing keeps the sums in registers")]
+fn tip_lanes<S: Simd, V: SimdFloat<S, Element = f64>, const LEAVES: usize>(
+    simd: S,
+    job: &Job,
+    state: &mut [Lanes],
+    parent: &[Series],
+    block: Block<'_>,
+) {
+    let (slot, letter, parent) = (job.slot as usize, job.letter as usize, &parent[..2]);
+    for part in 0..LANES / V::LEN {
+        let lane = part * V::LEN;
+        let mut sum: V = state[slot].load(simd, lane);
+        let leaves = &mut state[job.leaf_slot as usize..][..LEAVES];
+        let mut sums = [sum; LEAVES];
+        for leaf in 0..LEAVES {
+            sums[leaf] = leaves[leaf].load(simd, lane);
+        }
+        for (t, row) in block.rows() {
+            let x: V = row[letter].load(simd, lane);
+            let g = x.mul_add(parent[1][t].load::<S, V>(simd, lane), sum);
+            sum = x.mul_add(parent[0][t].load::<S, V>(simd, lane), sum);
+            let xs = &row[job.leaf_letter as usize..][..LEAVES];
+            for leaf in 0..LEAVES {
+                sums[leaf] = g.mul_add(xs[leaf].load::<S, V>(simd, lane), sums[leaf]);
+            }
+        }
+        for leaf in 0..LEAVES {
+            leaves[leaf].store(lane, sums[leaf]);
+        }
+        if job.last {
+            state[slot].store(lane, sum);
+        }
+    }
+}

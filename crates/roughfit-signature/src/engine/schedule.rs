@@ -1,0 +1,196 @@
+//! Choosing how paths go into lanes, by a model of cycles per eight lanes.
+//!
+//! The choice depends on the sizes alone, never on the number of threads, so results do not either.
+
+use roughfit_compute::{LANES, Lanes};
+
+use super::Engine;
+use crate::Shape;
+
+/// Longer runs are cut into pieces, which bounds rounding errors and feeds all cores.
+const MAX_LANE_STEPS: usize = 4096;
+/// The most coefficients for which a thread keeps eight whole tensors.
+const MAX_LANE_SLOTS: usize = (256 << 20) / size_of::<Lanes>();
+/// Past this many coefficients, eight tensors no longer fit in cache.
+const CACHED_SLOTS: f64 = 1.5e5;
+/// Cycles to recover a word from others, and (amortised over calls) to find its rule.
+const RECOVERY: f64 = 25.0;
+const RULE_SEARCH: f64 = 60.0;
+/// A gradient keeps each piece's signature, so it makes no more groups than this.
+const MAX_GRADIENT_GROUPS: usize = 16;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Task {
+    /// Up to eight whole paths.
+    Lanes { paths: usize, reduced: bool },
+    /// One path, in eight pieces for each group.
+    Pieces { groups: usize, reduced: bool },
+    /// One path, with a lane for each prefix of this length.
+    Spread { prefix: usize },
+}
+
+impl Task {
+    fn paths(self) -> usize {
+        if let Self::Lanes { paths, .. } = self { paths } else { 1 }
+    }
+}
+
+pub(super) struct Schedule {
+    /// The paths, longest first, so that those sharing lanes are alike. None if already so.
+    order: Option<Vec<usize>>,
+    tasks: Vec<Task>,
+    pub cycles: f64,
+    /// Whether some task carries a reduced set of words.
+    pub reduces: bool,
+}
+
+impl Schedule {
+    /// Finds the cheapest split of the sorted paths into groups and single paths.
+    fn new(
+        steps: &[usize],
+        together: impl Fn(usize) -> (f64, bool),
+        alone: impl Fn(usize) -> (f64, Task),
+    ) -> Self {
+        let order = (!steps.is_sorted_by(|a, b| a >= b)).then(|| {
+            let mut order: Vec<usize> = (0..steps.len()).collect();
+            order.sort_by_key(|&path| std::cmp::Reverse(steps[path]));
+            order
+        });
+        let count = steps.len();
+        let mut best = vec![(0.0, Task::Spread { prefix: 0 }); count + 1];
+        let mut options = None;
+        for rank in (0..count).rev() {
+            let steps = steps[order.as_ref().map_or(rank, |order| order[rank])];
+            let known = options.filter(|&(known, _, _)| known == steps);
+            let (_, (shared, reduced), (single, task)) =
+                *options.insert(known.unwrap_or_else(|| (steps, together(steps), alone(steps))));
+            let paths = LANES.min(count - rank);
+            let (shared, single) = (shared + best[rank + paths].0, single + best[rank + 1].0);
+            best[rank] =
+                if shared <= single { (shared, Task::Lanes { paths, reduced }) } else { (single, task) };
+        }
+        let (mut tasks, mut rank) = (Vec::new(), 0);
+        while rank < count {
+            tasks.push(best[rank].1);
+            rank += best[rank].1.paths();
+        }
+        let reduces = (tasks.iter())
+            .any(|task| matches!(task, Task::Lanes { reduced: true, .. } | Task::Pieces { reduced: true, .. }));
+        Self { order, tasks, cycles: best[0].0, reduces }
+    }
+
+    /// Puts one item for each path into the tasks' order.
+    pub fn arrange<Item>(&self, items: Vec<Item>) -> Vec<Item> {
+        let Some(order) = &self.order else { return items };
+        let mut items: Vec<_> = items.into_iter().map(Some).collect();
+        order.iter().filter_map(|&path| items[path].take()).collect()
+    }
+
+    /// Gives each task its arranged inputs and outputs.
+    pub fn deal<'a, Input, Output>(
+        &'a self,
+        mut inputs: &'a [Input],
+        mut outputs: &'a mut [Output],
+    ) -> impl Iterator<Item = (Task, &'a [Input], &'a mut [Output])> {
+        self.tasks.iter().filter_map(move |&task| {
+            Some((task, inputs.split_off(..task.paths())?, outputs.split_off_mut(..task.paths())?))
+        })
+    }
+}
+
+/// A step of a whole tensor: each word costs one multiply-add more than its height.
+fn dense_step_cycles(channels: usize, depth: usize) -> f64 {
+    let words = |length: usize| (channels as f64).powi(length as i32);
+    (1..=depth).map(|length| 1.3 * words(length) * (depth - length + 1) as f64).sum()
+}
+
+/// A step with no word recovered.
+pub(super) fn step_cycles(engine: &Engine) -> f64 {
+    let loading = 4.0 * engine.channels as f64;
+    loading
+        + match &engine.algebra {
+            Some(algebra) => dense_step_cycles(engine.channels, algebra.shape.depth()),
+            None => engine.trie().jobs.iter().map(|job| f64::from(3 + 2 * job.height + job.leaves)).sum(),
+        }
+}
+
+pub(super) fn spread_cycles(shape: Shape, prefix: usize, steps: usize) -> f64 {
+    let (d, rest) = (shape.channels(), shape.depth() - prefix);
+    let stem = 2.0 * (prefix * (shape.depth() + rest + 4)) as f64;
+    let step = dense_step_cycles(d, rest) + stem + 3.0 * d as f64;
+    let fixed = 1000.0 + 2.0 * per_group(shape.level(rest).end);
+    shape.level(prefix).len().div_ceil(LANES) as f64 * (steps as f64 * step + fixed)
+}
+
+/// Clearing the state and writing it out.
+fn per_group(slots: usize) -> f64 {
+    let slots = slots as f64;
+    if slots > MAX_LANE_SLOTS as f64 {
+        return f64::MAX.sqrt();
+    }
+    100.0 + slots * if slots > CACHED_SLOTS { 40.0 } else { 8.0 }
+}
+
+/// Multiplying the tensors of eight pieces.
+fn joining(shape: Shape) -> f64 {
+    let depth = shape.depth() as f64;
+    LANES as f64 * (0.5 * depth * shape.size() as f64 + 30.0 * depth * depth)
+}
+
+/// Enough groups to keep pieces short. When paths are too few to fill the cores, more groups
+/// follow for as long as each does more work than `overhead`.
+fn groups(steps: usize, paths: usize, step: f64, overhead: f64) -> usize {
+    let needed = steps.div_ceil(LANES * MAX_LANE_STEPS).max(1);
+    let affordable = (steps as f64 * step / LANES as f64 / (overhead + 5e4)) as usize;
+    let groups = needed.max((affordable / 2).max(affordable.min(2)).min(16 / paths));
+    if groups > 1 { groups.next_multiple_of(2) } else { 1 }
+}
+
+pub(super) fn forward(engine: &Engine, steps: &[usize]) -> Schedule {
+    let (step, fixed) = (step_cycles(engine), per_group(engine.slots()));
+    let Some(shape) = engine.algebra.as_ref().map(|algebra| algebra.shape) else {
+        return whole_paths(steps, step, fixed);
+    };
+    let (d, depth, size) = (shape.channels() as f64, shape.depth() as f64, shape.size() as f64);
+    let recovered = if engine.readout.lyndon_top().is_some() { size / d } else { size };
+    // Roughly one word in `depth` is a Lyndon word, and their prefixes are carried too.
+    let saving = (recovered / size) * (step - 4.0 * d) * (1.0 - 1.1 / depth - 0.25 / d);
+    let total = steps.iter().map(|&steps| steps as f64).sum::<f64>() / LANES as f64;
+    let may_reduce = d > 1.0 && total * saving > RULE_SEARCH * size;
+    let run = |steps: usize| {
+        let gain = steps as f64 * saving - RECOVERY * recovered;
+        let reduced = may_reduce && gain > 0.0;
+        (steps as f64 * step + fixed - if reduced { gain } else { 0.0 }, reduced)
+    };
+    let together = |steps| if steps > MAX_LANE_STEPS { (f64::INFINITY, false) } else { run(steps) };
+    let paths = steps.len();
+    Schedule::new(steps, together, |steps| {
+        let overhead = fixed + joining(shape) + RECOVERY * recovered;
+        let groups = groups(steps, paths, step - saving.max(0.0), overhead);
+        let (cycles, reduced) = run(steps.div_ceil(groups * LANES));
+        let pieces = (groups as f64 * (cycles + joining(shape)), Task::Pieces { groups, reduced });
+        (1..shape.depth())
+            .map(|prefix| (spread_cycles(shape, prefix, steps), Task::Spread { prefix }))
+            .fold(pieces, |best, option| if option.0 < best.0 { option } else { best })
+    })
+}
+
+pub(super) fn backward(engine: &Engine, steps: &[usize]) -> Schedule {
+    let (step, fixed) = (3.0 * step_cycles(engine), per_group(engine.slots()));
+    let Some(shape) = engine.algebra.as_ref().map(|algebra| algebra.shape) else {
+        return whole_paths(steps, step, fixed);
+    };
+    let (paths, overhead) = (steps.len(), 2.0 * fixed + 4.0 * joining(shape));
+    let together = |steps| (steps as f64 * step + fixed, false);
+    Schedule::new(steps, together, |steps| {
+        let groups = groups(steps, paths, step, overhead).min(MAX_GRADIENT_GROUPS);
+        let cycles = 1.35 * step * steps.div_ceil(LANES) as f64 + groups as f64 * overhead;
+        (cycles, Task::Pieces { groups, reduced: false })
+    })
+}
+
+/// Without the whole tensor, pieces cannot be joined.
+fn whole_paths(steps: &[usize], step: f64, fixed: f64) -> Schedule {
+    let never = (f64::INFINITY, Task::Spread { prefix: 0 });
+    Schedule::new(steps, |steps| (steps as f64 * step + fixed, false), |_| never)
+}

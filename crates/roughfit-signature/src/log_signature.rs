@@ -1,0 +1,155 @@
+//! One log signature, and its bases.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::algebra::Algebra;
+use crate::readout::Readout;
+use crate::signature::{narrow, widen};
+use crate::{Error, PathView, Plan, Real, Shape, Signature};
+
+/// The coordinates of a log signature. The first two agree for two channels up to depth 4, and
+/// differ in general.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Basis {
+    /// The tensor logarithm read at the Lyndon words. The fastest.
+    #[default]
+    Words,
+    /// The coefficients of the Lyndon words' standard brackets.
+    Brackets,
+    /// The whole tensor logarithm.
+    Expanded,
+}
+
+impl fmt::Display for Basis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Words => "words",
+            Self::Brackets => "brackets",
+            Self::Expanded => "expanded",
+        })
+    }
+}
+
+impl FromStr for Basis {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        [Self::Words, Self::Brackets, Self::Expanded]
+            .into_iter()
+            .find(|basis| basis.to_string().eq_ignore_ascii_case(name))
+            .ok_or_else(|| Error::UnknownBasis { name: name.to_owned() })
+    }
+}
+
+/// The logarithm of one path's signature. For batches, see [`Plan`].
+///
+/// ```
+/// use roughfit_signature::{Basis, PathView, log_signature};
+///
+/// let path = PathView::new(&[0.0, 0.0, 1.0, 0.0, 1.0, 2.0], 2)?;
+/// // The two increments, and the area between the path and its chord.
+/// assert_eq!(log_signature(path, 2, Basis::Words)?.values(), [1.0, 2.0, 1.0]);
+/// # Ok::<(), roughfit_signature::Error>(())
+/// ```
+pub fn log_signature<T: Real>(
+    path: PathView<'_, T>,
+    depth: usize,
+    basis: Basis,
+) -> Result<LogSignature<T>, Error> {
+    Plan::log_signature(path.channels(), depth, basis)?.apply(path)?.log_signature(0)
+}
+
+/// A log signature that knows its shape and basis.
+///
+/// ```
+/// use roughfit_signature::{Basis, LogSignature, Shape};
+///
+/// let shape = Shape::new(2, 2)?;
+/// let right = LogSignature::new(shape, Basis::Brackets, vec![1.0, 0.0, 0.0])?;
+/// let up = LogSignature::new(shape, Basis::Brackets, vec![0.0, 2.0, 0.0])?;
+/// let corner = right.join(&up)?;
+/// assert_eq!(corner.to_basis(Basis::Expanded)?.values(), [1.0, 2.0, 0.0, 1.0, -1.0, 0.0]);
+/// assert_eq!(corner.exp()?.values(), [1.0, 2.0, 0.5, 2.0, 0.0, 2.0]);
+/// # Ok::<(), roughfit_signature::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct LogSignature<T = f64> {
+    pub(crate) shape: Shape,
+    pub(crate) basis: Basis,
+    pub(crate) values: Vec<T>,
+}
+
+impl<T: Real> LogSignature<T> {
+    /// Takes one value for each Lyndon word or, in the expanded basis, for each word.
+    pub fn new(shape: Shape, basis: Basis, values: Vec<T>) -> Result<Self, Error> {
+        let width = Plan::log_signature(shape.channels(), shape.depth(), basis)?.width();
+        Error::check_values("coefficients", width, &values)?;
+        Ok(Self { shape, basis, values })
+    }
+
+    /// The channels and depth.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// The basis of the values.
+    pub fn basis(&self) -> Basis {
+        self.basis
+    }
+
+    /// The coordinates, by length of word and then lexicographically.
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+
+    /// The same log signature in another basis.
+    pub fn to_basis(&self, basis: Basis) -> Result<Self, Error> {
+        Ok(Self { shape: self.shape, basis, values: narrow(&self.coordinates(basis)?)? })
+    }
+
+    /// The signature: `exp(x) = 1 + x + x^2/2 + ...`.
+    pub fn exp(&self) -> Result<Signature<T>, Error> {
+        Signature::rounded(self.shape, &self.wide_exp()?.values)
+    }
+
+    /// The log signature of this path followed by the other: `log(exp(a) exp(b))`.
+    pub fn join(&self, other: &Self) -> Result<Self, Error> {
+        if self.basis != other.basis {
+            return Err(Error::Bases { left: self.basis, right: other.basis });
+        }
+        let joined = self.wide_exp()?.product(&other.wide_exp()?)?.log(self.basis)?;
+        Ok(Self { values: narrow(&joined.values)?, ..*self })
+    }
+
+    fn wide_exp(&self) -> Result<Signature, Error> {
+        let values = Algebra::new(self.shape).exp(&self.coordinates(Basis::Expanded)?);
+        Ok(Signature { shape: self.shape, values })
+    }
+
+    fn coordinates(&self, basis: Basis) -> Result<Vec<f64>, Error> {
+        let mut values = widen(&self.values);
+        if basis == self.basis {
+            return Ok(values);
+        }
+        let plan = Plan::log_signature(self.shape.channels(), self.shape.depth(), Basis::Brackets)?;
+        let Readout::Log(tables) = &plan.engine.readout else { unreachable!("it is a log plan") };
+        let brackets = tables.brackets.as_ref().expect("its basis is the brackets");
+        let at_lyndon_words =
+            |tensor: Vec<f64>| tables.lyndon.iter().map(|&index| tensor[index as usize]).collect();
+        if self.basis == Basis::Expanded {
+            values = at_lyndon_words(values);
+            if basis == Basis::Words {
+                return Ok(values);
+            }
+        }
+        if self.basis != Basis::Brackets {
+            brackets.solve(&mut values);
+        }
+        Ok(match basis {
+            Basis::Brackets => values,
+            Basis::Words => at_lyndon_words(brackets.expand(&values, self.shape.size())),
+            Basis::Expanded => brackets.expand(&values, self.shape.size()),
+        })
+    }
+}
