@@ -23,4 +23,4 @@ pub use level::Level;
 pub use memory::{TooLarge, zeroed};
 pub use real::Real;
 pub use threads::{for_each, worth_threads};
-pub use transpose::{lanes_to_rows, rows_to_lanes};
+pub use transpose::{lanes_to_rows, transpose};

@@ -2,6 +2,8 @@
 
 use std::fmt::{Debug, Display};
 
+use fearless_simd::{f64x4, prelude::*};
+
 mod sealed {
     pub trait Sealed {}
     impl Sealed for f32 {}
@@ -24,6 +26,12 @@ pub trait Real:
     #[inline(always)]
     fn to_f64(self) -> f64 {
         self.into()
+    }
+
+    /// Four values as a vector.
+    #[inline(always)]
+    fn load<S: Simd>(simd: S, &[a, b, c, d]: &[Self; 4]) -> f64x4<S> {
+        f64x4::load_array(simd, [a.into(), b.into(), c.into(), d.into()])
     }
 }
 

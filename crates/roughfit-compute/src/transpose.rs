@@ -1,45 +1,23 @@
 //! Moving values between callers' rows and lanes.
 
-use fearless_simd::{f64x4, prelude::*};
+use fearless_simd::{f64x2, f64x4, prelude::*};
 
 use crate::{LANES, Lanes, Real, vectorized};
 
 /// The side of the squares that are transposed in registers.
 const SIDE: usize = 4;
 
+/// Turns the rows of a square into its columns.
 #[inline(always)]
-fn transpose<S: Simd>([a, b, c, d]: [f64x4<S>; SIDE]) -> [f64x4<S>; SIDE] {
-    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
-    let ((first, second), (third, fourth)) =
-        (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
-    [first, second, third, fourth]
-}
-
-/// Sets `out[i].0[lane]` to `rows[lane * stride + i]`.
-///
-/// # Panics
-/// If `rows` is too short.
-pub fn rows_to_lanes(rows: &[f64], stride: usize, out: &mut [Lanes]) {
-    let len = out.len();
-    let (squares, rest) = out.as_chunks_mut::<SIDE>();
-    vectorized!(simd => for first in [0, SIDE] {
-        let row = |lane: usize| rows[(first + lane) * stride..][..len].as_chunks::<SIDE>().0;
-        let sources = row(0).iter().zip(row(1)).zip(row(2)).zip(row(3));
-        for (square, (((a, b), c), d)) in squares.iter_mut().zip(sources) {
-            let columns = transpose([
-                f64x4::from_slice(simd, a),
-                f64x4::from_slice(simd, b),
-                f64x4::from_slice(simd, c),
-                f64x4::from_slice(simd, d),
-            ]);
-            for (lanes, column) in square.iter_mut().zip(columns) {
-                lanes.store(first, column);
-            }
-        }
-    });
-    for (lanes, index) in rest.iter_mut().zip(len - len % SIDE..) {
-        lanes.0 = std::array::from_fn(|lane| rows[lane * stride + index]);
+pub fn transpose<S: Simd>([a, b, c, d]: [f64x4<S>; SIDE]) -> [f64x4<S>; SIDE] {
+    // Pairs within each half first, then halves: `interleave` would cross halves twice as often.
+    #[inline(always)]
+    fn pairs<S: Simd>(x: f64x4<S>, y: f64x4<S>, i: usize) -> (f64x2<S>, f64x2<S>) {
+        f64x4::load_array(x.simd, [x[i], y[i], x[i + 2], y[i + 2]]).split()
     }
+    let ((ab0, ab2), (ab1, ab3)) = (pairs(a, b, 0), pairs(a, b, 1));
+    let ((cd0, cd2), (cd1, cd3)) = (pairs(c, d, 0), pairs(c, d, 1));
+    [ab0.combine(cd0), ab1.combine(cd1), ab2.combine(cd2), ab3.combine(cd3)]
 }
 
 /// Sets `rows[lane][i]` to `values[i].0[lane]`, and tells whether all that it wrote is finite.
@@ -51,7 +29,8 @@ pub fn lanes_to_rows<T: Real>(values: &[Lanes], rows: &mut [&mut [T]]) -> bool {
         let mut done = 0;
         if let [a, b, c, d] = rows {
             done = values.len().min(a.len()).min(b.len()).min(c.len()).min(d.len()) / SIDE * SIDE;
-            finite &= vectorized!(simd => write_squares(simd, &values[..done], first, [a, b, c, d]));
+            finite &=
+                vectorized!(simd => write_squares(simd, &values[..done], first, [a, b, c, d]));
         }
         for (row, lane) in rows.iter_mut().zip(first..) {
             for (out, lanes) in row[done..].iter_mut().zip(&values[done..]) {
@@ -93,12 +72,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn rows_survive_a_round_trip_at_every_length() {
+    fn lanes_become_rows_at_every_length() {
         for len in 1..14 {
             let rows: Vec<f64> = (0..LANES * len).map(|i| i as f64).collect();
-            let mut lanes = vec![Lanes::default(); len];
-            rows_to_lanes(&rows, len, &mut lanes);
-            assert_eq!(lanes[len - 1].0[5], (6 * len - 1) as f64);
+            let lanes: Vec<_> =
+                (0..len).map(|i| Lanes(std::array::from_fn(|lane| rows[lane * len + i]))).collect();
             let mut back = vec![0.0; 7 * len];
             assert!(lanes_to_rows(&lanes, &mut back.chunks_mut(len).collect::<Vec<_>>()));
             assert_eq!(back, rows[..7 * len]);

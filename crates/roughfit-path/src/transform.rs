@@ -117,7 +117,11 @@ impl Transform {
                 grid(shape, visit, |i, c| timed(i, c, stamps[start + i]));
             }
             Self::BasePoint => {
-                grid(shape, visit, |i, c| if i == 0 { Cell::Constant(0.0) } else { input(i - 1, c) })
+                grid(
+                    shape,
+                    visit,
+                    |i, c| if i == 0 { Cell::Constant(0.0) } else { input(i - 1, c) },
+                )
             }
             Self::LeadLag => grid(shape, visit, |i, c| match c.checked_sub(d) {
                 None => input(i.div_ceil(2), c),

@@ -99,7 +99,13 @@ impl Algebra {
     }
 
     /// Multiplies by the signature of one straight segment, by Horner's rule.
-    pub fn extend<N: Number>(&self, tensor: &mut [N], step: &[N], side: Side, scratch: &mut Vec<N>) {
+    pub fn extend<N: Number>(
+        &self,
+        tensor: &mut [N],
+        step: &[N],
+        side: Side,
+        scratch: &mut Vec<N>,
+    ) {
         let (d, depth) = (self.shape.channels(), self.shape.depth());
         scratch.resize(depth * d + self.ends[depth - 1], N::zeroed());
         let (fractions, partial) = scratch.split_at_mut(depth * d);

@@ -22,6 +22,7 @@ mod rules;
 mod schedule;
 mod spread;
 mod trie;
+mod unrolled;
 
 use std::sync::OnceLock;
 
@@ -110,23 +111,17 @@ impl Engine {
     pub fn run<T: Real, U: Real>(&self, paths: &[&[T]], rows: Vec<&mut [U]>) -> Result<(), Error> {
         let steps: Vec<usize> = paths.iter().map(|path| self.steps(path)).collect();
         let schedule = schedule::forward(self, &steps);
-        let precision = usize::from(U::EPSILON == f64::EPSILON);
-        let reduction = schedule.reduces.then(|| {
-            self.reductions[precision].get_or_init(|| {
-                Reduction::new(self.tensor().shape, self.readout.lyndon_top().is_some(), U::EPSILON)
-            })
-        });
+        let reduction = schedule.reduces.then(|| self.reduction::<U>());
         let (paths, mut rows) = (schedule.arrange(paths.to_vec()), schedule.arrange(rows));
         let tasks = schedule.deal(&paths, &mut rows);
         for_each(tasks, schedule.cycles, |scratch: &mut Scratch, (task, paths, rows)| {
+            let reduction = reduction.filter(|_| task.reduced());
             let finite = match task {
-                Task::Lanes { reduced, .. } => {
-                    let reduction = reduction.filter(|_| reduced);
+                Task::Lanes { .. } => {
                     self.walk(paths, reduction, Sample::Paths, &mut scratch.walker)?;
                     self.readout.write(&scratch.walker.state, &mut scratch.readout, rows)
                 }
-                Task::Pieces { groups, reduced } => {
-                    let reduction = reduction.filter(|_| reduced);
+                Task::Pieces { groups, .. } => {
                     let tensor = pieces::signature(self, paths[0], groups, reduction, scratch)?;
                     self.readout.write(&tensor, &mut Vec::new(), rows)
                 }
@@ -139,21 +134,32 @@ impl Engine {
         })
     }
 
-    /// Leaves the coefficients of up to eight paths in the walker's state.
-    fn walk<T: Real>(
+    fn reduction<Stored: Real>(&self) -> &Reduction {
+        self.reductions[usize::from(Stored::EPSILON == f64::EPSILON)].get_or_init(|| {
+            Reduction::new(
+                self.tensor().shape,
+                self.readout.lyndon_top().is_some(),
+                Stored::EPSILON,
+            )
+        })
+    }
+
+    /// Leaves the coefficients of up to eight paths in the walker's state, and returns the
+    /// reduction if it held.
+    fn walk<'a, T: Real>(
         &self,
         paths: &[&[T]],
-        reduction: Option<&Reduction>,
+        reduction: Option<&'a Reduction>,
         sample: Sample,
         walker: &mut Walker,
-    ) -> Result<(), Error> {
+    ) -> Result<Option<&'a Reduction>, Error> {
         if let Some(reduction) = reduction {
             walker.walk(&reduction.trie, paths)?;
             if reduction.recover(&mut walker.state, paths.len(), sample) {
-                return Ok(());
+                return Ok(Some(reduction));
             }
         }
-        walker.walk(self.trie(), paths)
+        walker.walk(self.trie(), paths).map(|()| None)
     }
 }
 

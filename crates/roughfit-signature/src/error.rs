@@ -33,7 +33,9 @@ pub enum Error {
     Rows { wanted: &'static str },
     #[error("a standard error needs at least 2 paths, not {paths}")]
     TooFewPaths { paths: usize },
-    #[error("the covariance must be symmetric with a non-negative diagonal; see row {row}, column {column}")]
+    #[error(
+        "the covariance must be symmetric with a non-negative diagonal; see row {row}, column {column}"
+    )]
     Covariance { row: usize, column: usize },
 }
 

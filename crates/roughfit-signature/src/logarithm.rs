@@ -32,7 +32,8 @@ impl Logarithm {
             let index = |letters| shape.index_of(letters) as u32;
             cuts.extend((1..word.len()).map(|cut| (index(&word[..cut]), index(&word[cut..]))));
         }
-        let brackets = (basis == Basis::Brackets).then(|| Brackets::new(shape, &lyndon)).transpose()?;
+        let brackets =
+            (basis == Basis::Brackets).then(|| Brackets::new(shape, &lyndon)).transpose()?;
         Ok(Self { algebra, basis, lyndon, cuts, brackets })
     }
 

@@ -106,7 +106,8 @@ impl Plan {
         if let Some(plan) = recent().iter().find(|plan| plan.columns == columns) {
             return Ok(plan.clone());
         }
-        let plan = Self { engine: Arc::new(Engine::dense(Algebra::new(shape), readout()?)), columns };
+        let plan =
+            Self { engine: Arc::new(Engine::dense(Algebra::new(shape), readout()?)), columns };
         if shape.size() <= CACHED_SIZE {
             let (mut recent, mut size) = (recent(), 0);
             recent.insert(0, plan.clone());
@@ -132,14 +133,19 @@ impl Plan {
     /// The word of each column.
     pub fn columns(&self) -> Vec<Word> {
         match &self.columns {
-            Columns::Signature(shape) | Columns::Log(shape, Basis::Expanded) => shape.words().collect(),
+            Columns::Signature(shape) | Columns::Log(shape, Basis::Expanded) => {
+                shape.words().collect()
+            }
             Columns::Log(shape, _) => shape.lyndon_words(),
             Columns::Words(words) => words.to_vec(),
         }
     }
 
     /// One row for each path: (paths, points, channels) to (paths, width).
-    pub fn apply<'a, T: Real>(&self, paths: impl Into<BatchView<'a, T>>) -> Result<Table<T>, Error> {
+    pub fn apply<'a, T: Real>(
+        &self,
+        paths: impl Into<BatchView<'a, T>>,
+    ) -> Result<Table<T>, Error> {
         self.along(paths, Windows::Whole)
     }
 
@@ -202,7 +208,8 @@ impl Plan {
         let inputs = paths.iter().map(|path| path.values()).zip(cotangent.chunks(self.width()));
         let result = self.engine.vjp(inputs.collect(), gradient.paths_mut().collect());
         explain(result, paths, || {
-            let overflows = |path: crate::PathView<'_, T>| BatchView::from(path).check_finite().is_err();
+            let overflows =
+                |path: crate::PathView<'_, T>| BatchView::from(path).check_finite().is_err();
             gradient.view().iter().position(overflows).unwrap_or(0)
         })?;
         Ok(gradient)

@@ -64,7 +64,9 @@ impl<T: Real> Table<T> {
     /// One row as a log signature, if the plan was for log signatures.
     pub fn log_signature(&self, row: usize) -> Result<LogSignature<T>, Error> {
         match self.plan.columns {
-            Columns::Log(shape, basis) => Ok(LogSignature { shape, basis, values: self.row(row).to_vec() }),
+            Columns::Log(shape, basis) => {
+                Ok(LogSignature { shape, basis, values: self.row(row).to_vec() })
+            }
             _ => Err(Error::Rows { wanted: "log signatures" }),
         }
     }

@@ -22,13 +22,16 @@ pub(crate) fn run<T: Real>(
     mut out: &mut [T],
 ) -> Result<(), Error> {
     let width = engine.readout.width();
-    let rows = offsets.windows(2).filter_map(|ends| out.split_off_mut(..(ends[1] - ends[0]) * width));
+    let rows =
+        offsets.windows(2).filter_map(|ends| out.split_off_mut(..(ends[1] - ends[0]) * width));
     match windows {
         Windows::Whole => {
             engine.run(&paths.iter().map(|path| path.values()).collect::<Vec<_>>(), rows.collect())
         }
         Windows::Prefixes => prefixes::run(engine, paths, rows.collect()),
-        Windows::Sliding { points, step } => sliding::run(engine, paths, points - 1, step, rows.collect()),
+        Windows::Sliding { points, step } => {
+            sliding::run(engine, paths, points - 1, step, rows.collect())
+        }
         Windows::Dyadic { levels } => dyadic::run(engine, paths, levels, rows.collect()),
     }
 }
@@ -61,5 +64,9 @@ fn write_row<N: Number, T: Real>(
     for (slot, output) in rows.iter_mut().zip(outputs) {
         *slot = output.get_mut(row * width..(row + 1) * width).unwrap_or_default();
     }
-    if engine.readout.write(carried, scratch, &mut rows[..N::WIDTH]) { Ok(()) } else { Err(NOT_FINITE) }
+    if engine.readout.write(carried, scratch, &mut rows[..N::WIDTH]) {
+        Ok(())
+    } else {
+        Err(NOT_FINITE)
+    }
 }

@@ -56,7 +56,11 @@ impl Word {
     /// ```
     pub fn weighted(weights: &[f64], limit: f64) -> Result<Vec<Self>, Error> {
         if let Some(&bad) = weights.iter().chain([&limit]).find(|w| !(w.is_finite() && **w > 0.0)) {
-            return Err(Error::setting("each weight, and their limit,", "positive and finite", bad));
+            return Err(Error::setting(
+                "each weight, and their limit,",
+                "positive and finite",
+                bad,
+            ));
         }
         // Sums such as 0.1 + 0.2 must count as 0.3.
         let limit = limit * (1.0 + 1e-12);

@@ -3,8 +3,8 @@
 use roughfit_compute::simd::{f64x8, prelude::*};
 use roughfit_compute::{LANES, Lanes, vectorized};
 
-use super::forward::{Block, Series, Stack, Walker, inner, with_height, with_leaves};
-use super::increments::BLOCK;
+use super::forward::{Stack, Walker, inner, with_height, with_leaves};
+use super::increments::{BLOCK, Block, Series};
 use super::trie::{Job, Trie};
 use crate::algebra::inverse_factorial;
 
@@ -13,8 +13,8 @@ use crate::algebra::inverse_factorial;
 pub(super) struct Adjoint {
     /// Of the coefficients after the block; afterwards, of those before it.
     pub state: Vec<Lanes>,
-    /// Of the block's increments, as (step, channel).
-    pub increments: Vec<Lanes>,
+    /// Of the block's increments, by channel.
+    pub increments: Vec<Series>,
     stack: Stack,
     /// The words whose children are still being visited.
     open: Vec<Job>,
@@ -23,10 +23,10 @@ pub(super) struct Adjoint {
 impl Adjoint {
     /// Goes back over the walker's loaded block, given its inner coefficients before that block.
     pub fn retreat(&mut self, trie: &Trie, walker: &mut Walker) {
-        let block = Block::new(&walker.increments.lanes, trie.channels);
+        let block = walker.increments.block();
         self.stack.prepare(trie.depth);
         self.increments.clear();
-        self.increments.resize(block.lanes.len(), Lanes::default());
+        self.increments.resize(trie.channels, [Lanes::default(); BLOCK + 1]);
         vectorized!(simd => for index in 0..=trie.jobs.len() {
             let job = trie.jobs.get(index);
             let resumes = index > 0 && !trie.jobs[index - 1].last;
@@ -36,7 +36,7 @@ impl Adjoint {
                 let (parent, (parent_bar, own_bar)) =
                     (walker.stack.frames(&done).0, self.stack.frames(&done));
                 let frames = (&*parent, parent_bar, &*own_bar);
-                let (end, bars) = (self.state[slot].vector(simd), &mut self.increments[..]);
+                let (end, bars) = (self.state[slot].vector(simd), &mut self.increments[done.letter as usize]);
                 self.state[slot] = with_height!(done, close(end, done.letter as usize, frames, block, bars));
             }
             let Some(job) = job else { break };
@@ -44,7 +44,7 @@ impl Adjoint {
             if !resumes {
                 inner(simd, job, walker.state[job.slot as usize], parent, own, block);
                 for series in &mut own_bar[..usize::from(job.height)] {
-                    series[..block.steps].fill(Lanes::default());
+                    series[block.steps()].fill(Lanes::default());
                 }
                 self.open.push(*job);
             }
@@ -61,16 +61,15 @@ fn close<S: Simd>(
     letter: usize,
     (parent, parent_bar, own_bar): (&[Series], &mut [Series], &[Series]),
     block: Block<'_>,
-    increments_bar: &mut [Lanes],
+    xs_bar: &mut Series,
     height: usize,
 ) -> Lanes {
     let simd = sum_bar.simd;
     let (parent, parent_bar) = (&parent[..=height], &mut parent_bar[..=height]);
-    let (own_bar, increments_bar) = (&own_bar[..height], &mut increments_bar[..block.lanes.len()]);
-    for t in (0..block.steps.min(BLOCK)).rev() {
-        let cell = t * block.channels + letter;
-        let x = block.lanes[cell].vector(simd);
-        let mut x_bar = sum_bar.mul_add(parent[0][t].vector(simd), increments_bar[cell].vector(simd));
+    let (own_bar, xs) = (&own_bar[..height], &block.channels[letter]);
+    for t in block.steps().rev() {
+        let x = xs[t].vector(simd);
+        let mut x_bar = sum_bar.mul_add(parent[0][t].vector(simd), xs_bar[t].vector(simd));
         parent_bar[0][t] = sum_bar.mul_add(x, parent_bar[0][t].vector(simd)).into();
         let mut gain = f64x8::splat(simd, 0.0);
         for r in 1..height + 1 {
@@ -79,7 +78,7 @@ fn close<S: Simd>(
             parent_bar[r][t] = g_bar.mul_add(x, parent_bar[r][t].vector(simd)).into();
             gain = if r == 1 { g_bar } else { g_bar.mul_add(inverse_factorial(r), gain) };
         }
-        increments_bar[cell] = x_bar.into();
+        xs_bar[t] = x_bar.into();
         sum_bar += gain;
     }
     sum_bar.into()
@@ -94,27 +93,26 @@ fn leaves<S: Simd, const LEAVES: usize>(
     state_bar: &[Lanes],
     (g, g_bar): (&Series, &mut Series),
     block: Block<'_>,
-    increments_bar: &mut [Lanes],
+    increments_bar: &mut [Series],
 ) {
     if LEAVES == 0 {
         return;
     }
-    let (first, increments_bar) = (job.leaf_letter as usize, &mut increments_bar[..block.lanes.len()]);
+    let letters = job.leaf_letter as usize..job.leaf_letter as usize + LEAVES;
+    let (xs, xs_bar) = (&block.channels[letters.clone()], &mut increments_bar[letters]);
     for part in 0..LANES / S::f64s::LEN {
         let lane = part * S::f64s::LEN;
         let mut weights = [S::f64s::splat(simd, 0.0); LEAVES];
         for leaf in 0..LEAVES {
             weights[leaf] = state_bar[job.leaf_slot as usize + leaf].load(simd, lane);
         }
-        for t in 0..block.steps.min(BLOCK) {
-            let cells = t * block.channels + first..t * block.channels + first + LEAVES;
-            let (xs, xs_bar) = (&block.lanes[cells.clone()], &mut increments_bar[cells]);
+        for t in block.steps() {
             let value: S::f64s = g[t].load(simd, lane);
             let mut sum: S::f64s = g_bar[t].load(simd, lane);
             for leaf in 0..LEAVES {
-                sum = weights[leaf].mul_add(xs[leaf].load::<S, S::f64s>(simd, lane), sum);
-                let x_bar: S::f64s = xs_bar[leaf].load(simd, lane);
-                xs_bar[leaf].store(lane, weights[leaf].mul_add(value, x_bar));
+                sum = weights[leaf].mul_add(xs[leaf][t].load::<S, S::f64s>(simd, lane), sum);
+                let x_bar: S::f64s = xs_bar[leaf][t].load(simd, lane);
+                xs_bar[leaf][t].store(lane, weights[leaf].mul_add(value, x_bar));
             }
             g_bar[t].store(lane, sum);
         }

@@ -5,13 +5,10 @@ use std::ops::Range;
 use roughfit_compute::simd::{f64x8, prelude::*};
 use roughfit_compute::{LANES, Lanes, Number, vectorized, zeroed};
 
-use super::increments::{BLOCK, Increments, blocks};
+use super::increments::{BLOCK, Block, Increments, Series, blocks};
 use super::trie::{Job, Trie};
 use crate::algebra::inverse_factorial;
 use crate::{Error, Real};
-
-/// A value at each step of a block. The spare entry keeps series out of each other's cache sets.
-pub(super) type Series = [Lanes; BLOCK + 1];
 
 /// `G_1, G_2, ...` for the word in hand at each length.
 #[derive(Default)]
@@ -35,31 +32,6 @@ impl Stack {
     #[inline(always)]
     pub fn frames(&mut self, job: &Job) -> (&mut [Series], &mut [Series]) {
         self.series[(usize::from(job.depth) - 1) * self.width..].split_at_mut(self.width)
-    }
-}
-
-/// The increments of a block, as (step, channel).
-#[derive(Clone, Copy)]
-pub(super) struct Block<'a> {
-    pub lanes: &'a [Lanes],
-    pub channels: usize,
-    pub steps: usize,
-}
-
-impl<'a> Block<'a> {
-    pub fn new(lanes: &'a [Lanes], channels: usize) -> Self {
-        Self { lanes, channels, steps: lanes.len() / channels }
-    }
-
-    /// Each step's index and increments. The bound on the index spares the kernels their checks.
-    #[inline(always)]
-    pub fn rows(self) -> impl Iterator<Item = (usize, &'a [Lanes])> {
-        let mut rest = self.lanes;
-        (0..self.steps.min(BLOCK)).map(move |t| {
-            let row;
-            (row, rest) = rest.split_at(self.channels);
-            (t, row)
-        })
     }
 }
 
@@ -96,11 +68,15 @@ impl Walker {
         Ok(())
     }
 
-    /// Takes the loaded steps. Without `leaves`, only the inner slots are touched.
+    /// Takes the loaded steps. Without `leaves`, only the inner slots need come out right.
     pub(super) fn advance(&mut self, trie: &Trie, leaves: bool) {
-        let block = Block::new(&self.increments.lanes, trie.channels);
+        let block = self.increments.block();
         let state = self.state.as_mut_slice();
-        vectorized!(simd => for job in &trie.jobs {
+        if let Some(kernel) = trie.unrolled {
+            return kernel(state, block);
+        }
+        vectorized!(simd => for &job in &trie.jobs {
+            let job = &job;
             let (parent, own) = self.stack.frames(job);
             let slot = job.slot as usize;
             if job.height >= 2 {
@@ -162,8 +138,9 @@ pub(super) fn inner<S: Simd>(
         height: usize,
     ) -> Lanes {
         let (simd, parent, own) = (sum.simd, &parent[..=height], &mut own[..height]);
-        for (t, row) in block.rows() {
-            let x = row[letter].vector(simd);
+        let xs = &block.channels[letter];
+        for t in block.steps() {
+            let x = xs[t].vector(simd);
             for r in 1..height + 1 {
                 let scaled = if r == 1 { sum } else { sum * inverse_factorial(r) };
                 own[r - 1][t] = parent[r][t].vector(simd).mul_add(x, scaled).into();
@@ -201,7 +178,9 @@ fn tip_lanes<S: Simd, V: SimdFloat<S, Element = f64>, const LEAVES: usize>(
     parent: &[Series],
     block: Block<'_>,
 ) {
-    let (slot, letter, parent) = (job.slot as usize, job.letter as usize, &parent[..2]);
+    let (slot, parent) = (job.slot as usize, &parent[..2]);
+    let own_xs = &block.channels[job.letter as usize];
+    let xs = &block.channels[job.leaf_letter as usize..][..LEAVES];
     for part in 0..LANES / V::LEN {
         let lane = part * V::LEN;
         let mut sum: V = state[slot].load(simd, lane);
@@ -210,13 +189,13 @@ fn tip_lanes<S: Simd, V: SimdFloat<S, Element = f64>, const LEAVES: usize>(
         for leaf in 0..LEAVES {
             sums[leaf] = leaves[leaf].load(simd, lane);
         }
-        for (t, row) in block.rows() {
-            let x: V = row[letter].load(simd, lane);
+        for t in block.steps() {
+            let x: V = own_xs[t].load(simd, lane);
             let g = x.mul_add(parent[1][t].load::<S, V>(simd, lane), sum);
             sum = x.mul_add(parent[0][t].load::<S, V>(simd, lane), sum);
-            let xs = &row[job.leaf_letter as usize..][..LEAVES];
+
             for leaf in 0..LEAVES {
-                sums[leaf] = g.mul_add(xs[leaf].load::<S, V>(simd, lane), sums[leaf]);
+                sums[leaf] = g.mul_add(xs[leaf][t].load::<S, V>(simd, lane), sums[leaf]);
             }
         }
         for leaf in 0..LEAVES {

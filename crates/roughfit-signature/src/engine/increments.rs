@@ -2,48 +2,114 @@
 
 use std::ops::Range;
 
-use roughfit_compute::{LANES, Lanes, rows_to_lanes, vectorized};
+use roughfit_compute::simd::{f64x4, prelude::*};
+use roughfit_compute::{LANES, Lanes, transpose, vectorized};
 
 use crate::Real;
 
 /// The most steps in a block.
 pub(super) const BLOCK: usize = 32;
 
-/// Blocks are shorter for many channels, so that their increments stay in the first-level cache.
-pub(super) fn block_steps(channels: usize) -> usize {
-    (384 / channels).clamp(16, BLOCK)
+/// A value at each step of a block. The spare entry keeps series out of each other's cache sets.
+pub(super) type Series = [Lanes; BLOCK + 1];
+
+/// Steps `0..steps` in blocks, short enough for so many series to stay in the first-level cache.
+pub(super) fn blocks(steps: usize, series: usize) -> impl Iterator<Item = Range<usize>> {
+    let len = (320 / series).clamp(8, BLOCK) / 4 * 4;
+    (0..steps).step_by(len).map(move |start| start..steps.min(start + len))
 }
 
-/// Steps `0..steps` in blocks of nearly equal length.
-pub(super) fn blocks(steps: usize, channels: usize) -> impl Iterator<Item = Range<usize>> {
-    let count = steps.div_ceil(block_steps(channels));
-    (0..count).map(move |block| block * steps / count..(block + 1) * steps / count)
+#[derive(Clone, Copy)]
+pub(super) struct Block<'a> {
+    /// The increments of each channel.
+    pub channels: &'a [Series],
+    steps: usize,
+}
+
+impl Block<'_> {
+    /// The bound that this restates spares the kernels their index checks.
+    #[inline(always)]
+    pub fn steps(self) -> Range<usize> {
+        0..self.steps.min(BLOCK)
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Increments {
-    /// As (step, channel).
-    pub lanes: Vec<Lanes>,
-    rows: Vec<f64>,
+    channels: Vec<Series>,
+    steps: usize,
+    /// Where each value of a block, counted by (step, channel), lies in the flattened series.
+    cells: Vec<u32>,
 }
 
 impl Increments {
+    pub fn block(&self) -> Block<'_> {
+        Block { channels: &self.channels, steps: self.steps }
+    }
+
+    /// Makes room for a block that the caller fills.
+    pub fn resize(&mut self, channels: usize, steps: usize) -> &mut [Series] {
+        if self.channels.len() != channels {
+            self.channels = vec![[Lanes::default(); BLOCK + 1]; channels];
+            let cell = |index: usize| (index % channels * (BLOCK + 1) + index / channels) as u32;
+            self.cells = (0..BLOCK * channels).map(cell).collect();
+        }
+        self.steps = steps;
+        &mut self.channels
+    }
+
     /// Loads some steps of each path. Past its end, a path stands still.
-    pub fn load<T: Real>(&mut self, paths: &[&[T]], channels: usize, steps: Range<usize>) {
-        let len = steps.len() * channels;
-        self.rows.resize(LANES * len, 0.0);
-        vectorized!(_ => for (lane, row) in self.rows.chunks_exact_mut(len).enumerate() {
-            let rest = paths.get(lane).and_then(|path| path.get(steps.start * channels..));
-            let from = rest.unwrap_or_default();
-            let to = from.get(channels..).unwrap_or_default();
-            for ((out, to), from) in row.iter_mut().zip(to).zip(from) {
-                *out = to.to_f64() - from.to_f64();
+    pub fn load<T: Real>(&mut self, paths: &[&[T]], d: usize, steps: Range<usize>) {
+        self.resize(d, steps.len());
+        let (out, cells) = (self.channels.as_flattened_mut(), &self.cells[..steps.len() * d]);
+        let rest = |lane: usize| {
+            let path = paths.get(lane).and_then(|path| path.get(steps.start * d..));
+            path.unwrap_or_default()
+        };
+        vectorized!(simd => for first in (0..LANES).step_by(4) {
+            let rows = [rest(first), rest(first + 1), rest(first + 2), rest(first + 3)];
+            let shortest = rows.iter().fold(usize::MAX, |len, row| len.min(row.len()));
+            let squares = cells.len().min(shortest.saturating_sub(d)) / 4;
+            if squares > 0 {
+                load_squares(simd, rows, d, &cells.as_chunks().0[..squares], out, first);
             }
-            if to.len() < len {
-                row[to.len()..].fill(0.0);
+            if 4 * squares < cells.len() {
+                for (row, lane) in rows.into_iter().zip(first..) {
+                    for (index, &cell) in cells.iter().enumerate().skip(4 * squares) {
+                        let step = row.get(index + d).map(|to| to.to_f64() - row[index].to_f64());
+                        out[cell as usize].0[lane] = step.unwrap_or(0.0);
+                    }
+                }
             }
         });
-        self.lanes.resize(len, Lanes::default());
-        rows_to_lanes(&self.rows, len, &mut self.lanes);
+    }
+}
+
+/// Fills four lanes, from `first` on, four values at a time.
+#[inline(always)]
+fn load_squares<S: Simd, T: Real>(
+    simd: S,
+    [a, b, c, e]: [&[T]; 4],
+    d: usize,
+    cells: &[[u32; 4]],
+    out: &mut [Lanes],
+    first: usize,
+) {
+    type Ends<'a, T> = (&'a [[T; 4]], &'a [[T; 4]]);
+    #[inline(always)]
+    fn ends<T>(row: &[T], d: usize, len: usize) -> Ends<'_, T> {
+        (&row.as_chunks().0[..len], &row[d..].as_chunks().0[..len])
+    }
+    #[inline(always)]
+    fn step<S: Simd, T: Real>(simd: S, (from, to): Ends<'_, T>, index: usize) -> f64x4<S> {
+        T::load(simd, &to[index]) - T::load(simd, &from[index])
+    }
+    let len = cells.len();
+    let (a, b, c, e) = (ends(a, d, len), ends(b, d, len), ends(c, d, len), ends(e, d, len));
+    for i in 0..len {
+        let square = [step(simd, a, i), step(simd, b, i), step(simd, c, i), step(simd, e, i)];
+        for (cell, column) in cells[i].into_iter().zip(transpose(square)) {
+            out[cell as usize].store(first, column);
+        }
     }
 }

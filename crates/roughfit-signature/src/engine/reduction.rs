@@ -105,12 +105,13 @@ impl Reduction {
             carried[index as usize] = true;
         }
         close_under_prefixes(shape, &mut carried);
-        let depth = shape.depth() - usize::from(lyndon_top);
+        let (lyndon, depth) = (carried.clone(), shape.depth() - usize::from(lyndon_top));
         let (mut trials, mut word) = (Trials::new(shape), Vec::new());
         let (mut rules, mut terms) = (Vec::new(), Identity::default());
         let (mut candidate, mut chosen) = (Identity::default(), Identity::default());
         for length in 1..=depth {
-            let budget = PLANNED_SHARE * tolerance / CARRIED_ERROR
+            let budget = PLANNED_SHARE * tolerance
+                / CARRIED_ERROR
                 / LEVEL_MARGIN.powi((shape.depth() - length) as i32);
             for index in shape.level(length) {
                 let mut best: Option<(Lanes, f64, f64)> = None;
@@ -141,7 +142,8 @@ impl Reduction {
             }
         }
         close_under_prefixes(shape, &mut carried);
-        let trie = Trie::dense(shape, |slot| carried[slot as usize]);
+        let mut trie = Trie::dense(shape, |slot| carried[slot as usize]);
+        trie.unrolled = super::unrolled::kernel(shape).filter(|_| carried == lyndon);
         Self { trie, rules, terms }.without(&carried)
     }
 
@@ -193,12 +195,36 @@ impl Reduction {
             true
         })
     }
+
+    /// The transpose of [`Self::recover`]: moves the cotangents of recovered words to carried ones.
+    pub fn pull_back(&self, state: &[Lanes], cotangent: &mut [Lanes]) {
+        let (mut products, mut anagrams) =
+            (self.terms.products.iter().rev(), self.terms.anagrams.iter().rev());
+        vectorized!(simd => for rule in self.rules.iter().rev() {
+            let own = cotangent[rule.target as usize].vector(simd);
+            for &(a, b, weight) in products.by_ref().take(rule.products.into()) {
+                for (factor, other) in [(a as usize, b as usize), (b as usize, a as usize)] {
+                    let gain = state[other].vector(simd) * weight;
+                    cotangent[factor] = own.mul_add(gain, cotangent[factor].vector(simd)).into();
+                }
+            }
+            for &(anagram, weight) in anagrams.by_ref().take(rule.anagrams.into()) {
+                let target = &mut cotangent[anagram as usize];
+                *target = own.mul_add(weight, target.vector(simd)).into();
+            }
+        });
+    }
 }
 
 impl Rule {
     #[inline(always)]
-    fn take_terms<'a, P, A>(&self, products: &mut &'a [P], anagrams: &mut &'a [A]) -> (&'a [P], &'a [A]) {
-        let own = (products.split_at(self.products.into()), anagrams.split_at(self.anagrams.into()));
+    fn take_terms<'a, P, A>(
+        &self,
+        products: &mut &'a [P],
+        anagrams: &mut &'a [A],
+    ) -> (&'a [P], &'a [A]) {
+        let own =
+            (products.split_at(self.products.into()), anagrams.split_at(self.anagrams.into()));
         (*products, *anagrams) = (own.0.1, own.1.1);
         (own.0.0, own.1.0)
     }

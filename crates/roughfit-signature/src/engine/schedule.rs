@@ -16,6 +16,8 @@ const CACHED_SLOTS: f64 = 1.5e5;
 /// Cycles to recover a word from others, and (amortised over calls) to find its rule.
 const RECOVERY: f64 = 25.0;
 const RULE_SEARCH: f64 = 60.0;
+/// Cycles to set up the buffers of one group of pieces for a gradient.
+const GRADIENT_BUFFERS: f64 = 4e4;
 /// A gradient keeps each piece's signature, so it makes no more groups than this.
 const MAX_GRADIENT_GROUPS: usize = 16;
 
@@ -30,6 +32,10 @@ pub(super) enum Task {
 }
 
 impl Task {
+    /// Whether the task carries a reduced set of words.
+    pub fn reduced(self) -> bool {
+        matches!(self, Self::Lanes { reduced: true, .. } | Self::Pieces { reduced: true, .. })
+    }
     fn paths(self) -> usize {
         if let Self::Lanes { paths, .. } = self { paths } else { 1 }
     }
@@ -57,26 +63,42 @@ impl Schedule {
             order
         });
         let count = steps.len();
-        let mut best = vec![(0.0, Task::Spread { prefix: 0 }); count + 1];
+        let length = |rank: usize| steps[order.as_ref().map_or(rank, |order| order[rank])];
+        let mut tasks = Vec::with_capacity(count.div_ceil(LANES));
         let mut options = None;
-        for rank in (0..count).rev() {
-            let steps = steps[order.as_ref().map_or(rank, |order| order[rank])];
+        let mut options = |steps: usize| {
             let known = options.filter(|&(known, _, _)| known == steps);
-            let (_, (shared, reduced), (single, task)) =
-                *options.insert(known.unwrap_or_else(|| (steps, together(steps), alone(steps))));
+            *options.insert(known.unwrap_or_else(|| (steps, together(steps), alone(steps))))
+        };
+        // Full groups of equal paths need no search.
+        let (mut first, mut cycles) = (0, 0.0);
+        while first + LANES <= count && length(first) == length(first + LANES - 1) {
+            let (_, (shared, reduced), (single, _)) = options(length(first));
+            if shared > LANES as f64 * single {
+                break;
+            }
+            tasks.push(Task::Lanes { paths: LANES, reduced });
+            (first, cycles) = (first + LANES, cycles + shared);
+        }
+        let count = count - first;
+        let mut best = vec![(0.0, Task::Spread { prefix: 0 }); count + 1];
+        for rank in (0..count).rev() {
+            let (_, (shared, reduced), (single, task)) = options(length(first + rank));
             let paths = LANES.min(count - rank);
             let (shared, single) = (shared + best[rank + paths].0, single + best[rank + 1].0);
-            best[rank] =
-                if shared <= single { (shared, Task::Lanes { paths, reduced }) } else { (single, task) };
+            best[rank] = if shared <= single {
+                (shared, Task::Lanes { paths, reduced })
+            } else {
+                (single, task)
+            };
         }
-        let (mut tasks, mut rank) = (Vec::new(), 0);
+        let mut rank = 0;
         while rank < count {
             tasks.push(best[rank].1);
             rank += best[rank].1.paths();
         }
-        let reduces = (tasks.iter())
-            .any(|task| matches!(task, Task::Lanes { reduced: true, .. } | Task::Pieces { reduced: true, .. }));
-        Self { order, tasks, cycles: best[0].0, reduces }
+        let reduces = tasks.iter().any(|task| task.reduced());
+        Self { order, tasks, cycles: cycles + best[0].0, reduces }
     }
 
     /// Puts one item for each path into the tasks' order.
@@ -110,7 +132,12 @@ pub(super) fn step_cycles(engine: &Engine) -> f64 {
     loading
         + match &engine.algebra {
             Some(algebra) => dense_step_cycles(engine.channels, algebra.shape.depth()),
-            None => engine.trie().jobs.iter().map(|job| f64::from(3 + 2 * job.height + job.leaves)).sum(),
+            None => engine
+                .trie()
+                .jobs
+                .iter()
+                .map(|job| f64::from(3 + 2 * job.height + job.leaves))
+                .sum(),
         }
 }
 
@@ -147,45 +174,48 @@ fn groups(steps: usize, paths: usize, step: f64, overhead: f64) -> usize {
 }
 
 pub(super) fn forward(engine: &Engine, steps: &[usize]) -> Schedule {
-    let (step, fixed) = (step_cycles(engine), per_group(engine.slots()));
+    plan(engine, steps, false)
+}
+
+pub(super) fn backward(engine: &Engine, steps: &[usize]) -> Schedule {
+    plan(engine, steps, true)
+}
+
+fn plan(engine: &Engine, steps: &[usize], gradient: bool) -> Schedule {
+    let passes = if gradient { 4.0 } else { 1.0 };
+    let (step, fixed) = (passes * step_cycles(engine), passes * per_group(engine.slots()));
     let Some(shape) = engine.algebra.as_ref().map(|algebra| algebra.shape) else {
         return whole_paths(steps, step, fixed);
     };
     let (d, depth, size) = (shape.channels() as f64, shape.depth() as f64, shape.size() as f64);
     let recovered = if engine.readout.lyndon_top().is_some() { size / d } else { size };
+    let recovery = passes.min(2.5) * RECOVERY * recovered;
+    let joining = passes * joining(shape) + if gradient { GRADIENT_BUFFERS } else { 0.0 };
     // Roughly one word in `depth` is a Lyndon word, and their prefixes are carried too.
-    let saving = (recovered / size) * (step - 4.0 * d) * (1.0 - 1.1 / depth - 0.25 / d);
+    let saving = if d == 1.0 {
+        0.0
+    } else if super::unrolled::kernel(shape).is_some() {
+        0.75 * step
+    } else {
+        (recovered / size) * step * (1.0 - 1.1 / depth - 0.25 / d).max(0.0)
+    };
     let total = steps.iter().map(|&steps| steps as f64).sum::<f64>() / LANES as f64;
-    let may_reduce = d > 1.0 && total * saving > RULE_SEARCH * size;
+    let may_reduce = total * saving > RULE_SEARCH * size;
     let run = |steps: usize| {
-        let gain = steps as f64 * saving - RECOVERY * recovered;
+        let gain = steps as f64 * saving - recovery;
         let reduced = may_reduce && gain > 0.0;
         (steps as f64 * step + fixed - if reduced { gain } else { 0.0 }, reduced)
     };
     let together = |steps| if steps > MAX_LANE_STEPS { (f64::INFINITY, false) } else { run(steps) };
     let paths = steps.len();
     Schedule::new(steps, together, |steps| {
-        let overhead = fixed + joining(shape) + RECOVERY * recovered;
-        let groups = groups(steps, paths, step - saving.max(0.0), overhead);
+        let groups = groups(steps, paths, step - saving, fixed + joining + recovery);
+        let groups = if gradient { groups.min(MAX_GRADIENT_GROUPS) } else { groups };
         let (cycles, reduced) = run(steps.div_ceil(groups * LANES));
-        let pieces = (groups as f64 * (cycles + joining(shape)), Task::Pieces { groups, reduced });
-        (1..shape.depth())
+        let pieces = (groups as f64 * (cycles + joining), Task::Pieces { groups, reduced });
+        (1..if gradient { 1 } else { shape.depth() })
             .map(|prefix| (spread_cycles(shape, prefix, steps), Task::Spread { prefix }))
             .fold(pieces, |best, option| if option.0 < best.0 { option } else { best })
-    })
-}
-
-pub(super) fn backward(engine: &Engine, steps: &[usize]) -> Schedule {
-    let (step, fixed) = (3.0 * step_cycles(engine), per_group(engine.slots()));
-    let Some(shape) = engine.algebra.as_ref().map(|algebra| algebra.shape) else {
-        return whole_paths(steps, step, fixed);
-    };
-    let (paths, overhead) = (steps.len(), 2.0 * fixed + 4.0 * joining(shape));
-    let together = |steps| (steps as f64 * step + fixed, false);
-    Schedule::new(steps, together, |steps| {
-        let groups = groups(steps, paths, step, overhead).min(MAX_GRADIENT_GROUPS);
-        let cycles = 1.35 * step * steps.div_ceil(LANES) as f64 + groups as f64 * overhead;
-        (cycles, Task::Pieces { groups, reduced: false })
     })
 }
 

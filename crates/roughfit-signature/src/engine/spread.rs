@@ -23,7 +23,11 @@ fn trie(shape: Shape, prefix: usize) -> Trie {
     })
 }
 
-pub(super) fn signature<T: Real>(engine: &Engine, path: &[T], prefix: usize) -> Result<Vec<f64>, Error> {
+pub(super) fn signature<T: Real>(
+    engine: &Engine,
+    path: &[T],
+    prefix: usize,
+) -> Result<Vec<f64>, Error> {
     let algebra = engine.tensor();
     let (shape, steps) = (algebra.shape, engine.steps(path));
     let trie = engine.spread_tries[prefix].get_or_init(|| trie(shape, prefix));
@@ -75,15 +79,15 @@ fn walk<T: Real>(
     let d = trie.channels - prefixes[0].len();
     walker.restart(trie)?;
     for steps in blocks(path.len() / d - 1, trie.channels) {
-        let lanes = &mut walker.increments.lanes;
-        lanes.resize(steps.len() * trie.channels, Lanes::default());
-        for (step, row) in steps.zip(lanes.chunks_exact_mut(trie.channels)) {
-            let (shared, own) = row.split_at_mut(d);
-            for ((out, from), to) in shared.iter_mut().zip(&path[step * d..]).zip(&path[(step + 1) * d..]) {
-                *out = Lanes::splat(to.to_f64() - from.to_f64());
+        let (shared, own) = walker.increments.resize(trie.channels, steps.len()).split_at_mut(d);
+        for (t, step) in steps.enumerate() {
+            for ((out, from), to) in
+                shared.iter_mut().zip(&path[step * d..]).zip(&path[(step + 1) * d..])
+            {
+                out[t] = Lanes::splat(to.to_f64() - from.to_f64());
             }
             for (position, out) in own.iter_mut().enumerate() {
-                *out = Lanes::from_fn(|lane| shared[prefixes[lane][position]].lane(0));
+                out[t] = Lanes::from_fn(|lane| shared[prefixes[lane][position]][t].lane(0));
             }
         }
         walker.advance(trie, true);

@@ -33,6 +33,8 @@ pub(crate) struct Trie {
     pub(super) depth: usize,
     /// Only slots below this have jobs; no other coefficient feeds another.
     pub(super) inner_slots: usize,
+    /// Straight-line code that does the same as the jobs.
+    pub(super) unrolled: Option<super::unrolled::Kernel>,
 }
 
 /// A word's last letter and its slot.
@@ -49,7 +51,7 @@ impl Trie {
         let heights = children(None).into_iter().map(|child| push(&mut jobs, child, 1, &children));
         let depth = heights.max().map_or(0, |height| usize::from(height) + 1);
         let inner_slots = jobs.iter().map(|job| job.slot as usize + 1).max().unwrap_or(0);
-        Self { jobs, channels, slots, depth, inner_slots }
+        Self { jobs, channels, slots, depth, inner_slots, unrolled: None }
     }
 
     /// The `carried` words of a tensor, each in the slot of its index.
@@ -68,7 +70,8 @@ impl Trie {
                 let child = stem.then(letter);
                 words.partition_point(|word| *word < child)
             };
-            let child = |slot: usize| (words[slot].letters()[stem.letters().len()] as u32, slot as u32);
+            let child =
+                |slot: usize| (words[slot].letters()[stem.letters().len()] as u32, slot as u32);
             (bound(0)..bound(channels)).map(child).collect()
         })
     }

@@ -24,14 +24,17 @@ pub(super) fn run<T: Real>(
         let Some(algebra) = &engine.algebra else {
             let parts = shares(paths, (0..levels).map(|level| 1 << level));
             let rows = outputs.iter_mut().flat_map(|out| out.chunks_mut(engine.readout.width()));
-            return engine.run(&parts.iter().map(Vec::as_slice).collect::<Vec<_>>(), rows.collect());
+            return engine
+                .run(&parts.iter().map(Vec::as_slice).collect::<Vec<_>>(), rows.collect());
         };
         let parts = shares(paths, [finest].into_iter());
         let mut tensors: Vec<f64> = zeroed(&[parts.len(), size])?;
         let whole = Plan::signature(engine.channels, algebra.shape.depth())?;
         let parts: Vec<_> = parts.iter().map(Vec::as_slice).collect();
         // An overflow here shows again below, at its own row.
-        if let Err(error @ Error::TooLarge(_)) = whole.engine.run(&parts, tensors.chunks_mut(size).collect()) {
+        if let Err(error @ Error::TooLarge(_)) =
+            whole.engine.run(&parts, tensors.chunks_mut(size).collect())
+        {
             return Err(error);
         }
         for (tensors, out) in tensors.chunks_mut(finest * size).zip(outputs) {
@@ -52,7 +55,10 @@ pub(super) fn run<T: Real>(
 }
 
 /// Each path cut into each number of parts.
-fn shares<T: Real>(paths: BatchView<'_, T>, counts: impl Iterator<Item = usize> + Clone) -> Vec<Vec<f64>> {
+fn shares<T: Real>(
+    paths: BatchView<'_, T>,
+    counts: impl Iterator<Item = usize> + Clone,
+) -> Vec<Vec<f64>> {
     let mut parts = Vec::new();
     for path in paths.iter() {
         for count in counts.clone() {

@@ -34,17 +34,25 @@ pub(super) fn run<T: Real>(
     }
 }
 
-fn one_path<T: Real>(engine: &Engine, algebra: &Algebra, path: &[T], out: &mut [T]) -> Result<(), Error> {
+fn one_path<T: Real>(
+    engine: &Engine,
+    algebra: &Algebra,
+    path: &[T],
+    out: &mut [T],
+) -> Result<(), Error> {
     let (d, size) = (engine.channels, algebra.size());
     let outputs: Vec<_> = out.chunks_mut(STRETCH * engine.readout.width()).collect();
-    let stretch = |index: usize| &path[index * STRETCH * d..path.len().min(((index + 1) * STRETCH + 1) * d)];
+    let stretch =
+        |index: usize| &path[index * STRETCH * d..path.len().min(((index + 1) * STRETCH + 1) * d)];
 
     // The signature up to the start of each stretch, from the much faster whole-path engine.
     let mut starts: Vec<f64> = zeroed(&[outputs.len().max(1), size])?;
     let earlier: Vec<_> = (1..outputs.len()).map(|index| stretch(index - 1)).collect();
     let whole = crate::Plan::signature(d, algebra.shape.depth())?;
     // An overflow here shows again below, at its own row.
-    if let Err(error @ Error::TooLarge(_)) = whole.engine.run(&earlier, starts[size..].chunks_mut(size).collect()) {
+    if let Err(error @ Error::TooLarge(_)) =
+        whole.engine.run(&earlier, starts[size..].chunks_mut(size).collect())
+    {
         return Err(error);
     }
     for index in 2..outputs.len() {

@@ -41,13 +41,16 @@ pub(super) fn run<T: Real>(
     let algebra = engine.algebra.as_ref().filter(stacks_pay);
     let run = if algebra.is_some() { geometry.run } else { 1 };
     let mut runs = paths.iter().zip(outputs).flat_map(|(path, out)| {
-        out.chunks_mut(run * width).enumerate().map(move |(index, out)| {
-            (&path.values()[index * run * stride * d..], out)
-        })
+        out.chunks_mut(run * width)
+            .enumerate()
+            .map(move |(index, out)| (&path.values()[index * run * stride * d..], out))
     });
     let Some(algebra) = algebra else {
         loop {
-            let windows = runs.by_ref().take(DIRECT_WINDOWS).map(|(rest, out)| (&rest[..(span + 1) * d], out));
+            let windows = runs
+                .by_ref()
+                .take(DIRECT_WINDOWS)
+                .map(|(rest, out)| (&rest[..(span + 1) * d], out));
             let (windows, rows): (Vec<_>, Vec<_>) = windows.unzip();
             if windows.is_empty() {
                 return Ok(());
