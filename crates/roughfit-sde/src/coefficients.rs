@@ -1,0 +1,113 @@
+//! An equation's coefficients, and what is derived from them.
+
+use crate::expression::{Expr, Graph};
+use crate::{Calculus, Sde};
+
+/// The structure of an equation's noise, from the most special. Write `L_j` for the derivative
+/// along `b_j`; all but the last have `L_j b_k = L_k b_j`, so no scheme needs Levy areas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Noise {
+    /// No `b_j` depends on the state.
+    Additive,
+    /// There is one noise.
+    Scalar,
+    /// No `b_j` depends on a state that another noise moves.
+    Diagonal,
+    /// `L_j b_k = L_k b_j`.
+    Commutative,
+    /// None of these could be proved.
+    General,
+}
+
+/// One expression for each state.
+pub(crate) type Vector<'g> = Vec<Expr<'g>>;
+
+pub(crate) struct Coefficients<'g> {
+    pub sde: &'g Sde,
+    pub graph: &'g Graph,
+    drift: Vector<'g>,
+    /// The coefficient of each noise.
+    pub diffusion: Vec<Vector<'g>>,
+}
+
+impl<'g> Coefficients<'g> {
+    pub fn new(sde: &'g Sde, graph: &'g Graph) -> Self {
+        let column = |ids: &Vec<usize>| ids.iter().map(|&id| graph.get(id)).collect();
+        Self { sde, graph, drift: column(&sde.columns[0]), diffusion: sde.columns[1..].iter().map(column).collect() }
+    }
+
+    pub fn all(&self) -> Vector<'g> {
+        [self.drift.clone(), self.diffusion.concat()].concat()
+    }
+
+    /// `sum over j of weights[j] b_j`.
+    pub fn combine(&self, weights: &[Expr<'g>]) -> Vector<'g> {
+        let row = |i: usize| self.graph.sum(self.diffusion.iter().zip(weights).map(|(b, &w)| b[i] * w));
+        (0..self.drift.len()).map(row).collect()
+    }
+
+    /// `sum over j and k of weight(j, k) L_j b_k`.
+    pub fn second_order(&self, weight: impl Fn(usize, usize) -> Expr<'g>) -> Vector<'g> {
+        let mut sum = vec![self.graph.constant(0.0); self.drift.len()];
+        for (k, column) in self.diffusion.iter().enumerate() {
+            let weights: Vec<_> = (0..self.diffusion.len()).map(|j| weight(j, k)).collect();
+            // Only the states that this column reads need a direction.
+            let mut direction = vec![self.graph.constant(0.0); self.drift.len()];
+            for i in self.graph.variables(column).into_iter().filter(|&i| i < self.drift.len()) {
+                direction[i] = self.graph.sum(self.diffusion.iter().zip(&weights).map(|(b, &w)| b[i] * w));
+            }
+            sum = plus(&sum, &self.graph.derive(column, &direction));
+        }
+        sum
+    }
+
+    /// The drift of the same process in a calculus. They differ by `sum of rho_jk L_j b_k / 2`.
+    pub fn drift(&self, calculus: Calculus) -> Vector<'g> {
+        if calculus == self.sde.calculus {
+            return self.drift.clone();
+        }
+        let half = if calculus == Calculus::Ito { 0.5 } else { -0.5 };
+        let weight = |j, k| self.graph.constant(half * self.sde.correlation.get(j, k));
+        plus(&self.drift, &self.second_order(weight))
+    }
+
+    /// Evaluates expressions of the state and time elsewhere, as seen from inside the boundaries.
+    pub fn at(&self, expressions: &[Expr<'g>], t: Expr<'g>, y: &[Expr<'g>]) -> Vector<'g> {
+        let inside = self.sde.boundaries.iter().zip(y).map(|(boundary, &y)| boundary.clamp(y));
+        self.graph.substitute(expressions, &inside.chain([t]).collect::<Vec<_>>())
+    }
+
+    pub fn noise(&self) -> Noise {
+        let states = self.drift.len();
+        let reads: Vec<Vec<usize>> = (self.diffusion.iter())
+            .map(|column| self.graph.variables(column).into_iter().filter(|&i| i < states).collect())
+            .collect();
+        let feels = |k: usize, j: usize| reads[k].iter().any(|&i| !self.diffusion[j][i].is_zero());
+        let pairs = || (0..reads.len()).flat_map(|k| (0..k).map(move |j| (j, k)));
+        let mut coupled = pairs().filter(|&(j, k)| feels(j, k) || feels(k, j)).peekable();
+        let commute = |(j, k): (usize, usize)| {
+            let (a, b) = (&self.diffusion[j], &self.diffusion[k]);
+            let sides = self.graph.derive(a, b).into_iter().zip(self.graph.derive(b, a));
+            sides.into_iter().all(|(left, right)| left.provably_equals(right))
+        };
+        if reads.iter().all(Vec::is_empty) {
+            Noise::Additive
+        } else if reads.len() == 1 {
+            Noise::Scalar
+        } else if coupled.peek().is_none() {
+            Noise::Diagonal
+        } else if self.sde.declared_commutative || coupled.all(commute) {
+            Noise::Commutative
+        } else {
+            Noise::General
+        }
+    }
+}
+
+pub(crate) fn plus<'g>(a: &[Expr<'g>], b: &[Expr<'g>]) -> Vector<'g> {
+    a.iter().zip(b).map(|(&a, &b)| a + b).collect()
+}
+
+pub(crate) fn times<'g>(a: &[Expr<'g>], factor: Expr<'g>) -> Vector<'g> {
+    a.iter().map(|&a| a * factor).collect()
+}

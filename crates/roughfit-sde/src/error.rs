@@ -1,0 +1,88 @@
+//! Why an equation or a simulation was refused.
+
+use roughfit_compute::TooLarge;
+
+use crate::{Scheme, TextError};
+
+/// Why an equation or a simulation was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages describe the variants and their fields")]
+pub enum Error {
+    #[error(transparent)]
+    Text(#[from] Box<TextError>),
+    #[error(transparent)]
+    Path(#[from] roughfit_path::Error),
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
+    #[error("{setting} must be {allowed}, not {value}")]
+    Setting { setting: &'static str, allowed: &'static str, value: f64 },
+    #[error("`{name}` {problem}")]
+    Name { name: String, problem: &'static str },
+    #[error("`{name}` is not a {kind}; use one of: {options}")]
+    Choice { kind: &'static str, name: String, options: String },
+    #[error("the correlation matrix {problem}; see row {row}, counted from 0")]
+    Correlation { row: usize, problem: &'static str },
+    #[error("an Ito equation needs a Brownian driver; for any other, state the Stratonovich equation")]
+    ItoNeedsBrownian,
+    #[error("the {scheme} scheme {problem}")]
+    Scheme { scheme: Scheme, problem: &'static str },
+    #[error("with this noise the {scheme} scheme converges only for Hurst indices above {above:.3}, not {hurst}")]
+    Hurst { scheme: Scheme, above: f64, hurst: f64 },
+    #[error("{option} cannot be used with {driver}")]
+    Driver { option: &'static str, driver: &'static str },
+    #[error("there is no driver for path {path}: {paths} were given")]
+    NoDriver { path: usize, paths: usize },
+}
+
+impl Error {
+    pub(crate) fn require(ok: bool, setting: &'static str, allowed: &'static str, value: f64) -> Result<(), Self> {
+        if ok { Ok(()) } else { Err(Self::Setting { setting, allowed, value }) }
+    }
+
+    pub(crate) fn name(name: &str, problem: &'static str) -> Self {
+        Self::Name { name: name.to_owned(), problem }
+    }
+}
+
+/// Gives an enum the names that users type: `ALL`, `Display`, `FromStr` and, if enabled, serde.
+macro_rules! named {
+    ($type:ident, $kind:literal, $($variant:ident => $name:literal),*) => {
+        impl $type {
+            /// Every choice.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(match self { $(Self::$variant => $name),* })
+            }
+        }
+
+        impl std::str::FromStr for $type {
+            type Err = crate::Error;
+
+            fn from_str(name: &str) -> Result<Self, crate::Error> {
+                let typed = name.to_lowercase().replace(['_', ' '], "-").replace(['ô', 'ō'], "o");
+                Self::ALL.iter().copied().find(|choice| choice.to_string() == typed).ok_or_else(|| {
+                    crate::Error::Choice { kind: $kind, name: name.to_owned(), options: [$($name),*].join(", ") }
+                })
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+pub(crate) use named;

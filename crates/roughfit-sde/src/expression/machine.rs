@@ -1,0 +1,191 @@
+//! Running compiled expressions on many paths at once.
+//!
+//! Each instruction acts on a row of paths, so decoding it costs little for each. The latest
+//! result stays in vector registers, and goes to memory only if it is needed again later.
+
+use roughfit_compute::simd::{f64x8, prelude::*};
+use roughfit_compute::{LANES, Lanes, Number, vectorized};
+
+use super::{Binary, Unary};
+
+/// Paths in a row: as many as half of AVX2's registers hold.
+pub(crate) const WIDTH: usize = PARTS * LANES;
+const PARTS: usize = 4;
+
+/// One value for each path.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Row(pub [Lanes; PARTS]);
+
+impl Row {
+    pub fn splat(value: f64) -> Self {
+        Self([Lanes::splat(value); PARTS])
+    }
+}
+
+impl std::ops::Index<usize> for Row {
+    type Output = f64;
+
+    #[inline(always)]
+    fn index(&self, path: usize) -> &f64 {
+        &self.0[path / LANES].0[path % LANES]
+    }
+}
+
+impl std::ops::IndexMut<usize> for Row {
+    #[inline(always)]
+    fn index_mut(&mut self, path: usize) -> &mut f64 {
+        &mut self.0[path / LANES].0[path % LANES]
+    }
+}
+
+/// What happens to the accumulator `a`, given rows `b` and `c`.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Code {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    /// `a b + c`.
+    MulAdd,
+    /// `a + b c`.
+    AddProduct,
+    Abs,
+    Sqrt,
+    Min,
+    Max,
+    /// The rest go through memory, one path at a time unless the compiler does better.
+    Unary(Unary),
+    Binary(Binary),
+}
+
+impl Code {
+    pub fn unary(operation: Unary) -> Self {
+        match operation {
+            Unary::Abs => Self::Abs,
+            Unary::Sqrt => Self::Sqrt,
+            _ => Self::Unary(operation),
+        }
+    }
+
+    pub fn binary(operation: Binary) -> Self {
+        match operation {
+            Binary::Add => Self::Add,
+            Binary::Sub => Self::Sub,
+            Binary::Mul => Self::Mul,
+            Binary::Div => Self::Div,
+            Binary::Min => Self::Min,
+            Binary::Max => Self::Max,
+            _ => Self::Binary(operation),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Instruction {
+    pub code: Code,
+    pub load: Option<u32>,
+    pub b: u32,
+    pub c: u32,
+    pub store: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Program {
+    pub(super) instructions: Vec<Instruction>,
+    pub(super) constants: Vec<(usize, f64)>,
+    pub(super) rows: usize,
+    /// The row in which each output is left.
+    pub outputs: Vec<usize>,
+}
+
+impl Program {
+    pub(super) fn new_row(&mut self) -> usize {
+        self.rows += 1;
+        self.rows - 1
+    }
+
+    /// The rows to run on, with the constants in place.
+    pub fn memory(&self) -> Vec<Row> {
+        let mut rows = vec![Row::default(); self.rows];
+        self.constants.iter().for_each(|&(row, value)| rows[row] = Row::splat(value));
+        rows
+    }
+
+    /// A rough cost for one row of paths.
+    pub fn cycles(&self) -> f64 {
+        10.0 * self.instructions.len() as f64
+    }
+
+    pub fn run(&self, rows: &mut [Row]) {
+        vectorized!(simd => self.run_with(simd, rows));
+    }
+
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "indexing keeps the accumulator in registers")]
+    fn run_with<S: Simd>(&self, simd: S, rows: &mut [Row]) {
+        let mut accumulator = [f64x8::splat(simd, 0.0); PARTS];
+        for instruction in &self.instructions {
+            macro_rules! each {
+                (|$a:pat_param $(, $operand:ident)*| $value:expr) => {{
+                    $(let $operand = &rows[instruction.$operand as usize];)*
+                    for part in 0..PARTS {
+                        let $a = accumulator[part];
+                        $(let $operand = $operand.0[part].vector(simd);)*
+                        accumulator[part] = $value;
+                    }
+                }};
+            }
+            if let Some(row) = instruction.load {
+                accumulator = vectors(simd, &rows[row as usize]);
+            }
+            match instruction.code {
+                Code::Add => each!(|a, b| a + b),
+                Code::Sub => each!(|a, b| a - b),
+                Code::Mul => each!(|a, b| a * b),
+                Code::Div => each!(|a, b| a / b),
+                Code::MulAdd => each!(|a, b, c| a.mul_add(b, c)),
+                Code::AddProduct => each!(|a, b, c| b.mul_add(c, a)),
+                Code::Abs => each!(|a| a.abs()),
+                Code::Sqrt => each!(|a| a.sqrt()),
+                Code::Min => each!(|a, b| (a.simd_lt(b) | a.is_nan()).select(a, b)),
+                Code::Max => each!(|a, b| (a.simd_gt(b) | a.is_nan()).select(a, b)),
+                Code::Unary(_) | Code::Binary(_) => {
+                    let mut values = row(accumulator);
+                    by_path(instruction.code, &mut values, &rows[instruction.b as usize]);
+                    accumulator = vectors(simd, &values);
+                }
+            }
+            if let Some(target) = instruction.store {
+                rows[target as usize] = row(accumulator);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn vectors<S: Simd>(simd: S, Row([a, b, c, d]): &Row) -> [f64x8<S>; PARTS] {
+    [a.vector(simd), b.vector(simd), c.vector(simd), d.vector(simd)]
+}
+
+#[inline(always)]
+fn row<S: Simd>([a, b, c, d]: [f64x8<S>; PARTS]) -> Row {
+    Row([a.into(), b.into(), c.into(), d.into()])
+}
+
+#[inline(never)]
+fn by_path(code: Code, a: &mut Row, b: &Row) {
+    macro_rules! each {
+        ($path:ident => $value:expr) => {
+            for $path in 0..WIDTH {
+                a[$path] = $value;
+            }
+        };
+    }
+    vectorized!(_ => match code {
+        Code::Binary(Binary::Ratio) => each!(path => Binary::Ratio.apply(a[path], b[path])),
+        Code::Binary(Binary::Less) => each!(path => Binary::Less.apply(a[path], b[path])),
+        Code::Binary(operation) => each!(path => operation.apply(a[path], b[path])),
+        Code::Unary(operation) => each!(path => operation.apply(a[path])),
+        _ => {}
+    });
+}

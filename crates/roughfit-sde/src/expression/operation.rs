@@ -1,0 +1,69 @@
+//! The operations of an expression, on single numbers.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Unary {
+    Abs,
+    Sqrt,
+    Exp,
+    Log,
+    Sin,
+    Cos,
+    Tan,
+    Atan,
+    Sinh,
+    Cosh,
+    Tanh,
+}
+
+impl Unary {
+    #[inline(always)]
+    pub fn apply(self, x: f64) -> f64 {
+        match self {
+            Self::Abs => x.abs(),
+            Self::Sqrt => x.sqrt(),
+            Self::Exp => x.exp(),
+            Self::Log => x.ln(),
+            Self::Sin => x.sin(),
+            Self::Cos => x.cos(),
+            Self::Tan => x.tan(),
+            Self::Atan => x.atan(),
+            Self::Sinh => x.sinh(),
+            Self::Cosh => x.cosh(),
+            Self::Tanh => x.tanh(),
+        }
+    }
+}
+
+/// All of these pass a NaN on, so that none can hide a failed path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    /// A division in which `0 / 0` is 0: a root's derivative where its argument does not move.
+    Ratio,
+    Pow,
+    Min,
+    Max,
+    Less,
+}
+
+impl Binary {
+    #[inline(always)]
+    pub fn apply(self, a: f64, b: f64) -> f64 {
+        let either = |first: bool| if first | a.is_nan() { a } else { b };
+        match self {
+            Self::Add => a + b,
+            Self::Sub => a - b,
+            Self::Mul => a * b,
+            Self::Div => a / b,
+            Self::Ratio => a / if (a == 0.0) & (b == 0.0) { 1.0 } else { b },
+            Self::Pow => a.powf(b),
+            Self::Min => either(a < b),
+            Self::Max => either(a > b),
+            Self::Less if a.is_nan() | b.is_nan() => f64::NAN,
+            Self::Less => f64::from(a < b),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! A number computed from named values, typed as text.
+
+use crate::expression::{Graph, Program, WIDTH};
+use crate::text::Parser;
+use crate::Error;
+
+/// An expression of named variables, in the syntax of equations.
+///
+/// A comparison, `and` and `or` give 1 or 0. A NaN in a variable that is used gives a NaN.
+///
+/// ```
+/// use roughfit_sde::Formula;
+///
+/// let payoff = Formula::parse("max(S - K, 0) * (max(S) < 3)", &["S", "max(S)"], &[("K", 1.0)])?;
+/// let rows = [[1.5, 2.0], [1.5, 4.0]];
+/// assert_eq!(payoff.evaluate(2, |row, variable| rows[row][variable]), [0.5, 0.0]);
+/// # Ok::<(), roughfit_sde::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Formula {
+    program: Program,
+    used: Vec<usize>,
+}
+
+impl Formula {
+    /// A variable's name may also have the form `mean(Y)`.
+    pub fn parse(
+        text: &str,
+        variables: &[impl AsRef<str>],
+        parameters: &[(impl AsRef<str>, f64)],
+    ) -> Result<Self, Error> {
+        let graph = Graph::default();
+        let variable = |(name, index): (&str, usize)| (name.to_owned(), graph.variable(index));
+        let mut names: Vec<_> = variables.iter().map(AsRef::as_ref).zip(0..).map(variable).collect();
+        names.extend(parameters.iter().map(|(name, value)| (name.as_ref().to_owned(), graph.constant(*value))));
+        let value = Parser::new(text, &graph, &names)?.formula()?;
+        Ok(Self { program: graph.compile(variables.len(), &[value]), used: graph.variables(&[value]) })
+    }
+
+    /// The indices of the variables that the formula reads.
+    pub fn variables(&self) -> &[usize] {
+        &self.used
+    }
+
+    /// One result for each row, where `value(row, variable)` supplies the variables.
+    pub fn evaluate(&self, rows: usize, value: impl Fn(usize, usize) -> f64) -> Vec<f64> {
+        let (mut memory, mut results) = (self.program.memory(), Vec::with_capacity(rows));
+        for first in (0..rows).step_by(WIDTH) {
+            let lanes = 0..WIDTH.min(rows - first);
+            for &variable in &self.used {
+                lanes.clone().for_each(|lane| memory[variable][lane] = value(first + lane, variable));
+            }
+            self.program.run(&mut memory);
+            results.extend(lanes.map(|lane| memory[self.program.outputs[0]][lane]));
+        }
+        results
+    }
+}

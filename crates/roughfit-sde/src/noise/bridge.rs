@@ -1,0 +1,90 @@
+//! Refining a Brownian path by halving its steps.
+//!
+//! A step is described by its increment `W` and the mean height `H` of the path above its chord.
+//! Given both, the same pair for each half is Gaussian. So every run sees one underlying path,
+//! whatever its step size, and so do the heights and areas that schemes of higher order need.
+
+use super::{Correlation, HEIGHTS, INCREMENTS, Normals};
+use crate::scheme::Extra;
+use crate::{Error, Settings};
+
+/// The most halvings of a step of the coarsest grid, those for areas included.
+const MAX_LEVELS: u32 = 24;
+
+#[derive(Clone, Debug)]
+pub(super) struct Bridge {
+    coarse_dt: f64,
+    coarse_steps: usize,
+    halvings: u32,
+    /// Further halvings from which a step's areas are summed.
+    area_halvings: u32,
+    extra: Extra,
+}
+
+impl Bridge {
+    pub fn new(settings: &Settings, extra: Extra) -> Result<Self, Error> {
+        // With `K` substeps an area is off by `dt / sqrt(12 K)`, so order 1 needs `K ~ 1 / dt`.
+        let substeps = if extra == Extra::Areas { settings.fine_steps()?.div_ceil(16) } else { 1 };
+        let area_halvings = substeps.next_power_of_two().ilog2();
+        let levels = settings.halvings + area_halvings;
+        Error::require(levels <= MAX_LEVELS, "the number of halvings, with those for Levy areas,", "at most 24", levels.into())?;
+        let (coarse_steps, halvings) = (settings.steps, settings.halvings);
+        Ok(Self { coarse_dt: settings.horizon / coarse_steps as f64, coarse_steps, halvings, area_halvings, extra })
+    }
+
+    pub fn substeps(&self) -> usize {
+        1 << self.area_halvings
+    }
+
+    /// Writes one path's inputs, as (step, input).
+    pub fn fill(&self, normals: impl Fn(u64) -> Normals, correlation: &Correlation, sign: f64, out: &mut [f64]) {
+        let (m, levels) = (correlation.size, self.halvings + self.area_halvings);
+        let mut streams: Vec<Normals> = (INCREMENTS..=HEIGHTS + u64::from(levels)).map(normals).collect();
+        // Each substep holds its increments and then its heights.
+        let (mut parts, mut halves) = (Vec::new(), Vec::new());
+        for out in out.chunks_mut(out.len() / self.coarse_steps) {
+            let mut dt = self.coarse_dt;
+            parts.clear();
+            for (stream, variance) in streams.iter_mut().zip([dt, dt / 12.0]) {
+                parts.extend((0..m).map(|_| sign * variance.sqrt() * stream.next()));
+            }
+            for stream in &mut streams[2..] {
+                let (z_size, n_size) = (sign * (dt / 16.0).sqrt(), sign * (dt / 12.0).sqrt());
+                halves.resize(2 * parts.len(), 0.0);
+                for (whole, pair) in parts.chunks(2 * m).zip(halves.chunks_mut(4 * m)) {
+                    for j in 0..m {
+                        let (w, h) = (whole[j], whole[m + j]);
+                        let (z, n) = (z_size * stream.next(), n_size * stream.next());
+                        (pair[j], pair[2 * m + j]) = (0.5 * w + 1.5 * h + z, 0.5 * w - 1.5 * h - z);
+                        (pair[m + j], pair[3 * m + j]) = (0.25 * h + 0.5 * (n - z), 0.25 * h - 0.5 * (n + z));
+                    }
+                }
+                std::mem::swap(&mut parts, &mut halves);
+                dt /= 2.0;
+            }
+            parts.chunks_mut(m).for_each(|values| correlation.mix(values));
+            let steps = out.chunks_mut(out.len() >> self.halvings);
+            for (out, parts) in steps.zip(parts.chunks(2 * m * self.substeps())) {
+                match self.extra {
+                    Extra::Areas => sum_areas(parts, m, out),
+                    _ => out.copy_from_slice(&parts[..out.len()]),
+                }
+            }
+        }
+    }
+}
+
+/// A step's increments and areas from its substeps. A substep's own area is taken as its mean
+/// given the increments and heights, `H_j W_k - W_j H_k`.
+fn sum_areas(parts: &[f64], m: usize, out: &mut [f64]) {
+    out.fill(0.0);
+    let (total, areas) = out.split_at_mut(m);
+    for part in parts.chunks(2 * m) {
+        let (w, h) = part.split_at(m);
+        let pairs = (0..m).flat_map(|k| (0..k).map(move |j| (j, k)));
+        for (area, (j, k)) in areas.iter_mut().zip(pairs) {
+            *area += (0.5 * total[j] + h[j]) * w[k] - (0.5 * total[k] + h[k]) * w[j];
+        }
+        total.iter_mut().zip(w).for_each(|(total, w)| *total += w);
+    }
+}

@@ -1,0 +1,68 @@
+//! Exact fractional Gaussian noise, by embedding its covariance in a circulant (Davies and Harte).
+
+use std::sync::Arc;
+
+use realfft::num_complex::Complex;
+use realfft::{ComplexToReal, RealFftPlanner};
+use roughfit_compute::zeroed;
+
+use super::{Correlation, Normals};
+use crate::Error;
+
+#[derive(Clone)]
+pub(super) struct Fractional {
+    /// The standard deviation of each Fourier coefficient's real and imaginary parts.
+    amplitudes: Vec<f64>,
+    transform: Arc<dyn ComplexToReal<f64>>,
+}
+
+impl std::fmt::Debug for Fractional {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Fractional").finish_non_exhaustive()
+    }
+}
+
+/// The covariance of unit steps `lag` apart: half the second difference of `|lag|^(2 H)`.
+fn covariance(hurst: f64, lag: usize) -> f64 {
+    if lag == 0 {
+        return 1.0;
+    }
+    // In this form long lags do not cancel all their digits.
+    let side = |sign: f64| (2.0 * hurst * (sign / lag as f64).ln_1p()).exp_m1();
+    0.5 * (lag as f64).powf(2.0 * hurst) * (side(1.0) + side(-1.0))
+}
+
+impl Fractional {
+    pub fn new(hurst: f64, horizon: f64, steps: usize) -> Result<Self, Error> {
+        Error::require(steps <= 1 << 24, "the number of fractional steps", "at most 2^24", steps as f64)?;
+        let size = 2 * steps.next_power_of_two();
+        let mut circle: Vec<f64> = zeroed(&[size])?;
+        circle.iter_mut().zip(0..).for_each(|(out, lag)| *out = covariance(hurst, usize::min(lag, size - lag)));
+        let mut planner = RealFftPlanner::new();
+        let forward = planner.plan_fft_forward(size);
+        let mut eigenvalues = forward.make_output_vec();
+        forward.process(&mut circle, &mut eigenvalues).expect("the buffers have the planned sizes");
+        let scale = (horizon / steps as f64).powf(hurst);
+        let amplitude = |(index, eigenvalue): (usize, &Complex<f64>)| {
+            let parts = if index == 0 || index == size / 2 { 1.0 } else { 2.0 };
+            // The eigenvalues are known to be non-negative, up to rounding.
+            scale * (eigenvalue.re.max(0.0) / (parts * size as f64)).sqrt()
+        };
+        let amplitudes = eigenvalues.iter().enumerate().map(amplitude).collect();
+        Ok(Self { amplitudes, transform: planner.plan_fft_inverse(size) })
+    }
+
+    /// Writes one path's increments, as (step, noise).
+    pub fn fill(&self, mut normals: Normals, correlation: &Correlation, sign: f64, out: &mut [f64]) {
+        let (mut spectrum, mut samples) = (self.transform.make_input_vec(), self.transform.make_output_vec());
+        for noise in 0..correlation.size {
+            for (out, amplitude) in spectrum.iter_mut().zip(&self.amplitudes) {
+                *out = Complex::new(normals.next(), normals.next()) * (sign * amplitude);
+            }
+            (spectrum[0].im, spectrum[samples.len() / 2].im) = (0.0, 0.0);
+            self.transform.process(&mut spectrum, &mut samples).expect("the spectrum is that of real values");
+            out[noise..].iter_mut().step_by(correlation.size).zip(&samples).for_each(|(out, x)| *out = *x);
+        }
+        out.chunks_mut(correlation.size).for_each(|values| correlation.mix(values));
+    }
+}

@@ -1,0 +1,184 @@
+//! Simulating one row of paths.
+
+use roughfit_compute::simd::{f64x8, prelude::*};
+use roughfit_compute::{Number, vectorized};
+
+use super::Simulator;
+use crate::expression::{Row, WIDTH};
+use crate::noise::Stream;
+use crate::{Error, Keep, Status};
+
+/// Kept points are gathered in lanes this many at a time, and then written path by path.
+const GATHERED: usize = 16;
+
+/// One row's share of a run.
+pub(super) struct Outputs<'a> {
+    pub paths: &'a [usize],
+    pub status: &'a mut [Status],
+    pub finals: Vec<&'a mut [f64]>,
+    pub solution: &'a mut [f64],
+    pub driver: &'a mut [f64],
+}
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    rows: Vec<Row>,
+    stream: Stream,
+    /// The time, then the running sum of each noise.
+    driver: Vec<Row>,
+    /// Points of the solution and of the driver that wait to be written, as (point, channel).
+    gathered: [Vec<Row>; 2],
+    part: Vec<roughfit_compute::Lanes>,
+}
+
+impl Simulator {
+    pub(super) fn run_block(&self, mut out: Outputs<'_>, scratch: &mut Scratch) -> Result<(), Error> {
+        let (stepper, states) = (&self.stepper, self.stepper.states);
+        self.start(out.paths, scratch)?;
+        let gap = if let Keep::Every(gap) = self.keep { Some(gap) } else { None };
+        // The first kept point that each path did not reach.
+        let mut reached = [self.kept_points(); WIDTH];
+        let (mut kept, mut until_kept) = (0, 0);
+        for step in 0..=self.steps {
+            if let Some(gap) = gap.filter(|_| until_kept == 0 || step == self.steps) {
+                (kept, until_kept) = (kept + 1, gap);
+                self.gather(step, kept, &mut out, scratch);
+            }
+            if step == self.steps {
+                break;
+            }
+            until_kept = until_kept.saturating_sub(1);
+            let rows = &mut scratch.rows;
+            if stepper.reads_time {
+                (rows[states], rows[states + 1]) = (self.times(out.paths, step), self.times(out.paths, step + 1));
+            }
+            self.source.fill(&mut scratch.stream, step, &mut rows[stepper.inputs.clone()]);
+            stepper.program.run(rows);
+            let sums = if gap.is_some() { &mut scratch.driver[1..] } else { &mut [] };
+            if !self.accept(rows, sums) {
+                for lane in 0..WIDTH {
+                    let Some(failure) = self.failure(rows, lane) else { continue };
+                    if out.status.get(lane) == Some(&Status::Completed) {
+                        out.status[lane] = failure(self.source.time(out.paths[lane], step + 1));
+                        reached[lane] = kept;
+                    }
+                    // A failed path restarts unseen, so that it does not fail at every step.
+                    rows.iter_mut().zip(&self.initial).for_each(|(row, &y)| row[lane] = y);
+                }
+            }
+        }
+        self.finish(&mut out, &scratch.rows, &reached);
+        Ok(())
+    }
+
+    fn start(&self, paths: &[usize], scratch: &mut Scratch) -> Result<(), Error> {
+        if scratch.rows.is_empty() {
+            scratch.rows = self.stepper.program.memory();
+        }
+        // Spare lanes get no noise.
+        scratch.rows[self.stepper.inputs.clone()].fill(Row::default());
+        for (&(row, _), &y) in self.stepper.updates.iter().zip(self.initial.iter().cycle()) {
+            scratch.rows[row] = Row::splat(y);
+        }
+        scratch.driver = vec![Row::default(); 1 + self.source.noises];
+        self.source.open(paths, &mut scratch.stream)
+    }
+
+    fn times(&self, paths: &[usize], point: usize) -> Row {
+        let mut times = Row::splat(self.source.time(paths[0], point));
+        if self.source.given().is_some() {
+            paths.iter().enumerate().for_each(|(lane, &path)| times[lane] = self.source.time(path, point));
+        }
+        times
+    }
+
+    /// Moves to the new values, and tells whether all paths are still sound.
+    fn accept(&self, rows: &mut [Row], noise_sums: &mut [Row]) -> bool {
+        let stepper = &self.stepper;
+        vectorized!(simd => {
+            let bound = f64x8::splat(simd, self.bound);
+            let mut sound = bound.simd_le(bound);
+            for &row in &stepper.proposals {
+                for part in &rows[row].0 {
+                    sound &= part.vector(simd).abs().simd_le(bound);
+                }
+            }
+            for &row in &stepper.margins {
+                for part in &rows[row].0 {
+                    sound &= part.vector(simd).simd_ge(0.0);
+                }
+            }
+            for (sum, increment) in noise_sums.iter_mut().zip(&rows[stepper.inputs.start..]) {
+                for (sum, increment) in sum.0.iter_mut().zip(increment.0) {
+                    *sum = sum.add(simd, increment);
+                }
+            }
+            for &(row, new) in &stepper.updates {
+                rows[row] = rows[new];
+            }
+            sound.all_true()
+        })
+    }
+
+    #[inline]
+    fn failure(&self, rows: &[Row], lane: usize) -> Option<fn(f64) -> Status> {
+        let proposals = || self.stepper.proposals.iter().map(|&row| rows[row][lane]);
+        let mut margins = self.stepper.margins.iter().map(|&row| rows[row][lane]);
+        let undefined = proposals().any(f64::is_nan);
+        if proposals().any(|y| y.abs() > self.bound) || (undefined && self.stepper.margins.is_empty()) {
+            Some(|time| Status::Exploded { time })
+        } else if undefined || margins.any(|margin| margin < 0.0 || margin.is_nan()) {
+            Some(|time| Status::LeftDomain { time })
+        } else {
+            None
+        }
+    }
+
+    /// Keeps the current point, which is number `kept` counted from 1.
+    fn gather(&self, step: usize, kept: usize, out: &mut Outputs<'_>, scratch: &mut Scratch) {
+        scratch.driver[0] = self.times(out.paths, step);
+        if let Some(given) = self.source.given() {
+            for (lane, &path) in out.paths.iter().enumerate() {
+                let point = given.view().path(path).point(step);
+                scratch.driver.iter_mut().zip(point).for_each(|(row, &value)| row[lane] = value);
+            }
+        }
+        let [solution, driver] = &mut scratch.gathered;
+        solution.extend_from_slice(&scratch.rows[..self.stepper.states]);
+        driver.extend_from_slice(&scratch.driver);
+        if !kept.is_multiple_of(GATHERED) && step < self.steps {
+            return;
+        }
+        for (gathered, values) in [(solution, &mut *out.solution), (driver, &mut *out.driver)] {
+            let per_path = values.len() / out.paths.len();
+            let start = kept * (per_path / self.kept_points()) - gathered.len();
+            let mut targets: Vec<_> = values.chunks_mut(per_path).map(|path| &mut path[start..]).collect();
+            for (part, targets) in targets.chunks_mut(roughfit_compute::LANES).enumerate() {
+                scratch.part.clear();
+                scratch.part.extend(gathered.iter().map(|row| row.0[part]));
+                roughfit_compute::lanes_to_rows(&scratch.part, targets);
+            }
+            gathered.clear();
+        }
+    }
+
+    fn finish(&self, out: &mut Outputs<'_>, rows: &[Row], reached: &[usize; WIDTH]) {
+        let states = self.stepper.states;
+        let inside = |state: usize, y: f64| y.clamp(self.boundaries[state].lower, self.boundaries[state].upper);
+        for (index, &(row, _)) in self.stepper.updates.iter().enumerate() {
+            let (summary, state) = (index / states, index % states);
+            let count = if summary == 1 { (self.steps + 1) as f64 } else { 1.0 };
+            for (lane, status) in out.status.iter().enumerate() {
+                let value = if *status == Status::Completed { rows[row][lane] / count } else { f64::NAN };
+                out.finals[summary][lane * states + state] = inside(state, value);
+            }
+        }
+        let bounded = self.boundaries.iter().any(|boundary| *boundary != crate::Boundary::NONE);
+        for (path, &reached) in out.solution.chunks_mut((self.kept_points() * states).max(1)).zip(reached) {
+            path[reached * states..].fill(f64::NAN);
+            if bounded {
+                path.iter_mut().zip((0..states).cycle()).for_each(|(y, state)| *y = inside(state, *y));
+            }
+        }
+    }
+}
