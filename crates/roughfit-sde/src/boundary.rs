@@ -60,7 +60,8 @@ impl Boundary {
         match self.policy {
             Policy::Stop | Policy::Truncate => new,
             Policy::Absorb => {
-                let free = self.margins(old).fold(old.constant(1.0), |free, margin| free * margin.sign());
+                let free =
+                    self.margins(old).fold(old.constant(1.0), |free, margin| free * margin.sign());
                 self.clamp(free * new + (1.0 - free) * old)
             }
             // The second clamp is for a step longer than the whole interval.

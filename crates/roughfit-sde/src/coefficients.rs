@@ -33,7 +33,12 @@ pub(crate) struct Coefficients<'g> {
 impl<'g> Coefficients<'g> {
     pub fn new(sde: &'g Sde, graph: &'g Graph) -> Self {
         let column = |ids: &Vec<usize>| ids.iter().map(|&id| graph.get(id)).collect();
-        Self { sde, graph, drift: column(&sde.columns[0]), diffusion: sde.columns[1..].iter().map(column).collect() }
+        Self {
+            sde,
+            graph,
+            drift: column(&sde.columns[0]),
+            diffusion: sde.columns[1..].iter().map(column).collect(),
+        }
     }
 
     pub fn all(&self) -> Vector<'g> {
@@ -42,7 +47,8 @@ impl<'g> Coefficients<'g> {
 
     /// `sum over j of weights[j] b_j`.
     pub fn combine(&self, weights: &[Expr<'g>]) -> Vector<'g> {
-        let row = |i: usize| self.graph.sum(self.diffusion.iter().zip(weights).map(|(b, &w)| b[i] * w));
+        let row =
+            |i: usize| self.graph.sum(self.diffusion.iter().zip(weights).map(|(b, &w)| b[i] * w));
         (0..self.drift.len()).map(row).collect()
     }
 
@@ -54,7 +60,8 @@ impl<'g> Coefficients<'g> {
             // Only the states that this column reads need a direction.
             let mut direction = vec![self.graph.constant(0.0); self.drift.len()];
             for i in self.graph.variables(column).into_iter().filter(|&i| i < self.drift.len()) {
-                direction[i] = self.graph.sum(self.diffusion.iter().zip(&weights).map(|(b, &w)| b[i] * w));
+                direction[i] =
+                    self.graph.sum(self.diffusion.iter().zip(&weights).map(|(b, &w)| b[i] * w));
             }
             sum = plus(&sum, &self.graph.derive(column, &direction));
         }
@@ -80,7 +87,9 @@ impl<'g> Coefficients<'g> {
     pub fn noise(&self) -> Noise {
         let states = self.drift.len();
         let reads: Vec<Vec<usize>> = (self.diffusion.iter())
-            .map(|column| self.graph.variables(column).into_iter().filter(|&i| i < states).collect())
+            .map(|column| {
+                self.graph.variables(column).into_iter().filter(|&i| i < states).collect()
+            })
             .collect();
         let feels = |k: usize, j: usize| reads[k].iter().any(|&i| !self.diffusion[j][i].is_zero());
         let pairs = || (0..reads.len()).flat_map(|k| (0..k).map(move |j| (j, k)));

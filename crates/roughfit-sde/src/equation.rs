@@ -102,13 +102,18 @@ impl Sde {
             let start = initial.iter().find(|(name, _)| *name == state);
             states.push(*start.ok_or_else(|| Error::name(state, "has no initial value"))?);
         }
-        if let Some((name, _)) = initial.iter().find(|(name, _)| states.iter().all(|state| state.0 != *name)) {
+        if let Some((name, _)) =
+            initial.iter().find(|(name, _)| states.iter().all(|state| state.0 != *name))
+        {
             return Err(Error::name(name, "has an initial value but no equation"));
         }
         check_names(&[&states[..], parameters].concat())?;
         let variables = states.iter().map(|state| state.0).chain(["t"]).zip(0..);
-        let mut names: Vec<_> = variables.map(|(name, i)| (name.to_owned(), graph.variable(i))).collect();
-        names.extend(parameters.iter().map(|&(name, value)| (name.to_owned(), graph.constant(value))));
+        let mut names: Vec<_> =
+            variables.map(|(name, i)| (name.to_owned(), graph.variable(i))).collect();
+        names.extend(
+            parameters.iter().map(|&(name, value)| (name.to_owned(), graph.constant(value))),
+        );
 
         let (mut forms, mut noise) = (Vec::new(), None);
         for text in equations {
@@ -121,12 +126,19 @@ impl Sde {
         let noises = forms.iter().flat_map(|form| form.keys().copied()).max().unwrap_or(0);
         check_dimension("the number of noises", noises.max(1))?;
         let zero = graph.constant(0.0);
-        let rows: Vec<Vec<_>> =
-            forms.iter().map(|form| (0..=noises).map(|j| *form.get(&j).unwrap_or(&zero)).collect()).collect();
+        let rows: Vec<Vec<_>> = forms
+            .iter()
+            .map(|form| (0..=noises).map(|j| *form.get(&j).unwrap_or(&zero)).collect())
+            .collect();
         Self::assemble(calculus, &states, &graph, &rows)
     }
 
-    fn assemble(calculus: Calculus, states: &[(&str, f64)], graph: &Graph, rows: &[Vec<Expr<'_>>]) -> Result<Self, Error> {
+    fn assemble(
+        calculus: Calculus,
+        states: &[(&str, f64)],
+        graph: &Graph,
+        rows: &[Vec<Expr<'_>>],
+    ) -> Result<Self, Error> {
         check_dimension("the number of states", states.len())?;
         check_names(states)?;
         roughfit_path::Error::check_count("rows of terms", states.len(), rows.len())?;

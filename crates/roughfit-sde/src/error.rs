@@ -23,11 +23,15 @@ pub enum Error {
     Choice { kind: &'static str, name: String, options: String },
     #[error("the correlation matrix {problem}; see row {row}, counted from 0")]
     Correlation { row: usize, problem: &'static str },
-    #[error("an Ito equation needs a Brownian driver; for any other, state the Stratonovich equation")]
+    #[error(
+        "an Ito equation needs a Brownian driver; for any other, state the Stratonovich equation"
+    )]
     ItoNeedsBrownian,
     #[error("the {scheme} scheme {problem}")]
     Scheme { scheme: Scheme, problem: &'static str },
-    #[error("with this noise the {scheme} scheme converges only for Hurst indices above {above:.3}, not {hurst}")]
+    #[error(
+        "with this noise the {scheme} scheme converges only for Hurst indices above {above:.3}, not {hurst}"
+    )]
     Hurst { scheme: Scheme, above: f64, hurst: f64 },
     #[error("{option} cannot be used with {driver}")]
     Driver { option: &'static str, driver: &'static str },
@@ -36,7 +40,12 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn require(ok: bool, setting: &'static str, allowed: &'static str, value: f64) -> Result<(), Self> {
+    pub(crate) fn require(
+        ok: bool,
+        setting: &'static str,
+        allowed: &'static str,
+        value: f64,
+    ) -> Result<(), Self> {
         if ok { Ok(()) } else { Err(Self::Setting { setting, allowed, value }) }
     }
 

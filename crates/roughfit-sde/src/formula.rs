@@ -1,8 +1,8 @@
 //! A number computed from named values, typed as text.
 
+use crate::Error;
 use crate::expression::{Graph, Program, WIDTH};
 use crate::text::Parser;
-use crate::Error;
 
 /// An expression of named variables, in the syntax of equations.
 ///
@@ -31,10 +31,18 @@ impl Formula {
     ) -> Result<Self, Error> {
         let graph = Graph::default();
         let variable = |(name, index): (&str, usize)| (name.to_owned(), graph.variable(index));
-        let mut names: Vec<_> = variables.iter().map(AsRef::as_ref).zip(0..).map(variable).collect();
-        names.extend(parameters.iter().map(|(name, value)| (name.as_ref().to_owned(), graph.constant(*value))));
+        let mut names: Vec<_> =
+            variables.iter().map(AsRef::as_ref).zip(0..).map(variable).collect();
+        names.extend(
+            parameters
+                .iter()
+                .map(|(name, value)| (name.as_ref().to_owned(), graph.constant(*value))),
+        );
         let value = Parser::new(text, &graph, &names)?.formula()?;
-        Ok(Self { program: graph.compile(variables.len(), &[value]), used: graph.variables(&[value]) })
+        Ok(Self {
+            program: graph.compile(variables.len(), &[value]),
+            used: graph.variables(&[value]),
+        })
     }
 
     /// The indices of the variables that the formula reads.
@@ -48,7 +56,9 @@ impl Formula {
         for first in (0..rows).step_by(WIDTH) {
             let lanes = 0..WIDTH.min(rows - first);
             for &variable in &self.used {
-                lanes.clone().for_each(|lane| memory[variable][lane] = value(first + lane, variable));
+                lanes
+                    .clone()
+                    .for_each(|lane| memory[variable][lane] = value(first + lane, variable));
             }
             self.program.run(&mut memory);
             results.extend(lanes.map(|lane| memory[self.program.outputs[0]][lane]));

@@ -58,7 +58,12 @@ pub struct GeometricBrownian {
     /// The standard deviation of `log S` after unit time.
     pub volatility: f64,
 }
-equation!(GeometricBrownian, Ito, |this, _t, y| [("S", this.start)], [this.drift * y[0], this.volatility * y[0]]);
+equation!(
+    GeometricBrownian,
+    Ito,
+    |this, _t, y| [("S", this.start)],
+    [this.drift * y[0], this.volatility * y[0]]
+);
 
 impl GeometricBrownian {
     /// The equation, ready to simulate.
@@ -94,7 +99,12 @@ pub struct OrnsteinUhlenbeck {
     /// The size of the noise.
     pub volatility: f64,
 }
-equation!(OrnsteinUhlenbeck, Ito, |this, t, y| [("X", this.start)], [this.speed * (this.level - y[0]), t.constant(this.volatility)]);
+equation!(
+    OrnsteinUhlenbeck,
+    Ito,
+    |this, t, y| [("X", this.start)],
+    [this.speed * (this.level - y[0]), t.constant(this.volatility)]
+);
 
 impl OrnsteinUhlenbeck {
     /// The equation, ready to simulate.
@@ -126,7 +136,12 @@ pub struct Cir {
     /// The size of the noise at `V = 1`.
     pub volatility: f64,
 }
-equation!(Cir, Ito, |this, _t, y| [("V", this.start)], [this.speed * (this.level - y[0]), this.volatility * y[0].sqrt()]);
+equation!(
+    Cir,
+    Ito,
+    |this, _t, y| [("V", this.start)],
+    [this.speed * (this.level - y[0]), this.volatility * y[0].sqrt()]
+);
 
 impl Cir {
     /// The equation, with `V` truncated at 0.
@@ -164,9 +179,17 @@ pub struct Heston {
     /// Between the two noises.
     pub correlation: f64,
 }
-equation!(Heston, Ito, |this, t, y| [("S", this.spot), ("V", this.variance.start)],
+equation!(
+    Heston,
+    Ito,
+    |this, t, y| [("S", this.spot), ("V", this.variance.start)],
     [this.rate * y[0], y[1].sqrt() * y[0], t.constant(0.0)],
-    [this.variance.speed * (this.variance.level - y[1]), t.constant(0.0), this.variance.volatility * y[1].sqrt()]);
+    [
+        this.variance.speed * (this.variance.level - y[1]),
+        t.constant(0.0),
+        this.variance.volatility * y[1].sqrt()
+    ]
+);
 
 impl Heston {
     /// The equation, with its correlation and with `V` truncated at 0.

@@ -3,45 +3,23 @@
 mod bridge;
 mod correlation;
 mod fractional;
+mod normals;
 
 use std::sync::Arc;
 
-use rand::RngExt;
-use rand_distr::StandardNormal;
-use rand_pcg::Pcg64Mcg;
-use roughfit_compute::zeroed;
+use roughfit_compute::{vectorized, zeroed};
 use roughfit_path::Batch;
 
 use self::bridge::Bridge;
 pub(crate) use self::correlation::Correlation;
 use self::fractional::Fractional;
-use crate::expression::{Row, WIDTH};
+use self::normals::{Bits, Normals};
+use crate::expression::Row;
 use crate::scheme::{Extra, Roughness};
 use crate::{Driver, Error, Sde, Settings};
 
-/// Standard normals for one purpose of one path.
-#[derive(Clone)]
-struct Normals(Pcg64Mcg);
-
-impl Normals {
-    /// Nearby PCG states and streams correlate, so the address is hashed into the whole state.
-    fn new(seed: u64, path: usize, purpose: u64) -> Self {
-        // The finaliser of SplitMix64.
-        let mix = |x: u64| {
-            let x = x.wrapping_add(0x9E37_79B9_7F4A_7C15);
-            let x = (x ^ (x >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-            let x = (x ^ (x >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-            x ^ (x >> 31)
-        };
-        let half = |side: u64| mix(mix(mix(2 * purpose + side) ^ seed) ^ path as u64);
-        Self(Pcg64Mcg::new(u128::from(half(0)) << 64 | u128::from(half(1))))
-    }
-
-    #[inline(always)]
-    fn next(&mut self) -> f64 {
-        self.0.sample(StandardNormal)
-    }
-}
+/// Normals that each path draws in one go, at least.
+const DRAWN_AHEAD: usize = 64;
 
 /// The purposes of a path's normals. Halving number `k` takes `HEIGHTS + k`.
 const INCREMENTS: u64 = 0;
@@ -73,9 +51,12 @@ pub(crate) struct Source {
 #[derive(Default)]
 pub(crate) struct Stream {
     paths: Vec<usize>,
-    signs: Row,
-    /// For the increments, and for the heights.
-    normals: [Vec<Normals>; 2],
+    /// Each of these pairs is for the increments and for the heights. A scale is a signed deviation.
+    scales: [Row; 2],
+    bits: [Vec<Bits>; 2],
+    /// The next normals, as (step, noise), and how many rows of those are used up.
+    drawn: [Vec<Row>; 2],
+    used: usize,
     /// As (path, step, input).
     made: Vec<f64>,
 }
@@ -85,11 +66,19 @@ impl Source {
         let (steps, noises) = (settings.fine_steps()?, sde.noises());
         let refuse = |option, driver| Err(Error::Driver { option, driver });
         let kind = match (&settings.driver, settings.driver.roughness()) {
-            (Driver::Given { .. }, _) if settings.halvings > 0 => return refuse("halvings", "given paths"),
-            (Driver::Given { .. }, _) if settings.antithetic => return refuse("antithetic pairs", "given paths"),
+            (Driver::Given { .. }, _) if settings.halvings > 0 => {
+                return refuse("halvings", "given paths");
+            }
+            (Driver::Given { .. }, _) if settings.antithetic => {
+                return refuse("antithetic pairs", "given paths");
+            }
             (Driver::Given { paths, .. }, _) => Kind::Given(check_given(paths, steps, noises)?),
-            (_, Roughness::Hurst(_)) if settings.halvings > 0 => return refuse("halvings", "fractional noise"),
-            (_, Roughness::Hurst(hurst)) => Kind::Fractional(Fractional::new(hurst, settings.horizon, steps)?),
+            (_, Roughness::Hurst(_)) if settings.halvings > 0 => {
+                return refuse("halvings", "fractional noise");
+            }
+            (_, Roughness::Hurst(hurst)) => {
+                Kind::Fractional(Fractional::new(hurst, settings.horizon, steps)?)
+            }
             _ if settings.halvings == 0 && extra != Extra::Areas => Kind::Direct,
             _ => Kind::Bridge(Bridge::new(settings, extra)?),
         };
@@ -99,7 +88,16 @@ impl Source {
             (_, Extra::Areas) => noises * (noises - 1) / 2,
         };
         let Settings { seed, antithetic, horizon, .. } = *settings;
-        Ok(Self { kind, correlation: sde.correlation.clone(), seed, antithetic, horizon, steps, noises, extras })
+        Ok(Self {
+            kind,
+            correlation: sde.correlation.clone(),
+            seed,
+            antithetic,
+            horizon,
+            steps,
+            noises,
+            extras,
+        })
     }
 
     /// The user's paths, which have their own times and starting values.
@@ -118,7 +116,8 @@ impl Source {
 
     /// A rough cost for one step of one path.
     pub fn cycles(&self) -> f64 {
-        let substeps = if let Kind::Bridge(bridge) = &self.kind { 3 * bridge.substeps() } else { 1 };
+        let substeps =
+            if let Kind::Bridge(bridge) = &self.kind { 3 * bridge.substeps() } else { 1 };
         (10 * (self.noises + self.extras) * substeps) as f64
     }
 
@@ -126,24 +125,39 @@ impl Source {
     pub fn open(&self, paths: &[usize], stream: &mut Stream) -> Result<(), Error> {
         let address = |path: usize| if self.antithetic { path / 2 } else { path };
         stream.paths = paths.to_vec();
-        for (lane, &path) in paths.iter().enumerate() {
-            stream.signs[lane] = if self.antithetic && path % 2 == 1 { -1.0 } else { 1.0 };
-        }
-        let normals = |path: usize, purpose: u64| Normals::new(self.seed, address(path), purpose);
+        let sign = |path: usize| if self.antithetic && path % 2 == 1 { -1.0 } else { 1.0 };
+        let bits = |path: usize, purpose: u64| Bits::new(self.seed, address(path), purpose);
+        let normals = |path: usize, purpose: u64| Normals::new(bits(path, purpose));
         if let Kind::Direct = self.kind {
-            stream.normals = [INCREMENTS, HEIGHTS].map(|purpose| paths.iter().map(|&path| normals(path, purpose)).collect());
+            stream.bits = [INCREMENTS, HEIGHTS]
+                .map(|purpose| paths.iter().map(|&path| bits(path, purpose)).collect());
+            let dt = self.horizon / self.steps as f64;
+            stream.scales = [dt.sqrt(), (dt / 12.0).sqrt()].map(|deviation| {
+                let mut scales = Row::default();
+                paths
+                    .iter()
+                    .enumerate()
+                    .for_each(|(lane, &path)| scales[lane] = sign(path) * deviation);
+                scales
+            });
+            stream.drawn.iter_mut().for_each(Vec::clear);
+            stream.used = 0;
             return Ok(());
         }
         let size = self.steps * (self.noises + self.extras);
         if stream.made.len() < paths.len() * size {
             stream.made = zeroed(&[paths.len(), size])?;
         }
-        for ((lane, &path), out) in paths.iter().enumerate().zip(stream.made.chunks_mut(size.max(1))) {
-            let sign = stream.signs[lane];
+        for (&path, out) in paths.iter().zip(stream.made.chunks_mut(size.max(1))) {
+            let sign = sign(path);
             match &self.kind {
                 Kind::Direct => {}
-                Kind::Bridge(bridge) => bridge.fill(|purpose| normals(path, purpose), &self.correlation, sign, out),
-                Kind::Fractional(fractional) => fractional.fill(normals(path, INCREMENTS), &self.correlation, sign, out),
+                Kind::Bridge(bridge) => {
+                    bridge.fill(|purpose| normals(path, purpose), &self.correlation, sign, out)
+                }
+                Kind::Fractional(fractional) => {
+                    fractional.fill(normals(path, INCREMENTS), &self.correlation, sign, out)
+                }
                 Kind::Given(given) => {
                     let points = given.view().path(path);
                     for (step, out) in out.chunks_mut(self.noises).enumerate() {
@@ -165,23 +179,35 @@ impl Source {
             }
             return;
         }
-        let dt = self.horizon / self.steps as f64;
-        let groups = rows.chunks_mut(self.noises.max(1)).zip(&mut stream.normals);
-        for ((rows, normals), variance) in groups.zip([dt, dt / 12.0]) {
-            let deviation = variance.sqrt();
-            for row in rows.iter_mut() {
-                for (lane, normals) in (0..WIDTH).zip(normals.iter_mut()) {
-                    row[lane] = normals.next() * (deviation * stream.signs[lane]);
-                }
+        if stream.used == stream.drawn[0].len() {
+            let steps =
+                DRAWN_AHEAD.div_ceil(self.noises.max(1)).min(self.steps - step).next_multiple_of(2);
+            for (drawn, bits) in
+                stream.drawn.iter_mut().zip(&mut stream.bits).take(1 + usize::from(self.extras > 0))
+            {
+                drawn.resize(steps * self.noises, Row::default());
+                normals::fill_rows(bits, drawn);
             }
-            self.correlation.mix_rows(rows);
+            stream.used = 0;
         }
+        let (increments, heights) = rows.split_at_mut(self.noises);
+        vectorized!(simd => for (purpose, rows) in [increments, heights].into_iter().enumerate() {
+            if !rows.is_empty() {
+                let drawn = &stream.drawn[purpose][stream.used..];
+                self.correlation.mix_rows(simd, drawn, &stream.scales[purpose], rows);
+            }
+        });
+        stream.used += self.noises;
     }
 }
 
 fn check_given(paths: &Arc<Batch>, steps: usize, noises: usize) -> Result<Arc<Batch>, Error> {
     let check_count = roughfit_path::Error::check_count;
-    check_count("channels in the driver (time, then the noises)", noises + 1, paths.view().channels())?;
+    check_count(
+        "channels in the driver (time, then the noises)",
+        noises + 1,
+        paths.view().channels(),
+    )?;
     paths.view().check_finite()?;
     for path in paths.view().iter() {
         check_count("points in each driver", steps + 1, path.points())?;

@@ -101,7 +101,12 @@ impl Scheme {
         }
     }
 
-    pub(crate) fn check(self, calculus: Calculus, noise: Noise, roughness: Roughness) -> Result<(), Error> {
+    pub(crate) fn check(
+        self,
+        calculus: Calculus,
+        noise: Noise,
+        roughness: Roughness,
+    ) -> Result<(), Error> {
         let refuse = |problem| Err(Error::Scheme { scheme: self, problem });
         let above = self.lowest_hurst(noise);
         match roughness {
@@ -109,10 +114,12 @@ impl Scheme {
             Roughness::Brownian => Ok(()),
             _ if calculus == Calculus::Ito => Err(Error::ItoNeedsBrownian),
             _ if self == Self::Sra1 => refuse("needs a Brownian driver"),
-            Roughness::Hurst(hurst) if hurst <= above => Err(Error::Hurst { scheme: self, above, hurst }),
-            Roughness::Unknown if above >= 0.5 => {
-                refuse("would solve another equation along a rough path; use wong-zakai, or declare the path Brownian")
+            Roughness::Hurst(hurst) if hurst <= above => {
+                Err(Error::Hurst { scheme: self, above, hurst })
             }
+            Roughness::Unknown if above >= 0.5 => refuse(
+                "would solve another equation along a rough path; use wong-zakai, or declare the path Brownian",
+            ),
             _ => Ok(()),
         }
     }
@@ -126,10 +133,16 @@ impl Scheme {
     }
 
     /// The state after a step.
-    pub(crate) fn advance<'g>(self, c: &Coefficients<'g>, step: &Step<'g>, roughness: Roughness) -> Vector<'g> {
+    pub(crate) fn advance<'g>(
+        self,
+        c: &Coefficients<'g>,
+        step: &Step<'g>,
+        roughness: Roughness,
+    ) -> Vector<'g> {
         let Step { y, t, dt, end, dw, .. } = step;
         // On a smoother driver there is no quadratic variation to correct for.
-        let corrected = matches!(self, Self::Euler | Self::TamedEuler) && roughness == Roughness::Brownian;
+        let corrected =
+            matches!(self, Self::Euler | Self::TamedEuler) && roughness == Roughness::Brownian;
         let mut drift = c.drift(match self {
             Self::Milstein | Self::Sra1 => c.sde.calculus,
             _ if corrected => Calculus::Ito,

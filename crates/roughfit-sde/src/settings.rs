@@ -33,7 +33,9 @@ pub enum Driver {
 impl Driver {
     pub(crate) fn roughness(&self) -> Roughness {
         match *self {
-            Self::Brownian | Self::Fractional { hurst: 0.5 } | Self::Given { brownian: true, .. } => Roughness::Brownian,
+            Self::Brownian
+            | Self::Fractional { hurst: 0.5 }
+            | Self::Given { brownian: true, .. } => Roughness::Brownian,
             Self::Fractional { hurst } => Roughness::Hurst(hurst),
             Self::Given { .. } => Roughness::Unknown,
         }
@@ -117,22 +119,50 @@ impl Settings {
         let first = paths.view().iter().next();
         let steps = first.map_or(0, |path| path.points() - 1);
         let horizon = first.map_or(0.0, |path| path.point(steps)[0] - path.point(0)[0]);
-        Self { driver: Driver::Given { paths: Arc::new(paths), brownian }, ..Self::new(horizon, steps) }
+        Self {
+            driver: Driver::Given { paths: Arc::new(paths), brownian },
+            ..Self::new(horizon, steps)
+        }
     }
 
     /// Checks the numbers, and returns the number of steps after the halvings.
     pub(crate) fn fine_steps(&self) -> Result<usize, Error> {
         let (horizon, steps) = (self.horizon, self.steps as f64 * 2_f64.powf(self.halvings.into()));
-        Error::require(self.halvings <= 20, "the number of halvings", "at most 20", self.halvings.into())?;
-        Error::require((1.0..=MAX_STEPS).contains(&steps), "the number of steps", "from 1 to 10^9", steps)?;
+        Error::require(
+            self.halvings <= 20,
+            "the number of halvings",
+            "at most 20",
+            self.halvings.into(),
+        )?;
+        Error::require(
+            (1.0..=MAX_STEPS).contains(&steps),
+            "the number of steps",
+            "from 1 to 10^9",
+            steps,
+        )?;
         if !matches!(self.driver, Driver::Given { .. }) {
-            Error::require(horizon.is_finite() && horizon > 0.0, "the horizon", "positive and finite", horizon)?;
+            Error::require(
+                horizon.is_finite() && horizon > 0.0,
+                "the horizon",
+                "positive and finite",
+                horizon,
+            )?;
         }
-        Error::require(self.keep != Keep::Every(0), "the gap between kept points", "at least 1", 0.0)?;
+        Error::require(
+            self.keep != Keep::Every(0),
+            "the gap between kept points",
+            "at least 1",
+            0.0,
+        )?;
         let bound = self.bound.unwrap_or(1.0);
         Error::require(bound > 0.0, "the explosion bound", "positive", bound)?;
         if let Driver::Fractional { hurst } = self.driver {
-            Error::require(0.0 < hurst && hurst < 1.0, "the Hurst index", "between 0 and 1", hurst)?;
+            Error::require(
+                0.0 < hurst && hurst < 1.0,
+                "the Hurst index",
+                "between 0 and 1",
+                hurst,
+            )?;
         }
         Ok(steps as usize)
     }

@@ -79,14 +79,19 @@ impl Simulator {
 
     /// Simulates the paths with these indices, on all cores. A path is the same, bit for bit,
     /// whichever others it is simulated with and on however many threads.
-    pub fn run(&self, paths: impl IntoIterator<Item = usize, IntoIter: ExactSizeIterator>) -> Result<Run, Error> {
+    pub fn run(
+        &self,
+        paths: impl IntoIterator<Item = usize, IntoIter: ExactSizeIterator>,
+    ) -> Result<Run, Error> {
         let paths = paths.into_iter();
         let (count, states, points) = (paths.len(), self.initial.len(), self.kept_points());
         let channels = self.source.noises + 1;
         // Final values, then any means, minima and maxima.
         let summaries = 1 + self.stepper.statistics.len() / states;
-        let mut finals = (0..summaries).map(|_| zeroed(&[count, states])).collect::<Result<Vec<_>, _>>()?;
-        let (mut solution, mut driver) = (zeroed(&[count, points, states])?, zeroed(&[count, points, channels])?);
+        let mut finals =
+            (0..summaries).map(|_| zeroed(&[count, states])).collect::<Result<Vec<_>, _>>()?;
+        let (mut solution, mut driver) =
+            (zeroed(&[count, points, states])?, zeroed(&[count, points, channels])?);
         let mut indices: Vec<usize> = zeroed(&[count])?;
         indices.iter_mut().zip(paths).for_each(|(index, path)| *index = path);
         let given = self.source.given().map_or(usize::MAX, |given| given.view().len());
@@ -97,21 +102,31 @@ impl Simulator {
         let mut status = vec![Status::Completed; count];
         let mut rest: Vec<&mut [f64]> = finals.iter_mut().map(Vec::as_mut_slice).collect();
         let (mut solution_rest, mut driver_rest) = (&mut solution[..], &mut driver[..]);
-        let tasks = indices.chunks(WIDTH).zip(status.chunks_mut(WIDTH)).map(|(paths, status)| Outputs {
-            paths,
-            status,
-            finals: rest.iter_mut().map(|rest| take(rest, paths.len() * states)).collect(),
-            solution: take(&mut solution_rest, paths.len() * points * states),
-            driver: take(&mut driver_rest, paths.len() * points * channels),
-        });
+        let tasks =
+            indices.chunks(WIDTH).zip(status.chunks_mut(WIDTH)).map(|(paths, status)| Outputs {
+                paths,
+                status,
+                finals: rest.iter_mut().map(|rest| take(rest, paths.len() * states)).collect(),
+                solution: take(&mut solution_rest, paths.len() * points * states),
+                driver: take(&mut driver_rest, paths.len() * points * channels),
+            });
         let step_cycles = self.source.cycles() + self.stepper.program.cycles() / WIDTH as f64;
         let cycles = count as f64 * self.steps as f64 * step_cycles;
         for_each(tasks, cycles, |scratch: &mut Scratch, outputs| self.run_block(outputs, scratch))?;
 
-        let kept = |values, channels| (points > 0).then(|| Batch::equal(values, points, channels)).transpose();
+        let kept = |values, channels| {
+            (points > 0).then(|| Batch::equal(values, points, channels)).transpose()
+        };
         let terminal = finals.remove(0);
-        let statistics = <[_; 3]>::try_from(finals).ok().map(|[mean, min, max]| Statistics { mean, min, max });
-        Ok(Run { status, terminal, solution: kept(solution, states)?, driver: kept(driver, channels)?, statistics })
+        let statistics =
+            <[_; 3]>::try_from(finals).ok().map(|[mean, min, max]| Statistics { mean, min, max });
+        Ok(Run {
+            status,
+            terminal,
+            solution: kept(solution, states)?,
+            driver: kept(driver, channels)?,
+            statistics,
+        })
     }
 
     /// Simulates paths `0..paths` in order, `size` at a time, so that memory does not grow with
@@ -130,7 +145,9 @@ impl Simulator {
     /// ```
     pub fn batches(&self, paths: usize, size: usize) -> impl Iterator<Item = Result<Run, Error>> {
         let size = size.max(1);
-        (0..paths).step_by(size).map(move |first| self.run(first..paths.min(first.saturating_add(size))))
+        (0..paths)
+            .step_by(size)
+            .map(move |first| self.run(first..paths.min(first.saturating_add(size))))
     }
 }
 

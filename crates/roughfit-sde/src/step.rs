@@ -26,31 +26,46 @@ pub(crate) struct Stepper {
 }
 
 impl Stepper {
-    pub fn new(c: &Coefficients<'_>, settings: &Settings, scheme: Scheme, source: &Source, steps: usize) -> Self {
+    pub fn new(
+        c: &Coefficients<'_>,
+        settings: &Settings,
+        scheme: Scheme,
+        source: &Source,
+        steps: usize,
+    ) -> Self {
         let (graph, boundaries, states) = (c.graph, &c.sde.boundaries, c.sde.initial.len());
         let inputs = states + 2..states + 2 + source.noises + source.extras;
         let statistics = inputs.end..inputs.end + if settings.statistics { 3 * states } else { 0 };
-        let variables = |rows: Range<usize>| rows.map(|row| graph.variable(row)).collect::<Vec<_>>();
+        let variables =
+            |rows: Range<usize>| rows.map(|row| graph.variable(row)).collect::<Vec<_>>();
         let (t, end) = (graph.variable(states), graph.variable(states + 1));
         let step = Step {
             y: variables(0..states),
             t,
             end,
-            dt: if source.given().is_some() { end - t } else { graph.constant(settings.horizon / steps as f64) },
+            dt: if source.given().is_some() {
+                end - t
+            } else {
+                graph.constant(settings.horizon / steps as f64)
+            },
             dw: variables(inputs.start..inputs.start + source.noises),
             extra: variables(inputs.start + source.noises..inputs.end),
         };
 
         let proposals = scheme.advance(c, &step, settings.driver.roughness());
-        let next: Vec<_> = (0..states).map(|i| boundaries[i].enforce(step.y[i], proposals[i])).collect();
+        let next: Vec<_> =
+            (0..states).map(|i| boundaries[i].enforce(step.y[i], proposals[i])).collect();
         let mut margins = c.at(&graph.domain(&c.all()), end, &next);
-        for (boundary, &y) in boundaries.iter().zip(&next).filter(|(boundary, _)| boundary.policy == Policy::Stop) {
+        for (boundary, &y) in
+            boundaries.iter().zip(&next).filter(|(boundary, _)| boundary.policy == Policy::Stop)
+        {
             margins.extend(boundary.margins(y));
         }
-        let running = variables(statistics.clone()).into_iter().enumerate().map(|(index, so_far)| {
-            let seen = boundaries[index % states].clamp(next[index % states]);
-            [std::ops::Add::add, Expr::min, Expr::max][index / states](so_far, seen)
-        });
+        let running =
+            variables(statistics.clone()).into_iter().enumerate().map(|(index, so_far)| {
+                let seen = boundaries[index % states].clamp(next[index % states]);
+                [std::ops::Add::add, Expr::min, Expr::max][index / states](so_far, seen)
+            });
         let updated: Vec<_> = next.iter().copied().chain(running).collect();
 
         let outputs = [&updated[..], &proposals, &margins].concat();
@@ -58,7 +73,10 @@ impl Stepper {
         let (new_rows, checks) = program.outputs.split_at(updated.len());
         Self {
             states,
-            reads_time: graph.variables(&outputs).iter().any(|row| (states..inputs.start).contains(row)),
+            reads_time: graph
+                .variables(&outputs)
+                .iter()
+                .any(|row| (states..inputs.start).contains(row)),
             updates: (0..states).chain(statistics.clone()).zip(new_rows.iter().copied()).collect(),
             proposals: checks[..states].to_vec(),
             margins: checks[states..].to_vec(),

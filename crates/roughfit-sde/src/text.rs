@@ -21,7 +21,12 @@ pub struct TextError {
 }
 
 impl TextError {
-    fn at(text: &str, offset: usize, problem: impl Into<String>, hint: impl Into<String>) -> Box<Self> {
+    fn at(
+        text: &str,
+        offset: usize,
+        problem: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Box<Self> {
         let column = text[..offset].chars().count() + 1;
         Box::new(Self { text: text.to_owned(), column, problem: problem.into(), hint: hint.into() })
     }
@@ -34,7 +39,12 @@ impl fmt::Display for TextError {
         let shown = self.text.chars().skip(skipped).take(2 * CONTEXT);
         let shown: String = shown.map(|c| if c.is_control() { ' ' } else { c }).collect();
         let Self { problem, column, hint, .. } = self;
-        write!(f, "{problem}, at column {column}\n  {shown}\n  {:>1$}\nhint: {hint}", "^", column - skipped)
+        write!(
+            f,
+            "{problem}, at column {column}\n  {shown}\n  {:>1$}\nhint: {hint}",
+            "^",
+            column - skipped
+        )
     }
 }
 
@@ -47,6 +57,8 @@ impl std::error::Error for TextError {}
 /// ```
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
-    let distances = candidates.into_iter().map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name));
+    let distances = candidates
+        .into_iter()
+        .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name));
     distances.min().filter(|&(distance, _)| distance <= (typed.len() + 1) / 3).map(|(_, name)| name)
 }

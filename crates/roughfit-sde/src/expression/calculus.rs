@@ -45,7 +45,9 @@ impl Graph {
     pub fn domain<'g>(&'g self, roots: &[Expr<'g>]) -> Vec<Expr<'g>> {
         let guard = |(_, node)| match node {
             Node::Unary(Unary::Sqrt | Unary::Log, a) => Some(self.get(a)),
-            Node::Binary(Binary::Pow, a, b) if self.get(b).value().is_some_and(|p| p % 1.0 != 0.0) => {
+            Node::Binary(Binary::Pow, a, b)
+                if self.get(b).value().is_some_and(|p| p % 1.0 != 0.0) =>
+            {
                 Some(self.get(a))
             }
             _ => None,
@@ -55,7 +57,8 @@ impl Graph {
 
     /// The variables that `roots` mention.
     pub fn variables(&self, roots: &[Expr<'_>]) -> Vec<usize> {
-        let variable = |(_, node)| if let Node::Variable(index) = node { Some(index) } else { None };
+        let variable =
+            |(_, node)| if let Node::Variable(index) = node { Some(index) } else { None };
         self.needed(roots).into_iter().filter_map(variable).collect()
     }
 }

@@ -38,7 +38,8 @@ impl Graph {
         let mut free = Vec::new();
         for (index, draft) in drafts.iter().enumerate() {
             let chained = index > 0 && drafts[index - 1].id == draft.operands[0];
-            let row = |position: usize| draft.operands.get(position).map_or(0, |&id| rows[id] as u32);
+            let row =
+                |position: usize| draft.operands.get(position).map_or(0, |&id| rows[id] as u32);
             let (load, b, c) = ((!chained).then(|| row(0)), row(1), row(2));
             for &operand in &draft.operands {
                 uses[operand] -= 1;
@@ -76,11 +77,15 @@ impl Graph {
         for &(id, node) in needed.iter().filter(|&&(id, _)| !fused[id]) {
             let is_latest = |operand: Id| drafts.last().is_some_and(|last| last.id == operand);
             let (code, operands) = match (node, fusion(node)) {
-                (_, Some((_, (a, b), term))) if is_latest(term) => (Code::AddProduct, vec![term, a, b]),
+                (_, Some((_, (a, b), term))) if is_latest(term) => {
+                    (Code::AddProduct, vec![term, a, b])
+                }
                 (_, Some((_, (a, b), term))) if is_latest(b) => (Code::MulAdd, vec![b, a, term]),
                 (_, Some((_, (a, b), term))) => (Code::MulAdd, vec![a, b, term]),
                 (Node::Unary(operation, a), _) => (Code::unary(operation), vec![a]),
-                (Node::Binary(operation @ (Binary::Add | Binary::Mul), a, b), _) if is_latest(b) => {
+                (Node::Binary(operation @ (Binary::Add | Binary::Mul), a, b), _)
+                    if is_latest(b) =>
+                {
                     (Code::binary(operation), vec![b, a])
                 }
                 (Node::Binary(operation, a, b), _) => (Code::binary(operation), vec![a, b]),

@@ -49,18 +49,28 @@ impl Expr<'_> {
                 Node::Constant(bits) => Polynomial::from([(Monomial::new(), f64::from_bits(bits))]),
                 Node::Unary(Unary::Sqrt, a) => power(a, 1),
                 Node::Binary(operation @ (Binary::Add | Binary::Sub), a, b) => {
-                    let (mut sum, sign) = (forms[&a].clone(), if operation == Binary::Add { 1.0 } else { -1.0 });
-                    forms[&b].iter().for_each(|(term, weight)| add(&mut sum, term.clone(), sign * weight));
+                    let (mut sum, sign) =
+                        (forms[&a].clone(), if operation == Binary::Add { 1.0 } else { -1.0 });
+                    forms[&b]
+                        .iter()
+                        .for_each(|(term, weight)| add(&mut sum, term.clone(), sign * weight));
                     sum
                 }
                 Node::Binary(Binary::Mul, a, b) => multiply(&forms[&a], &forms[&b]),
                 Node::Binary(Binary::Div | Binary::Ratio, a, b) if forms[&b].len() == 1 => {
                     let invert = |(term, weight): (&Monomial, &f64)| {
-                        (term.iter().map(|(&atom, power)| (atom, power.saturating_neg())).collect(), 1.0 / weight)
+                        (
+                            term.iter()
+                                .map(|(&atom, power)| (atom, power.saturating_neg()))
+                                .collect(),
+                            1.0 / weight,
+                        )
                     };
                     multiply(&forms[&a], &forms[&b].iter().map(invert).collect())
                 }
-                Node::Binary(Binary::Div | Binary::Ratio, a, b) => multiply(&forms[&a], &power(b, -2)),
+                Node::Binary(Binary::Div | Binary::Ratio, a, b) => {
+                    multiply(&forms[&a], &power(b, -2))
+                }
                 _ => power(id, 2),
             };
             forms.insert(id, if form.len() > MAX_TERMS { power(id, 2) } else { form });

@@ -27,9 +27,20 @@ impl Bridge {
         let substeps = if extra == Extra::Areas { settings.fine_steps()?.div_ceil(16) } else { 1 };
         let area_halvings = substeps.next_power_of_two().ilog2();
         let levels = settings.halvings + area_halvings;
-        Error::require(levels <= MAX_LEVELS, "the number of halvings, with those for Levy areas,", "at most 24", levels.into())?;
+        Error::require(
+            levels <= MAX_LEVELS,
+            "the number of halvings, with those for Levy areas,",
+            "at most 24",
+            levels.into(),
+        )?;
         let (coarse_steps, halvings) = (settings.steps, settings.halvings);
-        Ok(Self { coarse_dt: settings.horizon / coarse_steps as f64, coarse_steps, halvings, area_halvings, extra })
+        Ok(Self {
+            coarse_dt: settings.horizon / coarse_steps as f64,
+            coarse_steps,
+            halvings,
+            area_halvings,
+            extra,
+        })
     }
 
     pub fn substeps(&self) -> usize {
@@ -37,9 +48,16 @@ impl Bridge {
     }
 
     /// Writes one path's inputs, as (step, input).
-    pub fn fill(&self, normals: impl Fn(u64) -> Normals, correlation: &Correlation, sign: f64, out: &mut [f64]) {
+    pub fn fill(
+        &self,
+        normals: impl Fn(u64) -> Normals,
+        correlation: &Correlation,
+        sign: f64,
+        out: &mut [f64],
+    ) {
         let (m, levels) = (correlation.size, self.halvings + self.area_halvings);
-        let mut streams: Vec<Normals> = (INCREMENTS..=HEIGHTS + u64::from(levels)).map(normals).collect();
+        let mut streams: Vec<Normals> =
+            (INCREMENTS..=HEIGHTS + u64::from(levels)).map(normals).collect();
         // Each substep holds its increments and then its heights.
         let (mut parts, mut halves) = (Vec::new(), Vec::new());
         for out in out.chunks_mut(out.len() / self.coarse_steps) {
@@ -56,7 +74,8 @@ impl Bridge {
                         let (w, h) = (whole[j], whole[m + j]);
                         let (z, n) = (z_size * stream.next(), n_size * stream.next());
                         (pair[j], pair[2 * m + j]) = (0.5 * w + 1.5 * h + z, 0.5 * w - 1.5 * h - z);
-                        (pair[m + j], pair[3 * m + j]) = (0.25 * h + 0.5 * (n - z), 0.25 * h - 0.5 * (n + z));
+                        (pair[m + j], pair[3 * m + j]) =
+                            (0.25 * h + 0.5 * (n - z), 0.25 * h - 0.5 * (n + z));
                     }
                 }
                 std::mem::swap(&mut parts, &mut halves);

@@ -1,6 +1,7 @@
 //! Correlation between noises.
 
-use roughfit_compute::{Lanes, Number, vectorized};
+use roughfit_compute::simd::Simd;
+use roughfit_compute::{Lanes, Number};
 
 use crate::Error;
 use crate::expression::Row;
@@ -26,7 +27,9 @@ impl Correlation {
         let check_count = roughfit_path::Error::check_count;
         let matrix: Vec<Vec<f64>> = matrix.iter().map(|row| row.as_ref().to_vec()).collect();
         check_count("rows of correlations, one for each noise", size, matrix.len())?;
-        matrix.iter().try_for_each(|row| check_count("correlations in each row", size, row.len()))?;
+        matrix
+            .iter()
+            .try_for_each(|row| check_count("correlations in each row", size, row.len()))?;
         let close = |a: f64, b: f64| (a - b).abs() <= TOLERANCE;
         let mut factor: Vec<Vec<f64>> = Vec::new();
         for (row, entries) in matrix.iter().enumerate() {
@@ -63,20 +66,25 @@ impl Correlation {
         }
     }
 
-    /// As [`Self::mix`], for a row of paths.
-    #[inline]
-    pub fn mix_rows(&self, rows: &mut [Row]) {
-        if self.factor.is_empty() {
-            return;
-        }
-        vectorized!(simd => for (j, weights) in self.factor.iter().enumerate().rev() {
-            let mut sum = Row::default();
-            for (&weight, row) in weights.iter().zip(&*rows) {
-                for (sum, part) in sum.0.iter_mut().zip(&row.0) {
-                    *sum = part.mul_add(simd, Lanes::splat(weight), *sum);
+    /// As [`Self::mix`] for a row of paths, each times its scale.
+    #[inline(always)]
+    pub fn mix_rows<S: Simd>(&self, simd: S, independent: &[Row], scales: &Row, out: &mut [Row]) {
+        for (j, out) in out.iter_mut().enumerate() {
+            let mut mixed;
+            let source = if let Some(weights) = self.factor.get(j) {
+                mixed = Row::default();
+                for (&weight, row) in weights.iter().zip(independent) {
+                    for (sum, part) in mixed.0.iter_mut().zip(&row.0) {
+                        *sum = part.mul_add(simd, Lanes::splat(weight), *sum);
+                    }
                 }
+                &mixed
+            } else {
+                &independent[j]
+            };
+            for ((out, value), scale) in out.0.iter_mut().zip(&source.0).zip(&scales.0) {
+                *out = value.mul(simd, *scale);
             }
-            rows[j] = sum;
-        });
+        }
     }
 }

@@ -34,10 +34,18 @@ fn covariance(hurst: f64, lag: usize) -> f64 {
 
 impl Fractional {
     pub fn new(hurst: f64, horizon: f64, steps: usize) -> Result<Self, Error> {
-        Error::require(steps <= 1 << 24, "the number of fractional steps", "at most 2^24", steps as f64)?;
+        Error::require(
+            steps <= 1 << 24,
+            "the number of fractional steps",
+            "at most 2^24",
+            steps as f64,
+        )?;
         let size = 2 * steps.next_power_of_two();
         let mut circle: Vec<f64> = zeroed(&[size])?;
-        circle.iter_mut().zip(0..).for_each(|(out, lag)| *out = covariance(hurst, usize::min(lag, size - lag)));
+        circle
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(out, lag)| *out = covariance(hurst, usize::min(lag, size - lag)));
         let mut planner = RealFftPlanner::new();
         let forward = planner.plan_fft_forward(size);
         let mut eigenvalues = forward.make_output_vec();
@@ -53,15 +61,28 @@ impl Fractional {
     }
 
     /// Writes one path's increments, as (step, noise).
-    pub fn fill(&self, mut normals: Normals, correlation: &Correlation, sign: f64, out: &mut [f64]) {
-        let (mut spectrum, mut samples) = (self.transform.make_input_vec(), self.transform.make_output_vec());
+    pub fn fill(
+        &self,
+        mut normals: Normals,
+        correlation: &Correlation,
+        sign: f64,
+        out: &mut [f64],
+    ) {
+        let (mut spectrum, mut samples) =
+            (self.transform.make_input_vec(), self.transform.make_output_vec());
         for noise in 0..correlation.size {
             for (out, amplitude) in spectrum.iter_mut().zip(&self.amplitudes) {
                 *out = Complex::new(normals.next(), normals.next()) * (sign * amplitude);
             }
             (spectrum[0].im, spectrum[samples.len() / 2].im) = (0.0, 0.0);
-            self.transform.process(&mut spectrum, &mut samples).expect("the spectrum is that of real values");
-            out[noise..].iter_mut().step_by(correlation.size).zip(&samples).for_each(|(out, x)| *out = *x);
+            self.transform
+                .process(&mut spectrum, &mut samples)
+                .expect("the spectrum is that of real values");
+            out[noise..]
+                .iter_mut()
+                .step_by(correlation.size)
+                .zip(&samples)
+                .for_each(|(out, x)| *out = *x);
         }
         out.chunks_mut(correlation.size).for_each(|values| correlation.mix(values));
     }

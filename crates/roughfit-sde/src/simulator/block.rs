@@ -32,7 +32,11 @@ pub(super) struct Scratch {
 }
 
 impl Simulator {
-    pub(super) fn run_block(&self, mut out: Outputs<'_>, scratch: &mut Scratch) -> Result<(), Error> {
+    pub(super) fn run_block(
+        &self,
+        mut out: Outputs<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<(), Error> {
         let (stepper, states) = (&self.stepper, self.stepper.states);
         self.start(out.paths, scratch)?;
         let gap = if let Keep::Every(gap) = self.keep { Some(gap) } else { None };
@@ -50,7 +54,8 @@ impl Simulator {
             until_kept = until_kept.saturating_sub(1);
             let rows = &mut scratch.rows;
             if stepper.reads_time {
-                (rows[states], rows[states + 1]) = (self.times(out.paths, step), self.times(out.paths, step + 1));
+                (rows[states], rows[states + 1]) =
+                    (self.times(out.paths, step), self.times(out.paths, step + 1));
             }
             self.source.fill(&mut scratch.stream, step, &mut rows[stepper.inputs.clone()]);
             stepper.program.run(rows);
@@ -87,7 +92,10 @@ impl Simulator {
     fn times(&self, paths: &[usize], point: usize) -> Row {
         let mut times = Row::splat(self.source.time(paths[0], point));
         if self.source.given().is_some() {
-            paths.iter().enumerate().for_each(|(lane, &path)| times[lane] = self.source.time(path, point));
+            paths
+                .iter()
+                .enumerate()
+                .for_each(|(lane, &path)| times[lane] = self.source.time(path, point));
         }
         times
     }
@@ -125,7 +133,9 @@ impl Simulator {
         let proposals = || self.stepper.proposals.iter().map(|&row| rows[row][lane]);
         let mut margins = self.stepper.margins.iter().map(|&row| rows[row][lane]);
         let undefined = proposals().any(f64::is_nan);
-        if proposals().any(|y| y.abs() > self.bound) || (undefined && self.stepper.margins.is_empty()) {
+        if proposals().any(|y| y.abs() > self.bound)
+            || (undefined && self.stepper.margins.is_empty())
+        {
             Some(|time| Status::Exploded { time })
         } else if undefined || margins.any(|margin| margin < 0.0 || margin.is_nan()) {
             Some(|time| Status::LeftDomain { time })
@@ -152,7 +162,8 @@ impl Simulator {
         for (gathered, values) in [(solution, &mut *out.solution), (driver, &mut *out.driver)] {
             let per_path = values.len() / out.paths.len();
             let start = kept * (per_path / self.kept_points()) - gathered.len();
-            let mut targets: Vec<_> = values.chunks_mut(per_path).map(|path| &mut path[start..]).collect();
+            let mut targets: Vec<_> =
+                values.chunks_mut(per_path).map(|path| &mut path[start..]).collect();
             for (part, targets) in targets.chunks_mut(roughfit_compute::LANES).enumerate() {
                 scratch.part.clear();
                 scratch.part.extend(gathered.iter().map(|row| row.0[part]));
@@ -164,20 +175,27 @@ impl Simulator {
 
     fn finish(&self, out: &mut Outputs<'_>, rows: &[Row], reached: &[usize; WIDTH]) {
         let states = self.stepper.states;
-        let inside = |state: usize, y: f64| y.clamp(self.boundaries[state].lower, self.boundaries[state].upper);
+        let inside = |state: usize, y: f64| {
+            y.clamp(self.boundaries[state].lower, self.boundaries[state].upper)
+        };
         for (index, &(row, _)) in self.stepper.updates.iter().enumerate() {
             let (summary, state) = (index / states, index % states);
             let count = if summary == 1 { (self.steps + 1) as f64 } else { 1.0 };
             for (lane, status) in out.status.iter().enumerate() {
-                let value = if *status == Status::Completed { rows[row][lane] / count } else { f64::NAN };
+                let value =
+                    if *status == Status::Completed { rows[row][lane] / count } else { f64::NAN };
                 out.finals[summary][lane * states + state] = inside(state, value);
             }
         }
         let bounded = self.boundaries.iter().any(|boundary| *boundary != crate::Boundary::NONE);
-        for (path, &reached) in out.solution.chunks_mut((self.kept_points() * states).max(1)).zip(reached) {
+        for (path, &reached) in
+            out.solution.chunks_mut((self.kept_points() * states).max(1)).zip(reached)
+        {
             path[reached * states..].fill(f64::NAN);
             if bounded {
-                path.iter_mut().zip((0..states).cycle()).for_each(|(y, state)| *y = inside(state, *y));
+                path.iter_mut()
+                    .zip((0..states).cycle())
+                    .for_each(|(y, state)| *y = inside(state, *y));
             }
         }
     }

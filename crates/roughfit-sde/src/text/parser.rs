@@ -28,7 +28,8 @@ const FUNCTIONS: [(&str, Function); 13] = [
     ("tanh", |x| x.tanh()),
 ];
 type Pairwise = for<'g> fn(Expr<'g>, Expr<'g>) -> Expr<'g>;
-const PAIRWISE: [(&str, Pairwise); 3] = [("min", |a, b| a.min(b)), ("max", |a, b| a.max(b)), ("pow", |a, b| a.pow(b))];
+const PAIRWISE: [(&str, Pairwise); 3] =
+    [("min", |a, b| a.min(b)), ("max", |a, b| a.max(b)), ("pow", |a, b| a.pow(b))];
 
 /// 0 for `dt`, and `j` for `dWj`. A bare `dW` is `dW1`.
 fn differential(name: &str) -> Option<usize> {
@@ -56,7 +57,9 @@ impl<'g> Value<'g> {
     fn map(self, change: impl Fn(Expr<'g>) -> Expr<'g>) -> Self {
         match self {
             Self::Plain(value) => Self::Plain(change(value)),
-            Self::Form(form) => Self::Form(form.into_iter().map(|(key, c)| (key, change(c))).collect()),
+            Self::Form(form) => {
+                Self::Form(form.into_iter().map(|(key, c)| (key, change(c))).collect())
+            }
         }
     }
 }
@@ -80,7 +83,9 @@ impl<'t, 'g> Parser<'t, 'g> {
     /// The state on the left of `dY = ...`.
     pub fn state(&mut self) -> Parsed<&'t str> {
         match self.tokens[..] {
-            [(_, Token::Name(name)), (_, Token::Symbol("=")), ..] if name.len() > 1 && name.starts_with('d') => {
+            [(_, Token::Name(name)), (_, Token::Symbol("=")), ..]
+                if name.len() > 1 && name.starts_with('d') =>
+            {
                 self.next = 2;
                 Ok(&name[1..])
             }
@@ -100,7 +105,12 @@ impl<'t, 'g> Parser<'t, 'g> {
         self.as_plain(value, start)
     }
 
-    fn fail<T>(&self, token: usize, problem: impl Into<String>, hint: impl Into<String>) -> Parsed<T> {
+    fn fail<T>(
+        &self,
+        token: usize,
+        problem: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Parsed<T> {
         Err(TextError::at(self.text, self.tokens[token].0, problem, hint))
     }
 
@@ -129,7 +139,11 @@ impl<'t, 'g> Parser<'t, 'g> {
     fn as_plain(&self, value: Value<'g>, start: usize) -> Parsed<Expr<'g>> {
         match value {
             Value::Plain(value) => Ok(value),
-            Value::Form(_) => self.fail(start, "a differential cannot stand here", "each term of an equation is a coefficient times one of dt, dW, dW1, ..."),
+            Value::Form(_) => self.fail(
+                start,
+                "a differential cannot stand here",
+                "each term of an equation is a coefficient times one of dt, dW, dW1, ...",
+            ),
         }
     }
 
@@ -137,13 +151,21 @@ impl<'t, 'g> Parser<'t, 'g> {
         match value {
             Value::Form(form) => Ok(form),
             Value::Plain(value) if value.is_zero() => Ok(Form::new()),
-            Value::Plain(_) => self.fail(start, "this term has no differential", "multiply it by dt or dW; put brackets around a sum, as in `(1 - Y)*dt`"),
+            Value::Plain(_) => self.fail(
+                start,
+                "this term has no differential",
+                "multiply it by dt or dW; put brackets around a sum, as in `(1 - Y)*dt`",
+            ),
         }
     }
 
     fn finish(&mut self) -> Parsed<Value<'g>> {
         let value = self.logic(0)?;
-        if self.peek() == Token::End { Ok(value) } else { self.unexpected("an operator or the end") }
+        if self.peek() == Token::End {
+            Ok(value)
+        } else {
+            self.unexpected("an operator or the end")
+        }
     }
 
     /// `or` binds loosest, then `and`, then one comparison.
@@ -164,7 +186,11 @@ impl<'t, 'g> Parser<'t, 'g> {
                 _ => 1.0 - a.less(b),
             });
             if level == 2 && self.accept(operators).is_some() {
-                return self.fail(self.next - 1, "comparisons cannot be chained", "join two with `and`");
+                return self.fail(
+                    self.next - 1,
+                    "comparisons cannot be chained",
+                    "join two with `and`",
+                );
             }
         }
         Ok(value)
@@ -216,7 +242,11 @@ impl<'t, 'g> Parser<'t, 'g> {
     fn signed(&mut self) -> Parsed<Value<'g>> {
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
-            return self.fail(self.next, "this is nested more than 64 deep", "flatten the expression");
+            return self.fail(
+                self.next,
+                "this is nested more than 64 deep",
+                "flatten the expression",
+            );
         }
         let start = self.next;
         let value = match self.accept(&["+", "-"]) {
@@ -225,7 +255,8 @@ impl<'t, 'g> Parser<'t, 'g> {
             None => match (self.atom()?, self.accept(&["^"])) {
                 (base, None) => base,
                 (base, Some(_)) => {
-                    let (base, right, exponent) = (self.as_plain(base, start)?, self.next, self.signed()?);
+                    let (base, right, exponent) =
+                        (self.as_plain(base, start)?, self.next, self.signed()?);
                     Value::Plain(base.pow(self.as_plain(exponent, right)?))
                 }
             },
@@ -248,7 +279,9 @@ impl<'t, 'g> Parser<'t, 'g> {
                 let value = self.logic(0)?;
                 self.accept(&[")"]).map_or_else(|| self.unexpected("`)`"), |_| Ok(value))
             }
-            Token::Name(name) if self.accept(&["("]).is_some() => self.call(name, start).map(Value::Plain),
+            Token::Name(name) if self.accept(&["("]).is_some() => {
+                self.call(name, start).map(Value::Plain)
+            }
             Token::Name(name) => self.name(name, start),
             _ => self.fail(start, "expected a number, a name or `(`", "an operand is missing"),
         }
@@ -260,8 +293,14 @@ impl<'t, 'g> Parser<'t, 'g> {
 
     fn name(&mut self, name: &'t str, start: usize) -> Parsed<Value<'g>> {
         if let Some(number) = differential(name) {
-            if number > 0 && self.noise.replace(name).is_some_and(|last| (last == "dW") != (name == "dW")) {
-                return self.fail(start, "`dW` is mixed with numbered noises", "number them all: dW1, dW2, ...");
+            if number > 0
+                && self.noise.replace(name).is_some_and(|last| (last == "dW") != (name == "dW"))
+            {
+                return self.fail(
+                    start,
+                    "`dW` is mixed with numbered noises",
+                    "number them all: dW1, dW2, ...",
+                );
             }
             return Ok(Value::Form(Form::from([(number, self.graph.constant(1.0))])));
         }
@@ -270,7 +309,9 @@ impl<'t, 'g> Parser<'t, 'g> {
             || {
                 let known = self.names.iter().map(|(name, _)| name.as_str());
                 let hint = match nearest(name, known) {
-                    _ if name.starts_with('d') && name.len() <= 4 => "the differentials are dt and dW, or dW1, dW2, ...".to_owned(),
+                    _ if name.starts_with('d') && name.len() <= 4 => {
+                        "the differentials are dt and dW, or dW1, dW2, ...".to_owned()
+                    }
                     Some(close) => format!("did you mean `{close}`?"),
                     None => "give it a value among the parameters".to_owned(),
                 };
@@ -300,8 +341,12 @@ impl<'t, 'g> Parser<'t, 'g> {
         match (single, PAIRWISE.iter().find(|(known, _)| *known == name), &arguments[..]) {
             (Some((_, function)), _, &[x]) => Ok(function(x)),
             (_, Some((_, function)), &[a, b]) => Ok(function(a, b)),
-            (Some(_), ..) => self.fail(start, format!("`{name}` takes one argument"), "decimals take a point"),
-            (_, Some(_), _) => self.fail(start, format!("`{name}` takes two arguments"), "part them with a comma"),
+            (Some(_), ..) => {
+                self.fail(start, format!("`{name}` takes one argument"), "decimals take a point")
+            }
+            (_, Some(_), _) => {
+                self.fail(start, format!("`{name}` takes two arguments"), "part them with a comma")
+            }
             _ => {
                 let known = || FUNCTIONS.iter().map(|f| f.0).chain(PAIRWISE.iter().map(|f| f.0));
                 let hint = match nearest(name, known()) {

@@ -33,14 +33,23 @@ fn token<'t>(input: &mut &'t str) -> Result<Token<'t>, EmptyError> {
         (one_of(['<', '>']), opt('=')).take(),
         one_of(['+', '-', '*', '/', '^', '(', ')', ',', '=']).take(),
     ));
-    alt((number.take().parse_to().map(Token::Number), name.take().map(Token::Name), symbol.map(Token::Symbol)))
-        .parse_next(input)
+    alt((
+        number.take().parse_to().map(Token::Number),
+        name.take().map(Token::Name),
+        symbol.map(Token::Symbol),
+    ))
+    .parse_next(input)
 }
 
 /// The tokens with their byte offsets, closed by [`Token::End`].
 pub(super) fn tokens(text: &str) -> Result<Vec<(usize, Token<'_>)>, Box<TextError>> {
     if text.len() > MAX_BYTES {
-        return Err(TextError::at(text, 0, "the text is longer than 100,000 bytes", "write it as Rust code"));
+        return Err(TextError::at(
+            text,
+            0,
+            "the text is longer than 100,000 bytes",
+            "write it as Rust code",
+        ));
     }
     let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
     while let Some(next) = rest.chars().next() {

@@ -1,0 +1,184 @@
+//! Standard normals, from PCG bits by the Box-Muller transform.
+//!
+//! A ziggurat needs fewer operations, but its table look-ups and rejections do not vectorise, and
+//! it measured slower. Normals `2k` and `2k + 1` of a stream come from the same two draws.
+
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, LN_2};
+
+use rand::Rng;
+use rand_pcg::Pcg64Mcg;
+use roughfit_compute::simd::{f64x8, prelude::*, u64x8};
+use roughfit_compute::{LANES, Lanes, vectorized};
+
+use crate::expression::{Row, WIDTH};
+
+/// The random bits for one purpose of one path.
+#[derive(Clone)]
+pub(super) struct Bits(Pcg64Mcg);
+
+impl Bits {
+    /// Nearby PCG states and streams correlate, so the address is hashed into the whole state.
+    pub fn new(seed: u64, path: usize, purpose: u64) -> Self {
+        // The finaliser of SplitMix64.
+        let mix = |x: u64| {
+            let x = x.wrapping_add(0x9E37_79B9_7F4A_7C15);
+            let x = (x ^ (x >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+            let x = (x ^ (x >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+            x ^ (x >> 31)
+        };
+        let half = |side: u64| mix(mix(mix(2 * purpose + side) ^ seed) ^ path as u64);
+        Self(Pcg64Mcg::new(u128::from(half(0)) << 64 | u128::from(half(1))))
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> f64 {
+        f64::from_bits(self.0.next_u64())
+    }
+}
+
+/// Fills an even number of rows, each lane with the next normals of its stream.
+pub(super) fn fill_rows(streams: &mut [Bits], rows: &mut [Row]) {
+    vectorized!(simd => {
+        for (lane, stream) in (0..WIDTH).zip(streams) {
+            let mut local = stream.clone();
+            for row in rows.iter_mut() {
+                row[lane] = local.next();
+            }
+            *stream = local;
+        }
+        // Two short loops overlap their long chains of dependent operations better than one.
+        for [even, _] in rows.as_chunks_mut().0 {
+            for even in &mut even.0 {
+                to_radius(simd, even);
+            }
+        }
+        for [even, odd] in rows.as_chunks_mut().0 {
+            for (even, odd) in even.0.iter_mut().zip(&mut odd.0) {
+                to_normals(simd, even, odd);
+            }
+        }
+    });
+}
+
+/// One stream's normals, one at a time.
+pub(super) struct Normals {
+    bits: Bits,
+    ready: [Lanes; 2],
+    used: usize,
+}
+
+impl Normals {
+    pub fn new(bits: Bits) -> Self {
+        Self { bits, ready: Default::default(), used: 2 * LANES }
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> f64 {
+        if self.used == 2 * LANES {
+            self.refill();
+        }
+        self.used += 1;
+        self.ready[(self.used - 1) % 2].0[(self.used - 1) / 2]
+    }
+
+    fn refill(&mut self) {
+        let [even, odd] = &mut self.ready;
+        for pair in even.0.iter_mut().zip(&mut odd.0) {
+            (*pair.0, *pair.1) = (self.bits.next(), self.bits.next());
+        }
+        vectorized!(simd => {
+            to_radius(simd, even);
+            to_normals(simd, even, odd);
+        });
+        self.used = 0;
+    }
+}
+
+/// Replaces random bits by `r = sqrt(-2 log u)`, with `u` uniform on (0, 1].
+#[inline(always)]
+fn to_radius<S: Simd>(simd: S, bits: &mut Lanes) {
+    let uniform = f64x8::splat(simd, 2.0) - from_one_to_two(bits.vector(simd).to_bits());
+    *bits = (log(uniform) * -2.0).sqrt().into();
+}
+
+/// Replaces a radius and random bits by `r cos(angle)` and `r sin(angle)`.
+#[inline(always)]
+fn to_normals<S: Simd>(simd: S, first: &mut Lanes, second: &mut Lanes) {
+    let (radius, angular) = (first.vector(simd), second.vector(simd).to_bits());
+    // An angle within an eighth of a turn; two spare bits choose the quarter.
+    let angle = (from_one_to_two(angular) - 1.5) * FRAC_PI_2;
+    let square = angle * angle;
+    let sine = radius * angle * polynomial(square, &const { trigonometric::<8>(1) });
+    let cosine = radius * polynomial(square, &const { trigonometric::<9>(0) });
+    let cosine = f64x8::from_bits(cosine.to_bits() ^ (angular << 63));
+    let swap = (angular & 2).simd_eq(0);
+    (*first, *second) = (swap.select(sine, cosine).into(), swap.select(cosine, sine).into());
+}
+
+#[inline(always)]
+fn from_one_to_two<S: Simd>(bits: u64x8<S>) -> f64x8<S> {
+    f64x8::from_bits(bits >> 12 | 1.0_f64.to_bits())
+}
+
+/// For positive normal numbers: `e log 2 + 2 atanh((m - 1) / (m + 1))`, where `x = 2^e m`.
+#[inline(always)]
+fn log<S: Simd>(x: f64x8<S>) -> f64x8<S> {
+    const SHIFT: f64 = (1_u64 << 52) as f64;
+    const ATANH: [f64; 10] = [
+        2.0,
+        2.0 / 3.0,
+        0.4,
+        2.0 / 7.0,
+        2.0 / 9.0,
+        2.0 / 11.0,
+        2.0 / 13.0,
+        2.0 / 15.0,
+        2.0 / 17.0,
+        2.0 / 19.0,
+    ];
+    // Offsetting the bits puts `m` between the roots of a half and of two.
+    let bits = x.to_bits() + (1.0_f64.to_bits() - FRAC_1_SQRT_2.to_bits());
+    let exponent = f64x8::from_bits(bits >> 52 | SHIFT.to_bits()) - (SHIFT + 1023.0);
+    let mantissa = f64x8::from_bits((bits & ((1 << 52) - 1)) + FRAC_1_SQRT_2.to_bits());
+    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+    exponent.mul_add(LN_2, ratio * polynomial(ratio * ratio, &ATANH))
+}
+
+/// The Taylor coefficients `(-1)^k / (2k + offset)!`.
+const fn trigonometric<const TERMS: usize>(offset: usize) -> [f64; TERMS] {
+    let (mut coefficients, mut k) = ([1.0; TERMS], 1);
+    while k < TERMS {
+        coefficients[k] = -coefficients[k - 1] / ((2 * k + offset - 1) * (2 * k + offset)) as f64;
+        k += 1;
+    }
+    coefficients
+}
+
+#[inline(always)]
+fn polynomial<S: Simd, const TERMS: usize>(x: f64x8<S>, coefficients: &[f64; TERMS]) -> f64x8<S> {
+    // Even and odd powers go in two chains, each half as long.
+    let square = x * x;
+    let mut sums = [f64x8::splat(x.simd, coefficients[TERMS - 1]); 2];
+    sums[TERMS % 2] = f64x8::splat(x.simd, coefficients[TERMS - 2]);
+    for k in (0..TERMS - 2).rev() {
+        sums[k % 2] = sums[k % 2].mul_add(square, coefficients[k]);
+    }
+    sums[1].mul_add(x, sums[0])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_transform_agrees_with_the_standard_library() {
+        let (mut bits, mut normals) = (Bits::new(1, 2, 3), Normals::new(Bits::new(1, 2, 3)));
+        for _ in 0..10_000 {
+            let [u, v] = [(); 2].map(|()| (bits.0.next_u64() >> 12) as f64 / (1_u64 << 52) as f64);
+            let (radius, angle) = ((-2.0 * (1.0 - u).ln()).sqrt(), (v - 0.5) * FRAC_PI_2);
+            let (a, b) = (normals.next().abs(), normals.next().abs());
+            assert!((a.max(b) - radius * angle.cos()).abs() < 4e-15);
+            assert!((a.min(b) - radius * angle.sin().abs()).abs() < 4e-15);
+        }
+    }
+}
