@@ -1,0 +1,56 @@
+//! Why a fit was refused.
+
+use roughfit_compute::TooLarge;
+
+/// Why a fit was refused. Rows and columns are counted from 0.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages describe the variants and their fields")]
+pub enum Error {
+    #[error("{values} values do not divide into rows of {columns} columns")]
+    Indivisible { values: usize, columns: usize },
+    #[error("expected {expected} {what}, found {found}")]
+    Mismatch { what: &'static str, expected: usize, found: usize },
+    #[error("the {what} hold {value} at row {row}, column {column}")]
+    NonFinite { what: &'static str, row: usize, column: usize, value: f64 },
+    #[error("weights must be finite and not negative, but row {row} has {weight}")]
+    Weight { row: usize, weight: f64 },
+    #[error("this needs at least {needed} rows of positive weight, but there are {rows}")]
+    TooFewRows { needed: usize, rows: usize },
+    #[error("{setting} must be {allowed}, not {value}")]
+    Setting { setting: &'static str, allowed: &'static str, value: f64 },
+    #[error("the result overflows; rescale the data")]
+    Overflow,
+    #[error("the {method} did not converge")]
+    NotConverged { method: &'static str },
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
+}
+
+impl Error {
+    pub(crate) fn check_count(
+        what: &'static str,
+        expected: usize,
+        found: usize,
+    ) -> Result<(), Self> {
+        if expected == found { Ok(()) } else { Err(Self::Mismatch { what, expected, found }) }
+    }
+
+    pub(crate) fn check_rows(needed: usize, rows: usize) -> Result<(), Self> {
+        if rows >= needed { Ok(()) } else { Err(Self::TooFewRows { needed, rows }) }
+    }
+
+    pub(crate) fn check_penalties(penalties: &[f64]) -> Result<(), Self> {
+        match penalties.iter().find(|penalty| !(penalty.is_finite() && **penalty > 0.0)) {
+            Some(&value) => {
+                Err(Self::Setting { setting: "a penalty", allowed: "positive and finite", value })
+            }
+            None if penalties.is_empty() => Err(Self::Setting {
+                setting: "the number of penalties",
+                allowed: "at least 1",
+                value: 0.0,
+            }),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Iterative refinement with residuals in twice the working precision.
+
+use faer::Mat;
+use roughfit_compute::simd::{f64x4, prelude::*};
+use roughfit_compute::vectorized;
+
+use crate::centered::Centered;
+use crate::matrix::Data;
+use crate::rank::Basis;
+use crate::{Error, Linear, dense};
+
+const MAX_ROUNDS: usize = 6;
+
+/// Four sums, each with the rounding errors that it has dropped.
+#[derive(Clone, Copy)]
+struct Compensated<S: Simd>(f64x4<S>, f64x4<S>);
+
+impl<S: Simd> Compensated<S> {
+    #[inline(always)]
+    fn new(simd: S, value: [f64; 4]) -> Self {
+        Self(f64x4::load_array(simd, value), f64x4::splat(simd, 0.0))
+    }
+
+    /// Knuth's error-free sum.
+    #[inline(always)]
+    fn add(self, term: f64x4<S>, low: f64x4<S>) -> Self {
+        let sum = self.0 + term;
+        let taken = sum - self.0;
+        Self(sum, self.1 + (((self.0 - (sum - taken)) + (term - taken)) + low))
+    }
+
+    #[inline(always)]
+    fn add_product(self, a: f64x4<S>, b: Self) -> Self {
+        let product = a * b.0;
+        self.add(product, a.mul_add(b.1, a.mul_sub_precise(b.0, product)))
+    }
+
+    /// The total of the four sums, in every place, with the dropped part as small as can be.
+    #[inline(always)]
+    fn total(self) -> Self {
+        let pairs =
+            self.add(self.0.rotate_elements_left::<2>(), self.1.rotate_elements_left::<2>());
+        let all =
+            pairs.add(pairs.0.rotate_elements_left::<1>(), pairs.1.rotate_elements_left::<1>());
+        let simd = self.0.simd;
+        Self::new(simd, [all.0[0]; 4]).add(f64x4::splat(simd, all.1[0]), f64x4::splat(simd, 0.0))
+    }
+}
+
+/// For one target with residuals `r`: `sum w (x - mean) r`, then `sum w r`, then `sum w r^2`.
+#[inline(always)]
+fn gradient<S: Simd>(
+    simd: S,
+    data: Data<'_>,
+    model: &Linear,
+    target: usize,
+    means: &[f64],
+) -> Vec<f64> {
+    let features = means.len();
+    let padded = |values: &[f64], sign: f64| {
+        let mut padded = vec![[0.0; 4]; features.div_ceil(4)];
+        padded
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(values)
+            .for_each(|(out, value)| *out = sign * value);
+        padded
+    };
+    let (negated, mut x) =
+        (padded(&model.coefficients()[target * features..][..features], -1.0), padded(&[], 1.0));
+    let zero = Compensated::new(simd, [0.0; 4]);
+    let (mut sums, mut total, mut squares) = (vec![zero; x.len()], zero, 0.0);
+    for row in 0..data.rows() {
+        x.as_flattened_mut()[..features].copy_from_slice(data.x.row(row));
+        let mut residual = Compensated::new(
+            simd,
+            [data.y.row(row)[target], -model.intercepts()[target], 0.0, 0.0],
+        );
+        for (&x, &coefficient) in x.iter().zip(&negated) {
+            residual = residual
+                .add_product(f64x4::load_array(simd, x), Compensated::new(simd, coefficient));
+        }
+        let residual = residual.total();
+        let weighted = zero.add_product(f64x4::splat(simd, data.weight(row)), residual);
+        for (sum, &x) in sums.iter_mut().zip(&x) {
+            *sum = sum.add_product(f64x4::load_array(simd, x), weighted);
+        }
+        total = total.add(weighted.0, weighted.1);
+        squares += weighted.0[0] * residual.0[0];
+    }
+    let mut gradient = Vec::new();
+    for (sum, mean) in sums.into_iter().zip(padded(means, -1.0)) {
+        let centered = sum.add_product(f64x4::load_array(simd, mean), total);
+        gradient.extend((centered.0 + centered.1).to_array());
+    }
+    gradient.truncate(features);
+    gradient.extend([total.0[0] + total.1[0], squares]);
+    gradient
+}
+
+/// Corrects the independent columns' coefficients until they settle, and measures the residuals.
+pub(crate) fn refine(
+    data: Data<'_>,
+    problem: &Centered,
+    basis: &mut Basis,
+    model: &mut Linear,
+) -> Result<(), Error> {
+    let (features, columns) = (model.features(), &basis.order[..basis.rank()]);
+    let cycles = 20.0 * (data.rows() * features * model.targets()) as f64;
+    let refined = dense::map((0..model.targets()).collect(), cycles, |target| {
+        let (mut model, mut residual, mut previous) =
+            (model.clone(), basis.residuals[target], f64::INFINITY);
+        for _ in 0..MAX_ROUNDS {
+            let sums = vectorized!(simd => gradient(simd, data, &model, target, &problem.x_means));
+            let mut step =
+                Mat::from_fn(columns.len(), 1, |i, _| sums[columns[i]] / basis.scales[columns[i]]);
+            dense::solve_normal(basis.triangle(), step.as_mut());
+            let size = step.norm_l2();
+            if !(size < previous && sums.iter().all(|sum| sum.is_finite())) {
+                break;
+            }
+            (residual, previous) = (sums[features + 1].sqrt(), size);
+            let (coefficients, intercept) = model.target_mut(target);
+            let mut shift = if problem.intercept_norm > 0.0 {
+                sums[features] / problem.intercept_norm.powi(2)
+            } else {
+                0.0
+            };
+            let mut length = 0.0_f64;
+            for (&j, step) in columns.iter().zip(step.col(0).iter()) {
+                coefficients[j] += step / basis.scales[j];
+                shift -= step / basis.scales[j] * problem.x_means[j];
+                length = length.hypot(coefficients[j] * basis.scales[j]);
+            }
+            *intercept += shift;
+            if size <= 1e-12 * length {
+                break;
+            }
+        }
+        let (coefficients, intercept) = model.target_mut(target);
+        Ok((coefficients.to_vec(), *intercept, residual))
+    })?;
+    for (target, (coefficients, intercept, residual)) in refined.into_iter().enumerate() {
+        let own = model.target_mut(target);
+        own.0.copy_from_slice(&coefficients);
+        (*own.1, basis.residuals[target]) = (intercept, residual);
+    }
+    Ok(())
+}
