@@ -1,0 +1,30 @@
+//! From paths to features to a fitted model to scores.
+//!
+//! An [`Experiment`] describes an equation, a simulation and a regression on features of the
+//! driver. It runs in one pass, in memory that does not grow with the number of paths.
+//!
+//! ```
+//! use roughfit_experiment::Experiment;
+//!
+//! let outcome = Experiment::table1().run()?;
+//! let deepest = &outcome.fits[3];
+//! assert_eq!(deepest.name, "signature-6");
+//! assert!(deepest.scores.r2 > 0.999);
+//! # Ok::<(), roughfit_experiment::Error>(())
+//! ```
+
+mod description;
+mod error;
+mod features;
+mod outcome;
+mod partial;
+mod runner;
+
+pub use description::{
+    BoundarySpec, Experiment, FeatureKind, RegressionSpec, SdeSpec, SimulationSpec, Solver,
+};
+pub use error::Error;
+pub use outcome::{Counts, FeatureFit, Outcome, median_scores, quantile};
+pub use partial::Partial;
+pub use roughfit_regression::Scores;
+pub use runner::{Rows, Runner};

@@ -1,0 +1,115 @@
+//! What an experiment found.
+
+use std::fmt;
+
+use roughfit_regression::{Linear, Scores};
+use roughfit_sde::Scheme;
+use serde::{Deserialize, Serialize};
+
+/// What became of the paths.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    /// All that were simulated.
+    pub paths: usize,
+    /// Those that exploded.
+    pub exploded: usize,
+    /// Those that left the domain.
+    pub left_domain: usize,
+    /// Those that completed but did not pass the filter.
+    pub filtered: usize,
+    /// Those that trained.
+    pub train: usize,
+    /// Those that tested.
+    pub test: usize,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.paths += other.paths;
+        self.exploded += other.exploded;
+        self.left_domain += other.left_domain;
+        self.filtered += other.filtered;
+        self.train += other.train;
+        self.test += other.test;
+    }
+}
+
+impl fmt::Display for Counts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { paths, exploded, left_domain, filtered, train, test } = *self;
+        write!(
+            f,
+            "{} of {paths} paths kept ({train} train, {test} test), {exploded} exploded",
+            train + test
+        )?;
+        if left_domain > 0 {
+            write!(f, ", {left_domain} left the domain")?;
+        }
+        if filtered > 0 {
+            write!(f, ", {filtered} filtered out")?;
+        }
+        Ok(())
+    }
+}
+
+/// The fit of one set of features.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct FeatureFit {
+    /// Such as `increments` or `signature-4`.
+    pub name: String,
+    /// On the test paths.
+    pub scores: Scores,
+    /// The name of each feature, such as `t.t.W`.
+    pub columns: Vec<String>,
+    /// Fitted on the training paths alone.
+    pub model: Linear,
+    /// For least squares, the number of independent features.
+    pub rank: Option<usize>,
+    /// For least squares with independent features, each coefficient's standard error.
+    pub standard_errors: Option<Vec<f64>>,
+    /// For other solvers, the penalty that was chosen.
+    pub penalty: Option<f64>,
+}
+
+/// What one run of an experiment found.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Outcome {
+    /// The seed of this run.
+    pub seed: u64,
+    /// The scheme that it used.
+    pub scheme: Scheme,
+    /// What became of the paths.
+    pub counts: Counts,
+    /// If paths were left out, a sentence on what the scores are conditional on.
+    pub conditional: Option<String>,
+    /// The test scores of always predicting the training mean.
+    pub baseline: Scores,
+    /// One for each kind of feature and each depth.
+    pub fits: Vec<FeatureFit>,
+}
+
+/// The value below which a `share` of `values` lie, by linear interpolation. NaN if there are none.
+///
+/// ```
+/// assert_eq!(roughfit_experiment::quantile([4.0, 1.0, 2.0, 3.0], 0.5), 2.5);
+/// ```
+pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    let position = share.clamp(0.0, 1.0) * values.len().saturating_sub(1) as f64;
+    let at = |index: f64| values.get(index as usize).copied().unwrap_or(f64::NAN);
+    at(position.floor()) + position.fract() * (at(position.ceil()) - at(position.floor()))
+}
+
+/// Each fit's name and its median scores over the repeats of one experiment.
+pub fn median_scores(outcomes: &[Outcome]) -> Vec<(String, Scores)> {
+    let fits = outcomes.first().map_or(&[][..], |outcome| &outcome.fits);
+    let median = |index: usize, score: fn(Scores) -> f64| {
+        quantile(
+            outcomes.iter().filter_map(|outcome| Some(score(outcome.fits.get(index)?.scores))),
+            0.5,
+        )
+    };
+    let scores = |index| Scores { mse: median(index, |s| s.mse), r2: median(index, |s| s.r2) };
+    fits.iter().enumerate().map(|(index, fit)| (fit.name.clone(), scores(index))).collect()
+}

@@ -1,0 +1,43 @@
+//! The state of an experiment on some of its paths.
+
+use std::ops::Range;
+
+use roughfit_regression::StreamingFit;
+use serde::{Deserialize, Serialize};
+
+use crate::{Counts, Error, Experiment};
+
+/// What some ranges of an experiment's paths contribute. It can be serialised, to run ranges on
+/// other machines, and its size does not grow with the number of paths.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Partial {
+    pub(crate) experiment: Experiment,
+    /// In order, and apart from each other.
+    pub(crate) ranges: Vec<Range<usize>>,
+    pub(crate) counts: Counts,
+    pub(crate) train_sum: f64,
+    /// For each set of features, its training folds and then its test paths.
+    pub(crate) states: Vec<Vec<StreamingFit>>,
+}
+
+impl Partial {
+    /// Adds other paths of the same experiment. The order changes the result only by rounding.
+    pub fn merge(mut self, other: Self) -> Result<Self, Error> {
+        if self.experiment != other.experiment {
+            return Err(Error::Partial { problem: "come from different experiments" });
+        }
+        self.ranges.extend(other.ranges);
+        self.ranges.retain(|range| !range.is_empty());
+        self.ranges.sort_by_key(|range| range.start);
+        if self.ranges.windows(2).any(|pair| pair[0].end > pair[1].start) {
+            return Err(Error::Partial { problem: "overlap, and would count paths twice" });
+        }
+        self.counts += other.counts;
+        self.train_sum += other.train_sum;
+        for (own, other) in self.states.iter_mut().flatten().zip(other.states.into_iter().flatten())
+        {
+            own.merge(other)?;
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,182 @@
+//! Figures fit for print.
+
+use kuva::plot::{Histogram, LinePlot, ScatterPlot};
+use kuva::render::layout::{Layout, TickFormat};
+use kuva::render::plots::Plot;
+
+use crate::Error;
+
+/// Okabe and Ito's colours, which readers with any colour vision can tell apart.
+const COLOURS: [&str; 7] =
+    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"];
+/// PNG pixels for each unit of the SVG.
+const PNG_SCALE: f32 = 2.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Style {
+    Line,
+    Dashed,
+    Points,
+    /// Each point is a bin's left edge and height; the last one closes the last bin.
+    Bins,
+}
+
+/// One curve, cloud or histogram. Points that are not finite are left out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    style: Style,
+    points: Vec<(f64, f64)>,
+    label: Option<String>,
+}
+
+impl Series {
+    fn new(style: Style, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        let points = points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite()).collect();
+        Self { style, points, label: None }
+    }
+
+    /// Points joined in order.
+    pub fn line(points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self::new(Style::Line, points)
+    }
+
+    /// A dashed black line, for a reference.
+    pub fn reference(points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self::new(Style::Dashed, points)
+    }
+
+    /// Separate points.
+    pub fn points(points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self::new(Style::Points, points)
+    }
+
+    /// A histogram of area 1, with about as many bins as the root of the number of values.
+    pub fn density(values: &[f64]) -> Self {
+        let finite = || values.iter().copied().filter(|value| value.is_finite());
+        let (low, high) = range(finite());
+        let bins = finite().count().isqrt().clamp(1, 80);
+        let width = (high - low) / bins as f64;
+        let mut heights = vec![0.0; bins + 1];
+        let share = 1.0 / (finite().count() as f64 * width);
+        finite()
+            .for_each(|value| heights[(((value - low) / width) as usize).min(bins - 1)] += share);
+        Self::new(Style::Bins, (0..=bins).map(|bin| (low + bin as f64 * width, heights[bin])))
+    }
+
+    /// Names the series in a legend.
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = Some(label.into().replace(char::is_control, " "));
+        self
+    }
+
+    fn plot(&self, colour: &str) -> Plot {
+        let points = self.points.iter().copied();
+        match self.style {
+            Style::Line | Style::Dashed => {
+                let line =
+                    LinePlot::new().with_data(points).with_color(colour).with_stroke_width(1.5);
+                let line = if self.style == Style::Dashed {
+                    line.with_color("#000000").with_dashed()
+                } else {
+                    line
+                };
+                Plot::Line(self.label.iter().fold(line, LinePlot::with_legend))
+            }
+            Style::Points => {
+                let (size, opacity) = if self.points.len() > 100 { (2.0, 0.5) } else { (4.0, 1.0) };
+                let cloud = ScatterPlot::new().with_data(points).with_color(colour).with_size(size);
+                Plot::Scatter(
+                    self.label
+                        .iter()
+                        .fold(cloud.with_marker_opacity(opacity), ScatterPlot::with_legend),
+                )
+            }
+            Style::Bins => {
+                let (edges, mut heights): (Vec<f64>, Vec<f64>) = points.unzip();
+                heights.pop();
+                let bars = Histogram::from_bins(edges, heights).with_color(colour);
+                Plot::Histogram(self.label.iter().fold(bars, Histogram::with_legend))
+            }
+        }
+    }
+}
+
+/// The least and greatest value, kept apart.
+fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    match values
+        .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), x| (low.min(x), high.max(x)))
+    {
+        (low, high) if low < high => (low, high),
+        (low, high) if low == high => (low - 0.5, high + 0.5),
+        _ => (0.0, 1.0),
+    }
+}
+
+/// Series on one pair of axes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Figure {
+    labels: [String; 2],
+    series: Vec<Series>,
+    log_y: bool,
+}
+
+impl Figure {
+    /// Empty axes with these labels.
+    pub fn new(x_label: &str, y_label: &str) -> Self {
+        let labels = [x_label, y_label].map(|label| label.replace(char::is_control, " "));
+        Self { labels, series: Vec::new(), log_y: false }
+    }
+
+    /// Adds a series, in the next colour.
+    pub fn with(mut self, series: Series) -> Self {
+        self.series.extend(Some(series).filter(|series| !series.points.is_empty()));
+        self
+    }
+
+    /// Makes the vertical axis logarithmic.
+    pub fn log_y(mut self) -> Self {
+        self.log_y = true;
+        self
+    }
+
+    fn scene(&self) -> (Vec<Plot>, Layout) {
+        let plots: Vec<Plot> = self
+            .series
+            .iter()
+            .zip(COLOURS.iter().cycle())
+            .map(|(series, colour)| series.plot(colour))
+            .collect();
+        let mut layout = if plots.is_empty() {
+            Layout::new((0.0, 1.0), (0.0, 1.0))
+        } else {
+            Layout::auto_from_plots(&plots)
+        };
+        layout = layout
+            .with_x_label(&self.labels[0])
+            .with_y_label(&self.labels[1])
+            .with_width(680.0)
+            .with_height(420.0);
+        if self.series.iter().all(|series| matches!(series.style, Style::Line | Style::Dashed)) {
+            let (low, high) =
+                range(self.series.iter().flat_map(|series| &series.points).map(|point| point.0));
+            layout = layout.with_x_axis_min(low).with_x_axis_max(high);
+        }
+        if self.log_y {
+            let powers = TickFormat::Custom(std::sync::Arc::new(|value| format!("{value:.0e}")));
+            layout = layout.with_log_y().with_y_tick_format(powers);
+        }
+        (plots, layout)
+    }
+
+    /// The figure as SVG.
+    pub fn svg(&self) -> String {
+        let (plots, layout) = self.scene();
+        kuva::render_to_svg(plots, layout)
+    }
+
+    /// The figure as PNG, 1,700 pixels wide.
+    pub fn png(&self) -> Result<Vec<u8>, Error> {
+        let (plots, layout) = self.scene();
+        kuva::render_to_png(plots, layout, PNG_SCALE).map_err(|cause| Error::Draw { cause })
+    }
+}

@@ -1,0 +1,37 @@
+//! Studies that go past the paper.
+
+mod errors;
+mod explosion;
+mod seeds;
+mod taylor;
+
+use anyhow::Result;
+use roughfit_experiment::Outcome;
+use roughfit_report::{Table, number, r2};
+
+use crate::Results;
+
+pub fn run(seed: u64, results: &mut Results) -> Result<()> {
+    results.paragraph(format!(
+        "# Further studies\n\nWritten by `cargo xtask reproduce` with seed {seed}."
+    ));
+    seeds::spread(seed, results)?;
+    seeds::printed_scheme(seed, results)?;
+    explosion::probability(seed, results)?;
+    explosion::all_paths(seed, results)?;
+    errors::study(seed, results)?;
+    taylor::study(seed, results)
+}
+
+fn scores_table(outcome: &Outcome) -> Table {
+    let mut table = Table::new(["Features", "MSE", "R²"]);
+    for fit in &outcome.fits {
+        table.push([fit.name.clone(), number(fit.scores.mse), r2(fit.scores.r2)]);
+    }
+    table
+}
+
+fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    values.sum::<f64>() / count
+}
