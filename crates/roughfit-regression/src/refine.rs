@@ -116,7 +116,7 @@ pub(crate) fn refine(
                 Mat::from_fn(columns.len(), 1, |i, _| sums[columns[i]] / basis.scales[columns[i]]);
             dense::solve_normal(basis.triangle(), step.as_mut());
             let size = step.norm_l2();
-            if !(size < previous && sums.iter().all(|sum| sum.is_finite())) {
+            if !(size < previous / 2.0 && sums.iter().all(|sum| sum.is_finite())) {
                 break;
             }
             (residual, previous) = (sums[features + 1].sqrt(), size);
@@ -126,14 +126,14 @@ pub(crate) fn refine(
             } else {
                 0.0
             };
-            let mut length = 0.0_f64;
+            let mut settled = true;
             for (&j, step) in columns.iter().zip(step.col(0).iter()) {
                 coefficients[j] += step / basis.scales[j];
                 shift -= step / basis.scales[j] * problem.x_means[j];
-                length = length.hypot(coefficients[j] * basis.scales[j]);
+                settled &= (step / basis.scales[j]).abs() <= 1e-12 * coefficients[j].abs();
             }
             *intercept += shift;
-            if size <= 1e-12 * length {
+            if settled {
                 break;
             }
         }

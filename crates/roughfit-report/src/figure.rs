@@ -1,6 +1,6 @@
 //! Figures fit for print.
 
-use kuva::plot::{Histogram, LinePlot, ScatterPlot};
+use kuva::plot::{LinePlot, ScatterPlot};
 use kuva::render::layout::{Layout, TickFormat};
 use kuva::render::plots::Plot;
 
@@ -17,8 +17,7 @@ enum Style {
     Line,
     Dashed,
     Points,
-    /// Each point is a bin's left edge and height; the last one closes the last bin.
-    Bins,
+    Filled,
 }
 
 /// One curve, cloud or histogram. Points that are not finite are left out.
@@ -56,11 +55,13 @@ impl Series {
         let (low, high) = range(finite());
         let bins = finite().count().isqrt().clamp(1, 80);
         let width = (high - low) / bins as f64;
-        let mut heights = vec![0.0; bins + 1];
+        let mut heights = vec![0.0; bins];
         let share = 1.0 / (finite().count() as f64 * width);
         finite()
             .for_each(|value| heights[(((value - low) / width) as usize).min(bins - 1)] += share);
-        Self::new(Style::Bins, (0..=bins).map(|bin| (low + bin as f64 * width, heights[bin])))
+        let tops = (0..bins)
+            .flat_map(|bin| [bin, bin + 1].map(|edge| (low + edge as f64 * width, heights[bin])));
+        Self::new(Style::Filled, [(low, 0.0)].into_iter().chain(tops).chain([(high, 0.0)]))
     }
 
     /// Names the series in a legend.
@@ -69,16 +70,18 @@ impl Series {
         self
     }
 
-    fn plot(&self, colour: &str) -> Plot {
-        let points = self.points.iter().copied();
+    fn plot(&self, colour: &str, log_y: bool) -> Plot {
+        // kuva's own logarithmic axis stops at 1e-10.
+        let points = self.points.iter().map(|&(x, y)| (x, if log_y { y.log10() } else { y }));
+        let points = points.filter(|(_, y)| y.is_finite());
         match self.style {
-            Style::Line | Style::Dashed => {
+            Style::Line | Style::Dashed | Style::Filled => {
                 let line =
                     LinePlot::new().with_data(points).with_color(colour).with_stroke_width(1.5);
-                let line = if self.style == Style::Dashed {
-                    line.with_color("#000000").with_dashed()
-                } else {
-                    line
+                let line = match self.style {
+                    Style::Dashed => line.with_color("#000000").with_dashed(),
+                    Style::Filled => line.with_fill().with_fill_opacity(0.4),
+                    _ => line,
                 };
                 Plot::Line(self.label.iter().fold(line, LinePlot::with_legend))
             }
@@ -90,12 +93,6 @@ impl Series {
                         .iter()
                         .fold(cloud.with_marker_opacity(opacity), ScatterPlot::with_legend),
                 )
-            }
-            Style::Bins => {
-                let (edges, mut heights): (Vec<f64>, Vec<f64>) = points.unzip();
-                heights.pop();
-                let bars = Histogram::from_bins(edges, heights).with_color(colour);
-                Plot::Histogram(self.label.iter().fold(bars, Histogram::with_legend))
             }
         }
     }
@@ -144,7 +141,7 @@ impl Figure {
             .series
             .iter()
             .zip(COLOURS.iter().cycle())
-            .map(|(series, colour)| series.plot(colour))
+            .map(|(series, colour)| series.plot(colour, self.log_y))
             .collect();
         let mut layout = if plots.is_empty() {
             Layout::new((0.0, 1.0), (0.0, 1.0))
@@ -162,8 +159,8 @@ impl Figure {
             layout = layout.with_x_axis_min(low).with_x_axis_max(high);
         }
         if self.log_y {
-            let powers = TickFormat::Custom(std::sync::Arc::new(|value| format!("{value:.0e}")));
-            layout = layout.with_log_y().with_y_tick_format(powers);
+            let powers = TickFormat::Custom(std::sync::Arc::new(|value| format!("1e{value:.0}")));
+            layout = layout.with_y_tick_step(1.0).with_y_tick_format(powers);
         }
         (plots, layout)
     }

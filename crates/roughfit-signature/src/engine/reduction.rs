@@ -20,6 +20,8 @@ const CARRIED_ERROR: f64 = 1e-15;
 const F64_TOLERANCE: f64 = 1e-11;
 /// Planning spends this share of the tolerance; the rest covers unlucky paths.
 const PLANNED_SHARE: f64 = 0.03;
+/// When running, the worst of the lanes may be this much worse than the estimate.
+const RUNNING_MARGIN: f64 = 4.0;
 /// A word gets this much less of the budget than one a letter longer, whose errors it feeds.
 const LEVEL_MARGIN: f64 = 2.5;
 
@@ -135,7 +137,7 @@ impl Reduction {
                     target: index as u32,
                     products: chosen.products.len() as u16,
                     anagrams: chosen.anagrams.len() as u16,
-                    floor: growth * CARRIED_ERROR / (magnitude * tolerance),
+                    floor: RUNNING_MARGIN * growth * CARRIED_ERROR / (magnitude * tolerance),
                 });
                 terms.products.extend(&chosen.products);
                 terms.anagrams.extend(&chosen.anagrams);

@@ -1,0 +1,15 @@
+//! The algebraic laws, and what crosses crates. Start with `laws`.
+
+mod laws;
+
+mod accuracy;
+mod convergence;
+mod equations;
+mod experiments;
+mod gradients;
+mod regression;
+mod reproducibility;
+mod signatures;
+mod simulation;
+mod support;
+mod windows;
