@@ -7,6 +7,7 @@ mod convergence;
 mod equations;
 mod experiments;
 mod gradients;
+mod kernels;
 mod regression;
 mod reproducibility;
 mod signatures;

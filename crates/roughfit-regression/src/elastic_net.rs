@@ -7,8 +7,8 @@ use faer::Mat;
 use self::descent::Descent;
 use crate::centered::Centered;
 use crate::matrix::Data;
-use crate::validation::{Path, Tuned, tune, tune_streamed};
-use crate::{Error, Fold, Linear, Matrix, StreamingFit, dense};
+use crate::validation::{Path, Tuned, tune_folds, tune_streamed};
+use crate::{Error, Fold, Linear, Matrix, StreamingFit};
 
 /// Default penalties fall by this many tenths of a decade: for more rows than features, and otherwise.
 const DEFAULT_STEPS: [i32; 2] = [50, 25];
@@ -47,36 +47,20 @@ impl Default for ElasticNet {
 impl ElasticNet {
     /// Each penalty, largest first, with its model.
     pub fn path(&self, x: Matrix<'_>, y: &[f64]) -> Result<Vec<(f64, Linear)>, Error> {
-        let (penalties, models) = self.solve_rows(x, Matrix::column(y), None)?;
+        Error::check_rows(1, x.rows())?;
+        let (penalties, models) =
+            self.solve(Centered::new(Data::new(x, Matrix::column(y), None)?, true)?, None)?;
         Ok(penalties.into_iter().zip(models).collect())
     }
 
     /// The model whose penalty does best on the test rows of `folds`.
     pub fn fit(&self, x: Matrix<'_>, y: &[f64], folds: &[Fold]) -> Result<Tuned, Error> {
-        let y = Matrix::column(y);
-        Error::check_rows(1, folds.iter().map(|fold| fold.test.len()).sum())?;
-        let whole = self.solve_rows(x, y, None)?;
-        let scored = dense::map(folds.iter().collect(), f64::INFINITY, |fold| {
-            let scores =
-                fold.score_all(x, y, |x, y| Ok(self.solve_rows(x, y, Some(&whole.0))?.1))?;
-            Ok((fold.test.len(), scores))
-        })?;
-        Ok(tune(whole, scored))
+        tune_folds(x, Matrix::column(y), folds, |problem, known| self.solve(problem, known))
     }
 
     /// Fits the first `leading` features of streamed rows, validating on each fold in turn.
     pub fn fit_streamed(&self, folds: &[StreamingFit], leading: usize) -> Result<Tuned, Error> {
         tune_streamed(folds, leading, |problem, known| self.solve(problem, known))
-    }
-
-    fn solve_rows(
-        &self,
-        x: Matrix<'_>,
-        y: Matrix<'_>,
-        known: Option<&[f64]>,
-    ) -> Result<Path, Error> {
-        Error::check_rows(1, x.rows())?;
-        self.solve(Centered::new(Data::new(x, y, None)?, true)?, known)
     }
 
     fn solve(&self, mut problem: Centered, known: Option<&[f64]>) -> Result<Path, Error> {

@@ -70,11 +70,6 @@ impl Linear {
         self.intercepts.len()
     }
 
-    pub(crate) fn target_mut(&mut self, target: usize) -> (&mut [f64], &mut f64) {
-        let features = self.features();
-        (&mut self.coefficients[target * features..][..features], &mut self.intercepts[target])
-    }
-
     /// As (feature, target).
     pub(crate) fn matrix(&self) -> MatRef<'_, f64> {
         MatRef::from_column_major_slice(&self.coefficients, self.features(), self.targets())

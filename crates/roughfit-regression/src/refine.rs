@@ -47,12 +47,27 @@ impl<S: Simd> Compensated<S> {
     }
 }
 
+/// A target's coefficients and then its intercept, each with the part that `f64` cannot hold.
+/// Without that part, rounding the large terms would hide errors in the small ones.
+struct Parameters {
+    high: Vec<f64>,
+    low: Vec<f64>,
+}
+
+impl Parameters {
+    fn add(&mut self, index: usize, step: f64) {
+        let (high, term) = (self.high[index], self.low[index] + step);
+        self.high[index] += term;
+        self.low[index] = term - (self.high[index] - high);
+    }
+}
+
 /// For one target with residuals `r`: `sum w (x - mean) r`, then `sum w r`, then `sum w r^2`.
 #[inline(always)]
 fn gradient<S: Simd>(
     simd: S,
     data: Data<'_>,
-    model: &Linear,
+    Parameters { high, low }: &Parameters,
     target: usize,
     means: &[f64],
 ) -> Vec<f64> {
@@ -67,18 +82,17 @@ fn gradient<S: Simd>(
         padded
     };
     let (negated, mut x) =
-        (padded(&model.coefficients()[target * features..][..features], -1.0), padded(&[], 1.0));
+        ([high, low].map(|part| padded(&part[..features], -1.0)), padded(&[], 1.0));
     let zero = Compensated::new(simd, [0.0; 4]);
     let (mut sums, mut total, mut squares) = (vec![zero; x.len()], zero, 0.0);
     for row in 0..data.rows() {
         x.as_flattened_mut()[..features].copy_from_slice(data.x.row(row));
-        let mut residual = Compensated::new(
-            simd,
-            [data.y.row(row)[target], -model.intercepts()[target], 0.0, 0.0],
-        );
-        for (&x, &coefficient) in x.iter().zip(&negated) {
-            residual = residual
-                .add_product(f64x4::load_array(simd, x), Compensated::new(simd, coefficient));
+        let mut residual =
+            Compensated::new(simd, [data.y.row(row)[target], -high[features], -low[features], 0.0]);
+        for ((&x, &high), &low) in x.iter().zip(&negated[0]).zip(&negated[1]) {
+            let coefficient =
+                Compensated(f64x4::load_array(simd, high), f64x4::load_array(simd, low));
+            residual = residual.add_product(f64x4::load_array(simd, x), coefficient);
         }
         let residual = residual.total();
         let weighted = zero.add_product(f64x4::splat(simd, data.weight(row)), residual);
@@ -108,10 +122,14 @@ pub(crate) fn refine(
     let (features, columns) = (model.features(), &basis.order[..basis.rank()]);
     let cycles = 20.0 * (data.rows() * features * model.targets()) as f64;
     let refined = dense::map((0..model.targets()).collect(), cycles, |target| {
-        let (mut model, mut residual, mut previous) =
-            (model.clone(), basis.residuals[target], f64::INFINITY);
+        let high =
+            [&model.coefficients()[target * features..][..features], &[model.intercepts()[target]]]
+                .concat();
+        let mut parameters = Parameters { high, low: vec![0.0; features + 1] };
+        let (mut residual, mut previous) = (basis.residuals[target], f64::INFINITY);
         for _ in 0..MAX_ROUNDS {
-            let sums = vectorized!(simd => gradient(simd, data, &model, target, &problem.x_means));
+            let sums =
+                vectorized!(simd => gradient(simd, data, &parameters, target, &problem.x_means));
             let mut step =
                 Mat::from_fn(columns.len(), 1, |i, _| sums[columns[i]] / basis.scales[columns[i]]);
             dense::solve_normal(basis.triangle(), step.as_mut());
@@ -120,7 +138,6 @@ pub(crate) fn refine(
                 break;
             }
             (residual, previous) = (sums[features + 1].sqrt(), size);
-            let (coefficients, intercept) = model.target_mut(target);
             let mut shift = if problem.intercept_norm > 0.0 {
                 sums[features] / problem.intercept_norm.powi(2)
             } else {
@@ -128,22 +145,21 @@ pub(crate) fn refine(
             };
             let mut settled = true;
             for (&j, step) in columns.iter().zip(step.col(0).iter()) {
-                coefficients[j] += step / basis.scales[j];
+                parameters.add(j, step / basis.scales[j]);
                 shift -= step / basis.scales[j] * problem.x_means[j];
-                settled &= (step / basis.scales[j]).abs() <= 1e-12 * coefficients[j].abs();
+                settled &= (step / basis.scales[j]).abs() <= 1e-12 * parameters.high[j].abs();
             }
-            *intercept += shift;
+            parameters.add(features, shift);
             if settled {
                 break;
             }
         }
-        let (coefficients, intercept) = model.target_mut(target);
-        Ok((coefficients.to_vec(), *intercept, residual))
+        Ok((parameters.high, residual))
     })?;
-    for (target, (coefficients, intercept, residual)) in refined.into_iter().enumerate() {
-        let own = model.target_mut(target);
-        own.0.copy_from_slice(&coefficients);
-        (*own.1, basis.residuals[target]) = (intercept, residual);
-    }
+    basis.residuals = refined.iter().map(|&(_, residual)| residual).collect();
+    let coefficients =
+        refined.iter().flat_map(|(values, _)| &values[..features]).copied().collect();
+    *model =
+        Linear::new(coefficients, refined.iter().map(|(values, _)| values[features]).collect())?;
     Ok(())
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::centered::Centered;
-use crate::{Error, Linear, Matrix, Scores, StreamingFit};
+use crate::matrix::Data;
+use crate::{Error, Linear, Matrix, Scores, StreamingFit, dense};
 
 /// A model whose penalty was chosen by validation.
 #[derive(Clone, Debug, PartialEq)]
@@ -77,7 +78,7 @@ impl Fold {
         Ok(self.score_all(x, y, |x, y| Ok(vec![fit(x, y)?]))?[0])
     }
 
-    pub(crate) fn score_all(
+    fn score_all(
         &self,
         x: Matrix<'_>,
         y: Matrix<'_>,
@@ -110,7 +111,7 @@ fn check_folds(count: usize, least: usize) -> Result<(), Error> {
 pub(crate) type Path = (Vec<f64>, Vec<Linear>);
 
 /// Picks from the whole data's path by each fold's number of test rows and scores along it.
-pub(crate) fn tune((penalties, mut models): Path, folds: Vec<(usize, Vec<Scores>)>) -> Tuned {
+fn tune((penalties, mut models): Path, folds: Vec<(usize, Vec<Scores>)>) -> Tuned {
     let rows = folds.iter().map(|fold| fold.0).sum::<usize>() as f64;
     let error = |k: usize| {
         folds.iter().map(|(count, scores)| *count as f64 * scores[k].mse).sum::<f64>() / rows
@@ -124,7 +125,26 @@ pub(crate) fn tune((penalties, mut models): Path, folds: Vec<(usize, Vec<Scores>
     }
 }
 
-/// Cross-validates over streamed folds. `path` takes the penalties to use, once they are known.
+/// Cross-validates over rows in memory. `path` takes the penalties to use, once they are known.
+pub(crate) fn tune_folds(
+    x: Matrix<'_>,
+    y: Matrix<'_>,
+    folds: &[Fold],
+    path: impl Fn(Centered, Option<&[f64]>) -> Result<Path, Error> + Sync,
+) -> Result<Tuned, Error> {
+    check_folds(folds.len(), 1)?;
+    let solve = |x: Matrix<'_>, y: Matrix<'_>, known: Option<&[f64]>| {
+        Error::check_rows(2, x.rows())?;
+        path(Centered::new(Data::new(x, y, None)?, true)?, known)
+    };
+    let whole = solve(x, y, None)?;
+    let scored = dense::map(folds.iter().collect(), f64::INFINITY, |fold| {
+        Ok((fold.test.len(), fold.score_all(x, y, |x, y| Ok(solve(x, y, Some(&whole.0))?.1))?))
+    })?;
+    Ok(tune(whole, scored))
+}
+
+/// As [`tune_folds`], over streamed folds.
 pub(crate) fn tune_streamed(
     folds: &[StreamingFit],
     leading: usize,

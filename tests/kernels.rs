@@ -1,0 +1,155 @@
+//! Signature kernels against Bessel functions, signatures and finite differences.
+
+use proptest::prelude::*;
+use roughfit_kernel::{Batch, BatchView, Kernel, StaticKernel, Transform};
+use roughfit_signature::Plan;
+
+use crate::support::{assert_close, assert_refused, config, walks};
+
+fn within(tolerance: f64) -> Kernel {
+    Kernel { tolerance, ..Kernel::default() }
+}
+
+fn scaled(batch: &Batch, factor: f64) -> Batch {
+    batch.view().transform(&[Transform::Scale(vec![factor])]).unwrap()
+}
+
+fn inner_products(batch: &Batch, depth: usize) -> Vec<f64> {
+    let table =
+        Plan::signature(batch.view().channels(), depth).unwrap().apply(batch.view()).unwrap();
+    let dot = |a: &[f64], b: &[f64]| 1.0 + a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    table.rows().flat_map(|a| table.rows().map(move |b| dot(a, b))).collect()
+}
+
+#[test]
+fn lines_have_bessel_functions_as_their_kernels() {
+    let lines = BatchView::equal(&[0.0, 5.0, 0.0, -5.0, 0.0, 1.0], 2, 1).unwrap();
+    for tolerance in [1e-2, 1e-6, 1e-12] {
+        let gram = within(tolerance).gram(lines).unwrap();
+        assert_close(
+            &[gram[1], gram[8]],
+            &[-0.245_935_764_451_348, 2.279_585_302_336_067],
+            tolerance / 2.0,
+        );
+    }
+}
+
+#[test]
+fn the_kernel_is_the_inner_product_of_deep_signatures() {
+    let batch = scaled(&walks(0, &[30, 1, 2, 17, 30, 9, 5, 40, 3, 11], 2), 0.6);
+    let gram = within(1e-12).gram(batch.view()).unwrap();
+    assert_close(&gram, &inner_products(&batch, 15), 1e-11);
+    assert!((0..100).all(|index| gram[index] == gram[index % 10 * 10 + index / 10]));
+    assert_close(
+        &within(1e-12).cross(batch.view().slice(0..3), batch.view()).unwrap(),
+        &gram[..30],
+        1e-11,
+    );
+    for depth in [1, 2, 5] {
+        let truncated = Kernel { depth: Some(depth), ..Kernel::default() };
+        assert_close(&truncated.gram(batch.view()).unwrap(), &inner_products(&batch, depth), 1e-13);
+    }
+}
+
+#[test]
+fn one_long_pair_in_strips_agrees_with_a_batch() {
+    let batch = walks(1, &[301, 150, 3, 3], 3);
+    for static_kernel in [StaticKernel::Linear, StaticKernel::Rbf { bandwidth: 1.5 }] {
+        let kernel = Kernel { static_kernel, ..within(1e-10) };
+        let alone = kernel.pairs(batch.view().slice(0..1), batch.view().slice(1..2)).unwrap();
+        assert_close(&alone, &kernel.gram(batch.view()).unwrap()[1..2], 2e-10);
+    }
+}
+
+#[test]
+fn a_static_kernel_joins_lifted_points_by_chords() {
+    let batch = walks(2, &[9, 14, 6], 1);
+    let mut lifted = Batch::new(2).unwrap();
+    batch.view().iter().for_each(|path| {
+        lifted
+            .push(&path.values().iter().flat_map(|x| [x.cos(), x.sin()]).collect::<Vec<_>>())
+            .unwrap()
+    });
+    let gram = |static_kernel, batch: &Batch| {
+        Kernel { static_kernel, ..within(1e-11) }.gram(batch.view()).unwrap()
+    };
+    assert_close(
+        &gram(StaticKernel::custom(|a, b| (a[0] - b[0]).cos()), &batch),
+        &gram(StaticKernel::Linear, &lifted),
+        1e-10,
+    );
+    let gaussian = StaticKernel::custom(|a, b| (-2.0 * (a[0] - b[0]).powi(2)).exp());
+    assert_close(
+        &gram(StaticKernel::Rbf { bandwidth: 0.5 }, &batch),
+        &gram(gaussian, &batch),
+        1e-10,
+    );
+}
+
+#[test]
+fn what_is_out_of_reach_is_refused() {
+    let there_and_back = BatchView::ragged(&[0.0, -30.0, 0.0, 0.0, 30.0], &[0, 3, 5], 1).unwrap();
+    assert_refused(
+        within(1e-6).pairs(there_and_back.slice(0..1), there_and_back.slice(1..2)),
+        "scale the paths by",
+    );
+    assert_refused(within(1e-6).gram(BatchView::equal(&[0.0, 1e4], 2, 1).unwrap()), "about 1.0e-4");
+    assert_refused(within(0.0).gram(there_and_back), "tolerance");
+    assert_refused(within(1e-6).gram(BatchView::equal(&[0.0, f64::NAN], 2, 1).unwrap()), "point 1");
+    assert_refused(
+        Kernel { static_kernel: StaticKernel::custom(|_, _| f64::NAN), ..Kernel::default() }
+            .gram(there_and_back),
+        "not finite",
+    );
+}
+
+#[test]
+fn the_mmd_has_the_gradient_of_its_differences() {
+    let rbf = StaticKernel::Rbf { bandwidth: 0.8 };
+    let settings = [
+        (StaticKernel::Linear, false, 1.0, 7),
+        (StaticKernel::Linear, true, 3.0, 4),
+        (rbf, true, 1.0, 7),
+        (StaticKernel::Linear, false, 0.5, 300),
+    ];
+    for (static_kernel, normalize, scale, longest) in settings {
+        let kernel =
+            Kernel { static_kernel, normalize, transforms: vec![Transform::Time], ..within(1e-11) };
+        let batch = scaled(&walks(3, &[longest, 3, 1, longest, 5], 2), scale);
+        let (_, [x, y]) =
+            kernel.mmd_with_gradient(batch.view().slice(0..2), batch.view().slice(2..5)).unwrap();
+        let gradient = [x.into_values(), y.into_values()].concat();
+        crate::gradients::check(&batch, &gradient, |all| {
+            kernel.mmd(all.slice(0..2), all.slice(2..5)).unwrap()
+        });
+    }
+}
+
+#[test]
+fn the_permutation_test_keeps_its_level_and_has_power() {
+    let kernel = Kernel { normalize: true, ..within(1e-3) };
+    let p_value = |seed: u64, factor: f64| {
+        let (x, y) =
+            (walks(2 * seed, &[6; 20], 2), scaled(&walks(2 * seed + 1, &[6; 15], 2), factor));
+        kernel.two_sample_test(x.view(), y.view(), 99, seed).unwrap().p_value
+    };
+    // Of 1,000 tests at 10%, 100 +- 9.5 reject.
+    let rejected = (0..1000).filter(|&seed| p_value(seed, 1.0) <= 0.1).count();
+    assert!((70..=130).contains(&rejected), "{rejected}");
+    assert!((0..20).filter(|&seed| p_value(seed, 0.2) <= 0.05).count() >= 18);
+}
+
+proptest! {
+    #![proptest_config(config(600))]
+
+    #[test]
+    fn the_tolerance_holds_from_tiny_to_large_increments(
+        (first, second, channels) in (2..40_usize, 2..40_usize, 1..5_usize),
+        (size, digits, seed) in (-3.0..0.55_f64, 2..9_i32, any::<u64>()),
+    ) {
+        let batch = scaled(&walks(seed, &[first, second], channels), 10_f64.powf(size));
+        let (x, y, tolerance) = (batch.view().slice(0..1), batch.view().slice(1..2), 10_f64.powi(-digits));
+        let (found, exact) = (within(tolerance).pairs(x, y)?[0], within(1e-3 * tolerance).pairs(y, x)?[0]);
+        prop_assert!((found - exact).abs() <= tolerance * exact.abs().max(1.0), "{found} is not {exact}");
+    }
+}
