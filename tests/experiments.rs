@@ -66,7 +66,7 @@ fn ranges_merge_to_the_whole_and_streamed_scores_are_the_plain_ones() {
     let test = runner.rows(runner.test_paths()).unwrap();
     let plain = Scores::new(
         Matrix::column(&test.targets),
-        Matrix::column(&runner.predict(&outcome, 2, &test).unwrap()),
+        Matrix::column(&runner.explain(&outcome, 2, &test).unwrap().predicted),
     )
     .unwrap();
     assert_close(

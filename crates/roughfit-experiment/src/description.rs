@@ -105,6 +105,9 @@ pub enum FeatureKind {
     Signature,
     /// The log signature in the `words` basis, at each depth.
     LogSignature,
+    /// The untruncated signature kernel with each training path, of which there may be 10,000. It
+    /// is always fitted by ridge, and comes last. Its cost is the square of paths times steps.
+    Kernel,
 }
 
 /// How to fit. A penalty is chosen by five-fold validation within the training paths.

@@ -15,6 +15,16 @@ pub enum Error {
     Regression(#[from] roughfit_regression::Error),
     #[error(transparent)]
     TooLarge(#[from] roughfit_compute::TooLarge),
+    #[error(transparent)]
+    Kernel(#[from] roughfit_kernel::Error),
+    #[error("the model needs a channel `{name}`, but the channels are: {found}")]
+    Channel { name: String, found: String },
+    #[error("this is not a roughfit model, or it is damaged: {cause}")]
+    DamagedModel { cause: String },
+    #[error(
+        "this model has format version {version}, but this roughfit reads up to {known}; upgrade it"
+    )]
+    NewerModel { version: u64, known: u64 },
     #[error("line {line}, column {column}: {problem}")]
     Toml { line: usize, column: usize, problem: String },
     #[error("`{key}` {problem}")]

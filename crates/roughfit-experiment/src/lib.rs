@@ -1,7 +1,8 @@
 //! From paths to features to a fitted model to scores.
 //!
 //! An [`Experiment`] describes an equation, a simulation and a regression on features of the
-//! driver. It runs in one pass, in memory that does not grow with the number of paths.
+//! driver. It runs in one pass, in memory that does not grow with the number of paths. A
+//! [`Model`] learns from real series instead, and can be saved.
 //!
 //! ```
 //! use roughfit_experiment::Experiment;
@@ -16,6 +17,7 @@
 mod description;
 mod error;
 mod features;
+mod model;
 mod outcome;
 mod partial;
 mod runner;
@@ -24,7 +26,8 @@ pub use description::{
     BoundarySpec, Experiment, FeatureKind, RegressionSpec, SdeSpec, SimulationSpec, Solver,
 };
 pub use error::Error;
+pub use model::{Evaluation, Forecast, Method, Model, Series, Targets, Training};
 pub use outcome::{Counts, FeatureFit, Outcome, median_scores, quantile};
 pub use partial::Partial;
 pub use roughfit_regression::Scores;
-pub use runner::{Rows, Runner};
+pub use runner::{Explanation, Rows, Runner};

@@ -15,7 +15,9 @@ pub struct Partial {
     /// In order, and apart from each other.
     pub(crate) ranges: Vec<Range<usize>>,
     pub(crate) counts: Counts,
+    /// These two give the baseline's scores.
     pub(crate) train_sum: f64,
+    pub(crate) test_targets: StreamingFit,
     /// For each set of features, its training folds and then its test paths.
     pub(crate) states: Vec<Vec<StreamingFit>>,
 }
@@ -34,6 +36,7 @@ impl Partial {
         }
         self.counts += other.counts;
         self.train_sum += other.train_sum;
+        self.test_targets.merge(other.test_targets)?;
         for (own, other) in self.states.iter_mut().flatten().zip(other.states.into_iter().flatten())
         {
             own.merge(other)?;

@@ -1,6 +1,7 @@
 //! Running an experiment: simulate a block of paths, take its features, fold them in, drop them.
 
 mod finish;
+mod kernel;
 mod rows;
 
 use std::ops::{ControlFlow, Range};
@@ -8,10 +9,11 @@ use std::ops::{ControlFlow, Range};
 use roughfit_regression::{LeastSquares, Matrix, StreamingFit};
 use roughfit_sde::{Formula, Keep, Settings, Simulator};
 
-pub use self::rows::Rows;
+pub use self::rows::{Explanation, Rows};
 use crate::description::pairs;
 use crate::features::FeatureSet;
-use crate::{Counts, Error, Experiment, Partial, Solver};
+use crate::model::MAX_KERNEL_PATHS;
+use crate::{Counts, Error, Experiment, FeatureKind, Partial, Solver};
 
 /// Training folds, where there is a penalty to choose.
 const FOLDS: usize = 5;
@@ -92,9 +94,15 @@ impl Runner {
         // A pair stays on one side: its paths are mirror images.
         let unit = 1 + usize::from(simulation.antithetic);
         let train = (spec.train * simulation.paths as f64).round() as usize / unit * unit;
-        let sets = spec
-            .features
-            .iter()
+        let (kernels, kinds): (Vec<_>, Vec<_>) =
+            spec.features.iter().partition(|&&kind| kind == FeatureKind::Kernel);
+        Error::require(
+            kernels.is_empty() || train <= MAX_KERNEL_PATHS,
+            "kernel",
+            "takes at most 10,000 training paths",
+        )?;
+        let sets = kinds
+            .into_iter()
             .map(|&kind| FeatureSet::new(kind, experiment, sde.noise_names(), train));
         let sets = sets.collect::<Result<_, _>>()?;
         Ok(Self {
@@ -138,9 +146,10 @@ impl Runner {
             ranges: vec![range.clone()],
             counts: Counts::default(),
             train_sum: 0.0,
+            test_targets: StreamingFit::new(LeastSquares::default(), 1, 1),
             states: self.sets.iter().map(state).collect(),
         };
-        let width: usize = self.sets.iter().map(|set| set.width).sum();
+        let width = self.sets.iter().fold(1_usize, |width, set| width.saturating_add(set.width));
         // Folding in is efficient only with several rows for each column.
         let rows_wanted = (BLOCK_VALUES / width).max((6 * width).min(4 * BLOCK_VALUES / width));
         let block = rows_wanted.min(BLOCK_STEPS / self.whole.steps()).clamp(64, 1 << 16);
@@ -165,6 +174,12 @@ impl Runner {
         partial.counts += rows.counts;
         if trains {
             partial.train_sum += rows.targets.iter().sum::<f64>();
+        } else {
+            partial.test_targets.push(
+                Matrix::column(&rows.targets),
+                Matrix::column(&rows.targets),
+                None,
+            )?;
         }
         for ((set, x), states) in self.sets.iter().zip(&rows.features).zip(&mut partial.states) {
             let (x, y) = (Matrix::new(x, set.width)?, Matrix::column(&rows.targets));

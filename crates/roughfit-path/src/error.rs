@@ -27,6 +27,10 @@ pub enum Error {
     Setting { setting: &'static str, allowed: &'static str, value: f64 },
     #[error("a window of {window} points does not fit path {path}, which has {points}")]
     WindowTooLong { window: usize, path: usize, points: usize },
+    #[error(
+        "`{name}` is not a transform; use time, base-point, lead-lag, visibility, cumulative-sum, rectilinear or scale=FACTOR"
+    )]
+    UnknownTransform { name: String },
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
 }

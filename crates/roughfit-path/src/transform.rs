@@ -39,6 +39,26 @@ pub enum Transform {
     Rectilinear,
 }
 
+/// Reads a name such as `lead-lag`, or `scale=2` for one factor.
+impl std::str::FromStr for Transform {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let factor = name.strip_prefix("scale=").and_then(|factor| factor.parse().ok());
+        Ok(match name.to_lowercase().replace(['-', '_', ' '], "").as_str() {
+            "time" => Self::Time,
+            "basepoint" => Self::BasePoint,
+            "leadlag" => Self::LeadLag,
+            "visibility" => Self::Visibility,
+            "cumulativesum" => Self::CumulativeSum,
+            "rectilinear" => Self::Rectilinear,
+            _ => Self::Scale(vec![
+                factor.ok_or_else(|| Error::UnknownTransform { name: name.to_owned() })?,
+            ]),
+        })
+    }
+}
+
 /// What a cell of the output holds. Every transform is affine, so this also gives its gradient.
 enum Cell {
     Constant(f64),

@@ -23,6 +23,18 @@ pub struct RidgeClassifier {
 impl RidgeClassifier {
     /// `classes` numbers each row's class, from 0 and below the number of rows.
     pub fn fit(ridge: &Ridge, x: Matrix<'_>, classes: &[usize]) -> Result<Self, Error> {
+        let y = Self::encode(classes)?;
+        let tuned = ridge.fit(x, Matrix::new(&y, y.len() / classes.len())?)?;
+        Ok(Self { model: tuned.model, penalty: tuned.penalty })
+    }
+
+    /// Each row's class.
+    pub fn predict(&self, x: Matrix<'_>) -> Result<Vec<usize>, Error> {
+        Ok(self.model.predict(x)?.chunks(self.model.targets()).map(Self::winner).collect())
+    }
+
+    /// The targets that are regressed, as (row, class).
+    pub fn encode(classes: &[usize]) -> Result<Vec<f64>, Error> {
         let count = classes.iter().max().map_or(1, |last| last.saturating_add(1));
         Error::check_rows(count, classes.len())?;
         let mut y = roughfit_compute::zeroed(&[classes.len(), count])?;
@@ -30,15 +42,12 @@ impl RidgeClassifier {
             row.fill(-1.0);
             row[class] = 1.0;
         }
-        let tuned = ridge.fit(x, Matrix::new(&y, count)?)?;
-        Ok(Self { model: tuned.model, penalty: tuned.penalty })
+        Ok(y)
     }
 
-    /// Each row's class.
-    pub fn predict(&self, x: Matrix<'_>) -> Result<Vec<usize>, Error> {
-        let highest = |row: &[f64]| {
-            (0..row.len()).fold(0, |best, k| if row[k] > row[best] { k } else { best })
-        };
-        Ok(self.model.predict(x)?.chunks(self.model.targets()).map(highest).collect())
+    /// The first class with the highest of one row's scores.
+    pub fn winner(scores: &[f64]) -> usize {
+        (0..scores.len())
+            .fold(0, |best, class| if scores[class] > scores[best] { class } else { best })
     }
 }

@@ -12,10 +12,13 @@
 
 mod figure;
 mod files;
+mod page;
+mod reports;
 mod table;
 
 pub use figure::{Figure, Series};
 pub use files::Files;
+pub use reports::{evaluation_table, experiment_report, model_report, outcome_table};
 pub use table::{Table, number, r2, scores_csv};
 
 /// Why a report could not be made.
@@ -25,6 +28,8 @@ pub use table::{Table, number, r2, scores_csv};
 pub enum Error {
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: std::path::PathBuf, cause: std::io::Error },
+    #[error(transparent)]
+    Experiment(#[from] roughfit_experiment::Error),
     #[error("cannot draw the figure: {cause}")]
     Draw { cause: String },
 }

@@ -36,13 +36,16 @@ impl Runner {
         for_each(tasks, f64::INFINITY, |(): &mut (), ((set, states), fits)| {
             self.fit(set, states).map(|found| *fits = found)
         })?;
+        if self.experiment.regression.features.contains(&crate::FeatureKind::Kernel) {
+            fits.push(vec![self.fit_kernel()?]);
+        }
         let mean = Linear::new(vec![0.0], vec![partial.train_sum / counts.train as f64])?;
         Ok(Outcome {
             seed: self.experiment.simulation.seed,
             scheme: self.whole.scheme(),
             counts,
             conditional: self.conditional(counts),
-            baseline: split(&partial.states[0])?.0.score(&mean)?,
+            baseline: partial.test_targets.score(&mean)?,
             fits: fits.concat(),
         })
     }

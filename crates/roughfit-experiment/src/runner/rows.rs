@@ -7,7 +7,7 @@ use roughfit_regression::Matrix;
 use roughfit_sde::{Formula, Run, Status};
 
 use super::Runner;
-use crate::{Counts, Error, Outcome};
+use crate::{Counts, Error, FeatureFit, FeatureKind, Outcome};
 
 /// Paths that one thread simulates and takes features of, while they are in its cache.
 const TASK: usize = 32;
@@ -25,6 +25,17 @@ pub struct Rows {
     pub(crate) features: Vec<Vec<f64>>,
 }
 
+/// A fit, seen on some paths.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Explanation {
+    /// One for each path.
+    pub predicted: Vec<f64>,
+    /// Names of features, with their effects.
+    pub leading: Vec<(String, f64)>,
+}
+
+const NO_SUCH_FIT: Error = Error::Key { key: "fit", problem: "is past the last fit" };
+
 impl Runner {
     /// The kept paths of a range, with their targets.
     pub fn rows(&self, range: Range<usize>) -> Result<Rows, Error> {
@@ -38,20 +49,32 @@ impl Runner {
         let sets = self.sets.iter().zip(&rows.features);
         let mut fits = sets
             .flat_map(|(set, x)| set.fits.iter().map(move |&(_, leading)| (x, set.width, leading)));
-        let (x, width, leading) =
-            fits.nth(fit).ok_or(Error::Key { key: "fit", problem: "is past the last fit" })?;
-        Ok(x.chunks(width).flat_map(|row| &row[..leading]).copied().collect())
+        match fits.nth(fit) {
+            Some((x, width, leading)) => {
+                Ok(x.chunks(width).flat_map(|row| &row[..leading]).copied().collect())
+            }
+            None if self.experiment.regression.features.contains(&FeatureKind::Kernel) => {
+                self.kernel_features(&self.train_kernel()?, rows)
+            }
+            None => Err(NO_SUCH_FIT),
+        }
     }
 
-    /// What one of an outcome's fits predicts for `rows`.
-    pub fn predict(&self, outcome: &Outcome, fit: usize, rows: &Rows) -> Result<Vec<f64>, Error> {
-        let x = self.features(rows, fit)?;
-        let model = &outcome
-            .fits
-            .get(fit)
-            .ok_or(Error::Key { key: "fit", problem: "is past the last fit" })?
-            .model;
-        Ok(model.predict(Matrix::new(&x, model.features())?)?)
+    /// What one of an outcome's fits predicts for `rows`, and the features that move it most
+    /// there, each with its coefficient's size times its standard deviation.
+    pub fn explain(
+        &self,
+        outcome: &Outcome,
+        fit: usize,
+        rows: &Rows,
+    ) -> Result<Explanation, Error> {
+        let (x, FeatureFit { model, columns, .. }) =
+            (self.features(rows, fit)?, outcome.fits.get(fit).ok_or(NO_SUCH_FIT)?);
+        let predicted = model.predict(Matrix::new(&x, model.features())?)?;
+        Ok(Explanation {
+            predicted,
+            leading: crate::model::leading_features(model, columns.clone(), &x)?,
+        })
     }
 
     pub(super) fn fill_rows(&self, range: Range<usize>, rows: &mut Rows) -> Result<(), Error> {

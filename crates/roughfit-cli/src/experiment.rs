@@ -1,0 +1,208 @@
+//! `roughfit run` and `roughfit simulate`.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use roughfit_experiment::{Error, Experiment, median_scores};
+use roughfit_io::{Output, read_text};
+use roughfit_report::{experiment_report, outcome_table, scores_csv};
+use roughfit_sde::{Keep, Settings, Simulator, Tally};
+use serde_json::json;
+
+use crate::output::{Table, print, progress, say};
+
+/// `simulate` holds about this many values at a time.
+const BLOCK_VALUES: usize = 1 << 21;
+
+#[derive(clap::Args)]
+struct Source {
+    /// The experiment file (TOML)
+    file: PathBuf,
+    /// Use this seed instead of the file's
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Use this many paths instead of the file's
+    #[arg(long)]
+    paths: Option<usize>,
+}
+
+impl Source {
+    fn read(&self) -> Result<Experiment> {
+        let mut experiment = Experiment::from_toml(&read_text(&self.file)?)
+            .map_err(|error| anyhow!("{}, {error}", self.file.display()))?;
+        experiment.simulation.seed = self.seed.unwrap_or(experiment.simulation.seed);
+        experiment.simulation.paths = self.paths.unwrap_or(experiment.simulation.paths);
+        Ok(experiment)
+    }
+
+    /// Names the file and, for a mistake in an equation or a formula, its line.
+    fn locate(&self, error: impl Into<Error>) -> anyhow::Error {
+        let error = error.into();
+        let line = match &error {
+            Error::Sde(roughfit_sde::Error::Text(mistake)) => {
+                read_text(&self.file).ok().and_then(|text| {
+                    let quoted = ['"', '\''].map(|quote| format!("{quote}{}{quote}", mistake.text));
+                    text.lines().position(|line| quoted.iter().any(|quoted| line.contains(quoted)))
+                })
+            }
+            _ => None,
+        };
+        anyhow!(
+            "{}{}: {error}",
+            self.file.display(),
+            line.map_or(String::new(), |line| format!(", line {}", line + 1))
+        )
+    }
+}
+
+/// Simulate an equation and regress on features of its driver
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  roughfit run experiment.toml --out results")]
+pub struct Run {
+    #[command(flatten)]
+    source: Source,
+    /// A folder for scores.csv, results.json and report.html
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl Run {
+    pub fn run(self, json: bool) -> Result<()> {
+        let experiment = self.source.read()?;
+        // An unwritable folder should show before the work, not after it.
+        roughfit_experiment::Runner::new(&experiment).map_err(|error| self.source.locate(error))?;
+        let names = ["scores.csv", "results.json", "report.html"];
+        let files =
+            self.out.iter().flat_map(|folder| names.map(|name| Output::create(&folder.join(name))));
+        let mut files = files.collect::<Result<Vec<_>, _>>()?;
+
+        let bar = progress(
+            experiment.simulation.paths.saturating_mul(experiment.simulation.repeats.unwrap_or(1)),
+        );
+        let outcomes = experiment.run_repeats(|paths| {
+            bar.inc(paths as u64);
+            ControlFlow::Continue(())
+        });
+        drop(bar);
+        let outcomes = outcomes.map_err(|error| self.source.locate(error))?;
+        let scores = median_scores(&outcomes);
+        if let Some(folder) = &self.out {
+            let title = self.source.file.file_name().unwrap_or_default().to_string_lossy();
+            let contents = [
+                scores_csv(&scores),
+                format!("{}\n", json!(outcomes)),
+                experiment_report(&title, &experiment, &outcomes)?,
+            ];
+            for (file, text) in files.iter_mut().zip(contents) {
+                std::io::Write::write_all(file, text.as_bytes())
+                    .with_context(|| format!("cannot write to {}", folder.display()))?;
+            }
+            files.into_iter().try_for_each(Output::commit)?;
+        }
+        let first = &outcomes[0];
+        say(format!("{}, by the {} scheme with seed {}.", first.counts, first.scheme, first.seed));
+        first.conditional.iter().for_each(say);
+        if outcomes.len() > 1 {
+            say(format!("Scores are medians over {} seeds.", outcomes.len()));
+        }
+        let rows: Vec<_> = scores
+            .iter()
+            .map(|(name, scores)| json!({"features": name, "mse": scores.mse, "r2": scores.r2}))
+            .collect();
+        print(
+            json,
+            json!({"scores": rows, "counts": first.counts, "conditional": first.conditional}),
+            outcome_table(&outcomes).text(),
+        )
+    }
+}
+
+/// Write an experiment's paths: id, t, then the states
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  roughfit simulate experiment.toml --out paths.csv\n  roughfit simulate experiment.toml --noise --every 10 --out paths.parquet"
+)]
+pub struct Simulate {
+    #[command(flatten)]
+    source: Source,
+    /// A .csv, .npy or .parquet file [default: CSV on standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Also write the noises
+    #[arg(long, alias = "noises")]
+    noise: bool,
+    /// Keep the first point, every Kth and the last
+    #[arg(long, value_name = "K", default_value_t = 1)]
+    every: usize,
+}
+
+impl Simulate {
+    pub fn run(self, json: bool) -> Result<()> {
+        let experiment = self.source.read()?;
+        let sde = experiment.sde.build().map_err(|error| self.source.locate(error))?;
+        let settings =
+            Settings { keep: Keep::Every(self.every), ..experiment.simulation.settings() };
+        let simulator =
+            Simulator::new(&sde, &settings).map_err(|error| self.source.locate(error))?;
+        let (paths, points) = (experiment.simulation.paths, simulator.kept_points());
+        ensure!(paths > 0, "{}: `paths` must be at least 1", self.source.file.display());
+        let noises = if self.noise { sde.noise_names() } else { Vec::new() };
+        let columns = [&["t".to_owned()], sde.states(), &noises].concat();
+
+        let (mut tally, mut first, bar) = (Tally::default(), 0, progress(paths));
+        let file: Option<&Path> = self.out.as_deref();
+        Table { file, json, texts: &["id"], numbers: &columns, rows: &[paths, points] }.write(
+            |append| {
+                for run in
+                    simulator.batches(paths, BLOCK_VALUES / points / (columns.len() + sde.noises()))
+                {
+                    let run = run?;
+                    tally += run.tally();
+                    let (solution, driver) =
+                        run.solution.zip(run.driver).context("no points were kept")?;
+                    let mut values = Vec::new();
+                    for (states, driver) in solution
+                        .view()
+                        .values()
+                        .chunks(sde.states().len())
+                        .zip(driver.view().values().chunks(sde.noises() + 1))
+                    {
+                        values.extend(
+                            driver[..1].iter().chain(states).chain(&driver[1..=noises.len()]),
+                        );
+                    }
+                    let ids: Vec<String> =
+                        (first..first + run.status.len()).map(|id| id.to_string()).collect();
+                    append(
+                        &[ids
+                            .iter()
+                            .flat_map(|id| std::iter::repeat_n(id.as_str(), points))
+                            .collect()],
+                        &values,
+                    )?;
+                    first += ids.len();
+                    bar.inc(ids.len() as u64);
+                }
+                Ok(())
+            },
+        )?;
+        drop(bar);
+        let Tally { completed, exploded, left_domain } = tally;
+        let failed =
+            if completed < paths { "; a failed path's states are empty from then on" } else { "" };
+        say(format!(
+            "{completed} paths completed, {exploded} exploded and {left_domain} left the domain, by the {} scheme{failed}.",
+            simulator.scheme()
+        ));
+        if file.is_some() {
+            print(
+                json,
+                json!({"completed": completed, "exploded": exploded, "left_domain": left_domain}),
+                "",
+            )
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The options that say how to read a file of paths.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use roughfit_experiment::Series;
+use roughfit_io::{Dataset, DateOrder, Decimal, Layout, Options};
+
+use crate::output::say;
+
+/// One of two named values.
+fn either<T: Copy + Send + Sync + 'static>(
+    names: [&'static str; 2],
+    values: [T; 2],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).map(move |name| values[usize::from(name == names[1])])
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Reading files (CSV, .ts, .npy, Parquet)")]
+pub struct Input {
+    /// The column that groups rows into paths [default: id]
+    #[arg(long, value_name = "COLUMN")]
+    id: Option<String>,
+    /// The column that orders rows [default: t, time or date]
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
+    /// The column of targets [default: target, label or class]
+    #[arg(long, value_name = "COLUMN")]
+    target: Option<String>,
+    /// The columns that are channels [default: all others]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    channels: Option<Vec<String>>,
+    /// A row for each point (long) or for each path (wide)
+    #[arg(long, value_parser = either(["long", "wide"], [Layout::Long, Layout::Wide]))]
+    layout: Option<Layout>,
+    /// How to read 01/02/2024
+    #[arg(long, value_parser = either(["day-first", "month-first"], [DateOrder::DayFirst, DateOrder::MonthFirst]))]
+    dates: Option<DateOrder>,
+    /// The decimal mark
+    #[arg(long, value_parser = either(["point", "comma"], [Decimal::Point, Decimal::Comma]))]
+    decimal: Option<Decimal>,
+    /// The axes of a .npy array [default: the last of path,point,channel]
+    #[arg(long)]
+    axes: Option<String>,
+}
+
+impl Input {
+    pub fn options(&self) -> Options {
+        let Self { id, time, target, channels, layout, dates, decimal, axes } = self.clone();
+        Options { id, time, target, channels, layout, dates, decimal, axes, ..Options::default() }
+    }
+}
+
+pub fn read(file: &Path, options: &Options) -> Result<Dataset> {
+    let dataset = roughfit_io::read(file, options)?;
+    dataset.notes.iter().for_each(|note| say(format!("{}: {note}", file.display())));
+    Ok(dataset)
+}
+
+/// Reads a file and its targets, which may stand in a second file.
+pub fn read_with_targets(
+    file: &Path,
+    second: Option<&Path>,
+    options: &Options,
+) -> Result<(Dataset, roughfit_io::Targets)> {
+    if let Some(second) = second {
+        let dataset = read(file, &Options { target: None, ..options.clone() })?;
+        let targets = roughfit_io::read_targets(second, &dataset.ids, options)?;
+        return Ok((dataset, targets));
+    }
+    let mut dataset = read(file, &Options { find_target: true, ..options.clone() })?;
+    let advice =
+        "name their column with --target or their file with --targets, or forecast with --horizon";
+    let targets = dataset
+        .targets
+        .take()
+        .with_context(|| format!("{}: there are no targets; {advice}", file.display()))?;
+    Ok((dataset, targets))
+}
+
+pub fn series(dataset: &Dataset) -> Series<'_> {
+    Series {
+        paths: dataset.paths.view(),
+        channels: &dataset.channels,
+        times: dataset.times.as_deref(),
+    }
+}
+
+/// The time of a point of the whole dataset, as it would be written, or else `position`.
+pub fn time_text(dataset: &Dataset, point: usize, position: usize) -> String {
+    match &dataset.times {
+        Some(times) if dataset.dated => roughfit_io::date_text(times[point]),
+        Some(times) => times[point].to_string(),
+        None => position.to_string(),
+    }
+}

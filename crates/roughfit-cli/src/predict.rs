@@ -1,0 +1,121 @@
+//! `roughfit predict` and `roughfit score`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use roughfit_experiment::{Evaluation, Model, Targets};
+use roughfit_io::{Options, read_text};
+use roughfit_report::evaluation_table;
+use serde_json::Value;
+
+use crate::input::{Input, read, read_with_targets, series, time_text};
+use crate::output::{Table, print};
+
+fn load(file: &Path) -> Result<Model> {
+    Model::from_json(&read_text(file)?).with_context(|| file.display().to_string())
+}
+
+/// Reads the columns that the model was fitted on, unless others are named.
+fn options_for(model: &Model, options: Options) -> Options {
+    Options { channels: Some(model.channels().to_vec()), hints: model.columns.clone(), ..options }
+}
+
+pub fn evaluate(
+    model: &Model,
+    file: &Path,
+    second: Option<&Path>,
+    options: Options,
+) -> Result<Evaluation> {
+    let (options, place) = (options_for(model, options), || file.display().to_string());
+    if model.forecast().is_some() {
+        return model
+            .evaluate_forecast(series(&read(file, &Options { target: None, ..options })?))
+            .with_context(place);
+    }
+    let (dataset, targets) = read_with_targets(file, second, &options)?;
+    let targets = targets
+        .numbers
+        .filter(|_| model.classes().is_empty())
+        .map_or(Targets::Classes(targets.labels), Targets::Numbers);
+    model.evaluate(series(&dataset), &targets).with_context(place)
+}
+
+/// The model's scores by name, and the baseline's under `baseline`.
+pub fn scores_json(evaluation: &Evaluation) -> Result<Value> {
+    let scores = evaluation.scores()?;
+    let mut all: Value = scores.iter().map(|&(name, own, _)| (name, own)).collect();
+    all["baseline"] = scores.iter().map(|&(name, _, baseline)| (name, baseline)).collect();
+    Ok(all)
+}
+
+/// Write a prediction for each path or, for a forecast, from each point
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  roughfit predict model.json new.ts")]
+pub struct Predict {
+    /// The saved model
+    model: PathBuf,
+    /// The file of paths
+    file: PathBuf,
+    /// A .csv, .npy or .parquet file [default: CSV on standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Predict {
+    pub fn run(self, json: bool) -> Result<()> {
+        let model = load(&self.model)?;
+        let dataset = read(&self.file, &options_for(&model, self.input.options()))?;
+        let predictions =
+            model.predict(series(&dataset)).with_context(|| self.file.display().to_string())?;
+        let (key, keys) = match model.forecast() {
+            Some(forecast) => {
+                let points = forecast.window - 1..dataset.paths.view().path(0).points();
+                ("from", points.map(|point| time_text(&dataset, point, point)).collect())
+            }
+            None => ("id", dataset.ids),
+        };
+        let column = |texts| <[String]>::iter(texts).map(String::as_str).collect::<Vec<_>>();
+        let table = Table {
+            file: self.out.as_deref(),
+            json,
+            texts: &[key, "prediction"],
+            numbers: &[],
+            rows: &[keys.len()],
+        };
+        match &predictions {
+            Targets::Classes(labels) => {
+                table.write(|append| Ok(append(&[column(&keys), column(labels)], &[])?))
+            }
+            Targets::Numbers(values) => {
+                Table { texts: &[key], numbers: &["prediction".to_owned()], ..table }
+                    .write(|append| Ok(append(&[column(&keys)], values)?))
+            }
+        }
+    }
+}
+
+/// Score a model on paths whose targets are known
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  roughfit score model.json test.ts --json")]
+pub struct Score {
+    /// The saved model
+    model: PathBuf,
+    /// The file of paths
+    file: PathBuf,
+    /// A second file with the targets, by id or in order
+    #[arg(long, value_name = "FILE")]
+    targets: Option<PathBuf>,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Score {
+    pub fn run(self, json: bool) -> Result<()> {
+        let model = load(&self.model)?;
+        let evaluation =
+            evaluate(&model, &self.file, self.targets.as_deref(), self.input.options())?;
+        print(json, scores_json(&evaluation)?, evaluation_table(&model, &evaluation)?.text())
+    }
+}

@@ -1,0 +1,230 @@
+//! Forecasting one long series from rolling windows.
+
+use std::ops::Range;
+
+use roughfit_path::{Batch, PathView, Transform, Windows};
+use roughfit_regression::{Fold, Linear, Matrix, Ridge};
+use roughfit_signature::{Basis, Plan};
+use serde::{Deserialize, Serialize};
+
+use super::features::Features;
+use super::recipe::{groups, window_lengths};
+use super::training::leading_features;
+use super::{Evaluation, Model, Series, Targets, Training};
+use crate::Error;
+
+/// The latest windows are fitted, as many as hold this many features.
+const FITTED_VALUES: usize = 1 << 24;
+/// At most this many changes of the forecast channel are features, and of all others together.
+const LAGS: usize = 128;
+const FOLDS: usize = 4;
+
+/// What to forecast. Points count as equally spaced.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Forecast {
+    /// The channel.
+    pub channel: String,
+    /// How many points ahead.
+    pub horizon: usize,
+    /// How many points a forecast looks back on, the latest included.
+    pub window: usize,
+}
+
+/// The features of the window that ends at a point: each channel's value and latest changes, and
+/// log signatures of depth 2 over several lengths back from that point. The target is the change
+/// over the horizon, so that a heavy penalty leaves the naive forecast plus a drift.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Recent {
+    pub forecast: Forecast,
+    /// The position of the forecast channel.
+    pub target: usize,
+}
+
+fn only_path(series: Series<'_>) -> Result<PathView<'_>, Error> {
+    Error::require(series.paths.len() == 1, "horizon", "needs a file with one series")?;
+    Ok(series.paths.path(0))
+}
+
+impl Recent {
+    fn lags(&self, channel: usize, channels: usize) -> usize {
+        (if channel == self.target { LAGS } else { (LAGS / channels).clamp(1, 16) })
+            .min(self.forecast.window - 1)
+    }
+
+    /// The channels and the length of each log signature.
+    fn signatures(&self, channels: usize) -> impl Iterator<Item = (Range<usize>, usize)> {
+        let lengths = window_lengths(self.forecast.window as f64, 6.0).into_iter().skip(1);
+        lengths.flat_map(move |points| {
+            groups(channels, if channels > 12 { 1 } else { 4 }).map(move |group| (group, points))
+        })
+    }
+
+    pub fn names(&self, channels: &[String]) -> Result<Vec<String>, Error> {
+        let mut names = channels.to_vec();
+        for (channel, name) in channels.iter().enumerate() {
+            names.extend(
+                (0..self.lags(channel, channels.len()))
+                    .map(|lag| format!("change of {name}, {lag} points back")),
+            );
+        }
+        for (group, points) in self.signatures(channels.len()) {
+            let own = Transform::Time.output_names(&channels[group]);
+            let words = Plan::log_signature(own.len(), 2, Basis::Words)?.columns();
+            names.extend(
+                words[1..]
+                    .iter()
+                    .map(|word| format!("{} over the last {points} points", word.name(&own))),
+            );
+        }
+        Ok(names)
+    }
+
+    /// A row for the window that ends at each of these points.
+    fn rows(&self, path: PathView<'_>, ends: Range<usize>) -> Result<Vec<f64>, Error> {
+        let mut rows: Vec<Vec<f64>> = ends.clone().map(|end| path.point(end).to_vec()).collect();
+        for (row, end) in rows.iter_mut().zip(ends.clone()) {
+            for channel in 0..path.channels() {
+                let change = |lag: usize| {
+                    path.point(end - lag)[channel] - path.point(end - lag - 1)[channel]
+                };
+                row.extend((0..self.lags(channel, path.channels())).map(change));
+            }
+        }
+        for (group, points) in self.signatures(path.channels()) {
+            let timed = (ends.start + 1 - points..ends.end).zip(0..).flat_map(|(point, tick)| {
+                [f64::from(tick)]
+                    .into_iter()
+                    .chain(path.point(point)[group.clone()].iter().copied())
+            });
+            let timed = Batch::equal(timed.collect(), ends.len() + points - 1, group.len() + 1)?;
+            let logs = Plan::log_signature(group.len() + 1, 2, Basis::Words)?
+                .along(timed.view(), Windows::Sliding { points, step: 1 })?;
+            // The first coordinate is the window's duration.
+            rows.iter_mut().zip(logs.rows()).for_each(|(row, log)| row.extend(&log[1..]));
+        }
+        Ok(rows.concat())
+    }
+
+    pub fn predict(&self, series: Series<'_>, linear: &Linear) -> Result<Vec<f64>, Error> {
+        let (path, window) = (only_path(series)?, self.forecast.window);
+        Windows::Sliding { points: window, step: 1 }.offsets(series.paths)?;
+        let (mut forecasts, block) = (Vec::new(), window.max(4096));
+        for first in (window - 1..path.points()).step_by(block) {
+            let ends = first..path.points().min(first + block);
+            let x = self.rows(path, ends.clone())?;
+            let changes = linear.predict(Matrix::new(&x, x.len() / ends.len())?)?;
+            forecasts.extend(
+                ends.zip(changes).map(|(end, change)| path.point(end)[self.target] + change),
+            );
+        }
+        Ok(forecasts)
+    }
+}
+
+impl Model {
+    /// Fits a forecast of one channel, `horizon` points ahead. By default the window is a tenth of
+    /// the series, up to 128 points. The penalty is chosen on folds in time order.
+    ///
+    /// Also returns how a model of the first four fifths does on the last, beside the naive
+    /// forecast that nothing changes.
+    pub fn fit_forecast(
+        series: Series<'_>,
+        channel: &str,
+        horizon: usize,
+        window: Option<usize>,
+    ) -> Result<(Self, Evaluation), Error> {
+        series.check()?;
+        let (path, target) = (only_path(series)?, series.channel(channel)?);
+        let window = window.unwrap_or((path.points() / 10).clamp(2, LAGS));
+        Error::require(horizon >= 1, "horizon", "must be at least 1")?;
+        Error::require(window >= 2, "window", "must be at least 2")?;
+        let needed = window.saturating_add(horizon.saturating_mul(4)).saturating_add(20);
+        Error::require(
+            path.points() >= needed,
+            "horizon",
+            "and window leave too little of this series to fit and validate on",
+        )?;
+        let recent = Recent {
+            forecast: Forecast { channel: series.channels[target].clone(), horizon, window },
+            target,
+        };
+
+        let names = recent.names(series.channels)?;
+        let last = path.points() - horizon;
+        let ends =
+            (window - 1).max(last.saturating_sub((FITTED_VALUES / names.len()).max(needed)))..last;
+        let value = |point: usize| path.point(point)[target];
+        let (features, changes): (_, Vec<f64>) = (
+            recent.rows(path, ends.clone())?,
+            ends.clone().map(|end| value(end + horizon) - value(end)).collect(),
+        );
+        let (x, y) = (Matrix::new(&features, names.len())?, Matrix::column(&changes));
+        let fit = |rows: usize| {
+            Ridge::default().fit_validated(
+                x.slice(0..rows),
+                y.slice(0..rows),
+                &Fold::time_ordered(rows, FOLDS, horizon - 1)?,
+            )
+        };
+
+        let split = ends.len() - ends.len() / 5;
+        let held_out = fit(split + 1 - horizon)?.model.predict(x.slice(split..ends.len()))?;
+        let naive: Vec<f64> = (ends.start + split..last).map(value).collect();
+        let plus = |changes: &[f64]| {
+            Targets::Numbers(naive.iter().zip(changes).map(|(now, change)| now + change).collect())
+        };
+        let evaluation = Evaluation {
+            actual: plus(&changes[split..]),
+            predicted: plus(&held_out),
+            baseline: Targets::Numbers(naive),
+        };
+
+        let tuned = fit(ends.len())?;
+        let training = Training {
+            description: format!("changes and log signatures over the last {window} points"),
+            rows: ends.len(),
+            features: names.len(),
+            penalty: Some(tuned.penalty),
+            baseline: 0.0,
+            leading: leading_features(&tuned.model, names, &features)?,
+        };
+        let (channels, features) = (series.channels.to_vec(), Features::Recent(recent));
+        Ok((
+            Self {
+                columns: Default::default(),
+                channels,
+                classes: Vec::new(),
+                training,
+                features,
+                linear: tuned.model,
+            },
+            evaluation,
+        ))
+    }
+
+    /// How a forecast does on a series, wherever the value a horizon later is known.
+    pub fn evaluate_forecast(&self, series: Series<'_>) -> Result<Evaluation, Error> {
+        let Forecast { channel, horizon, window } =
+            self.forecast().ok_or(Error::Key { key: "model", problem: "is not a forecast" })?;
+        let (mut predicted, path, channel) =
+            (self.outputs(series)?, only_path(series)?, series.channel(channel)?);
+        Error::require(
+            predicted.len() > *horizon,
+            "horizon",
+            "reaches past the end of this series",
+        )?;
+        predicted.truncate(predicted.len() - horizon);
+        let from = |first: usize| {
+            Targets::Numbers(
+                (first..first + predicted.len()).map(|point| path.point(point)[channel]).collect(),
+            )
+        };
+        Ok(Evaluation {
+            actual: from(window - 1 + horizon),
+            baseline: from(window - 1),
+            predicted: Targets::Numbers(predicted),
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! Sliding log signatures, pooled over a series.
+
+use std::ops::Range;
+
+use roughfit_compute::vectorized;
+use roughfit_path::{Batch, BatchView, Windows};
+use roughfit_signature::{Basis, Plan};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// The most thresholds of one coordinate.
+pub(super) const MAX_THRESHOLDS: usize = 16;
+/// Thresholds are quantiles of about this many windows.
+const SAMPLE_WINDOWS: usize = 2000;
+/// Values this close are the same but for rounding, as the channels are standardised.
+const ROUNDING: f64 = 1e-9;
+
+/// Windows of one length over some channels. A window's coordinates are its log signature with
+/// time, and then each channel's mean. A feature is the share of windows with a coordinate above
+/// a threshold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Bank {
+    pub channels: Range<usize>,
+    pub points: usize,
+    pub depth: usize,
+    /// For each coordinate; none for one that never varies.
+    pub thresholds: Vec<Vec<f64>>,
+}
+
+/// The coordinates of each window of each path.
+struct Coordinates {
+    logs: roughfit_signature::Table,
+    /// As (window, channel), path by path.
+    means: Vec<Vec<f64>>,
+    widths: [usize; 2],
+}
+
+impl Coordinates {
+    fn column(&self, path: usize, coordinate: usize) -> impl ExactSizeIterator<Item = f64> {
+        let (values, width, offset) = match coordinate.checked_sub(self.widths[0]) {
+            None => (self.logs.path(path), self.widths[0], coordinate),
+            Some(channel) => (&self.means[path][..], self.widths[1], channel),
+        };
+        values.chunks_exact(width).map(move |row| row[offset])
+    }
+}
+
+impl Bank {
+    fn plan(&self) -> Result<Plan, Error> {
+        Ok(Plan::log_signature(self.channels.len() + 1, self.depth, Basis::Words)?)
+    }
+
+    pub fn coordinates(&self) -> Result<usize, Error> {
+        Ok(self.plan()?.width() + self.channels.len())
+    }
+
+    pub fn width(&self) -> usize {
+        self.thresholds.iter().map(Vec::len).sum()
+    }
+
+    /// `timed` has time, in usual gaps, and then the standardised channels. Ends are padded so
+    /// that there is a window centred on every point.
+    fn slide(&self, timed: BatchView<'_>, step: usize) -> Result<Coordinates, Error> {
+        let (d, before, span) =
+            (self.channels.len(), (self.points - 1) / 2, (self.points - 1) as f64);
+        let mut padded =
+            Batch::zeros(timed.iter().map(|path| path.points() + self.points - 1), d + 1)?;
+        let mut means = Vec::new();
+        for (out, path) in padded.paths_mut().zip(timed.iter()) {
+            let (mut sums, last) = (vec![0.0; out.len() / (d + 1) * d + d], path.points() - 1);
+            for (index, out) in out.chunks_exact_mut(d + 1).enumerate() {
+                let source = index.saturating_sub(before).min(last);
+                let point = path.point(source);
+                out[0] = (point[0] + (index as f64 - (source + before) as f64)) / span;
+                for channel in 0..d {
+                    out[channel + 1] = point[self.channels.start + channel + 1];
+                    sums[(index + 1) * d + channel] = sums[index * d + channel] + out[channel + 1];
+                }
+            }
+            let (mut own, share) =
+                (Vec::with_capacity(path.points() * d), 1.0 / self.points as f64);
+            for first in (0..=last).step_by(step) {
+                own.extend(
+                    (first * d..(first + 1) * d)
+                        .map(|i| (sums[i + self.points * d] - sums[i]) * share),
+                );
+            }
+            means.push(own);
+        }
+        let plan = self.plan()?;
+        let logs = plan.along(padded.view(), Windows::Sliding { points: self.points, step })?;
+        Ok(Coordinates { logs, means, widths: [plan.width(), d] })
+    }
+
+    /// Sets up to `count` thresholds for each coordinate, at evenly spaced quantiles.
+    pub fn fit(&mut self, timed: BatchView<'_>, count: usize) -> Result<(), Error> {
+        // An odd step does not fall in with the commonest periods.
+        let windows =
+            self.slide(timed, (timed.values().len() / timed.channels() / SAMPLE_WINDOWS) | 1)?;
+        let thresholds = |coordinate: usize| {
+            let mut values: Vec<f64> =
+                (0..timed.len()).flat_map(|path| windows.column(path, coordinate)).collect();
+            values.sort_unstable_by(f64::total_cmp);
+            let mut quantiles: Vec<f64> = (0..count)
+                .map(|k| values[(2 * k + 1) * values.len() / (2 * count)] + ROUNDING)
+                .collect();
+            quantiles.dedup_by(|next, kept| *next - *kept < ROUNDING);
+            quantiles.retain(|&quantile| quantile < values[values.len() - 1]);
+            quantiles
+        };
+        self.thresholds = (0..self.coordinates()?).map(thresholds).collect();
+        Ok(())
+    }
+
+    /// Appends this bank's features to each path's row.
+    pub fn extend(&self, timed: BatchView<'_>, rows: &mut [Vec<f64>]) -> Result<(), Error> {
+        let windows = self.slide(timed, 1)?;
+        for (path, row) in rows.iter_mut().enumerate() {
+            for (coordinate, thresholds) in
+                self.thresholds.iter().enumerate().filter(|(_, own)| !own.is_empty())
+            {
+                let (mut levels, mut counts) =
+                    ([f64::INFINITY; MAX_THRESHOLDS], [0_u64; MAX_THRESHOLDS]);
+                levels[..thresholds.len()].copy_from_slice(thresholds);
+                let values = windows.column(path, coordinate);
+                let share = 1.0 / values.len() as f64;
+                let counts = vectorized!(_ => {
+                    for value in values {
+                        for (count, level) in counts.iter_mut().zip(levels) {
+                            *count += u64::from(value > level);
+                        }
+                    }
+                    counts
+                });
+                row.extend(counts[..thresholds.len()].iter().map(|&count| count as f64 * share));
+            }
+        }
+        Ok(())
+    }
+
+    /// `timed` names time and then all channels.
+    pub fn names(&self, timed: &[String]) -> Result<Vec<String>, Error> {
+        let own = [&timed[..1], &timed[1..][self.channels.clone()]].concat();
+        let words = self.plan()?.columns().into_iter().map(|word| word.name(&own));
+        let coordinates = words.chain(own[1..].iter().map(|name| format!("mean({name})")));
+        let named = coordinates.zip(&self.thresholds).flat_map(|(name, thresholds)| {
+            thresholds.iter().map(move |threshold| {
+                format!("share of {}-point windows with {name} > {threshold:.2e}", self.points)
+            })
+        });
+        Ok(named.collect())
+    }
+}

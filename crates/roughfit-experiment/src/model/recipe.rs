@@ -1,0 +1,290 @@
+//! The default features: pooled sliding log signatures, dyadic signatures and a coarse profile.
+
+use std::ops::Range;
+
+use roughfit_compute::{for_each, zeroed};
+use roughfit_path::{Batch, BatchView, Transform, Windows};
+use roughfit_signature::Plan;
+use serde::{Deserialize, Serialize};
+
+use super::Series;
+use super::pooled::{Bank, MAX_THRESHOLDS};
+use crate::{Error, quantile};
+
+/// Beyond this many channels, neighbouring ones are averaged.
+const MAX_CHANNELS: usize = 96;
+/// Channels enter a signature together in groups of at most this many.
+const MAX_GROUP: usize = 12;
+/// Windows have at most this many lengths, and this many points.
+const WINDOW_LENGTHS: f64 = 14.0;
+const MAX_WINDOW: usize = 1 << 14;
+/// Thresholds come from at most this many paths.
+const SAMPLE_PATHS: usize = 256;
+/// A thread takes paths of about this many points at a time.
+const TASK_POINTS: usize = 6000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Recipe {
+    /// The mean and the standard deviation of each channel.
+    moments: Vec<[f64; 2]>,
+    /// The usual gap between points, if their times matter.
+    gap: Option<f64>,
+    /// The usual number of points.
+    length: f64,
+    /// Each channel is averaged over this many equal parts of a path.
+    parts: usize,
+    /// Levels of dyadic signatures; 0 for none.
+    levels: usize,
+    banks: Vec<Bank>,
+}
+
+/// The depth that keeps a signature of so many channels, and time, to some tens of terms.
+pub(super) fn depth_for(channels: usize) -> usize {
+    match channels {
+        ..=2 => 4,
+        3..=6 => 3,
+        _ => 2,
+    }
+}
+
+/// `0..count` in nearly equal runs of at most `most`.
+pub(super) fn groups(count: usize, most: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    let groups = count.div_ceil(most);
+    (0..groups).map(move |group| group * count / groups..(group + 1) * count / groups)
+}
+
+/// Up to `count` distinct lengths from 2 to `longest`, geometrically spaced.
+pub(super) fn window_lengths(longest: f64, count: f64) -> Vec<usize> {
+    let ratio = (longest.max(2.0) / 2.0).powf(1.0 / (count - 1.0).max(1.0));
+    let mut lengths: Vec<usize> =
+        (0..count.max(1.0) as i32).map(|k| (2.0 * ratio.powi(k)).round() as usize).collect();
+    lengths.dedup();
+    lengths
+}
+
+/// The mean and the standard deviation of each channel; 1 for that of a constant one.
+pub(super) fn moments(paths: BatchView<'_>) -> Vec<[f64; 2]> {
+    let d = paths.channels();
+    let (points, mut moments) = ((paths.values().len() / d) as f64, vec![[0.0; 2]; d]);
+    for power in 0..2 {
+        for point in paths.values().chunks(d) {
+            for (moments, value) in moments.iter_mut().zip(point) {
+                moments[power] +=
+                    if power == 0 { *value } else { (value - moments[0]).powi(2) } / points;
+            }
+        }
+    }
+    let varies = |mean: f64, variance: f64| variance.sqrt() > 1e-10 * mean.abs();
+    moments
+        .into_iter()
+        .map(|[mean, variance]| [mean, if varies(mean, variance) { variance.sqrt() } else { 1.0 }])
+        .collect()
+}
+
+impl Recipe {
+    /// Chooses features for these series, about `budget` at most.
+    pub fn fit(series: Series<'_>, budget: usize) -> Result<Self, Error> {
+        let length = quantile(series.paths.iter().map(|path| path.points() as f64), 0.5);
+        let mut recipe = Self {
+            moments: moments(series.paths),
+            gap: series.irregular_gap(),
+            length,
+            parts: 1,
+            levels: 0,
+            banks: Vec::new(),
+        };
+        let d = recipe.channels();
+        recipe.parts = (budget / 20 / d).min(length as usize).clamp(1, 64);
+        let dyadic: usize = groups(d, MAX_GROUP)
+            .map(|group| Ok::<_, Error>(Self::plan(&group)?.width()))
+            .sum::<Result<_, _>>()?;
+        recipe.levels =
+            (budget / 4 / dyadic + 1).ilog2().min(4).min((length as usize).ilog2().max(1)) as usize;
+
+        let bank = |channels: Range<usize>, points| Bank {
+            depth: depth_for(channels.len()),
+            channels,
+            points,
+            thresholds: Vec::new(),
+        };
+        let left = budget.saturating_sub(recipe.width()?) as f64;
+        // Smaller groups have fewer coordinates, which leaves room for several lengths.
+        let coordinates = |most| {
+            groups(d, most).map(|group| bank(group, 2).coordinates()).sum::<Result<usize, _>>()
+        };
+        let most = if coordinates(MAX_GROUP)? as f64 * 25.0 <= left { MAX_GROUP } else { 1 };
+        let coordinates = coordinates(most)? as f64;
+        let lengths = window_lengths(
+            length.min(MAX_WINDOW as f64),
+            (left / coordinates / 5.0).floor().clamp(2.0, WINDOW_LENGTHS),
+        );
+        let thresholds = ((left / coordinates) as usize / lengths.len()).clamp(1, MAX_THRESHOLDS);
+        recipe.banks = lengths
+            .into_iter()
+            .flat_map(|points| groups(d, most).map(move |group| bank(group, points)))
+            .collect();
+
+        let (count, sample) = (series.paths.len(), series.paths.len().min(SAMPLE_PATHS));
+        let (paths, times) =
+            series.pick(&(0..sample).map(|k| k * count / sample).collect::<Vec<_>>())?;
+        let timed =
+            recipe.timed(Series { paths: paths.view(), times: times.as_deref(), ..series })?;
+        for_each(&mut recipe.banks, f64::INFINITY, |(): &mut (), bank| {
+            bank.fit(timed.view(), thresholds)
+        })?;
+        Ok(recipe)
+    }
+
+    /// The same with its first so many kinds of feature: the profile, then dyadic signatures.
+    pub fn simplified(&self, dyadic: bool) -> Self {
+        Self { levels: if dyadic { self.levels } else { 0 }, banks: Vec::new(), ..self.clone() }
+    }
+
+    /// Checks what a saved model could have wrong.
+    pub fn is_sound(&self, channels: usize) -> bool {
+        let is_sound = |bank: &Bank| {
+            (2..=MAX_WINDOW).contains(&bank.points)
+                && !bank.channels.is_empty()
+                && bank.channels.end <= self.channels()
+                && bank.depth <= 4
+                && bank.channels.len() <= MAX_GROUP
+                && bank.coordinates() == Ok(bank.thresholds.len())
+                && bank.thresholds.iter().all(|thresholds| thresholds.len() <= MAX_THRESHOLDS)
+        };
+        self.moments.len() == channels
+            && (1..=64).contains(&self.parts)
+            && self.levels <= 4
+            && self.banks.iter().all(is_sound)
+    }
+
+    fn merged(&self) -> impl Iterator<Item = Range<usize>> + Clone {
+        groups(self.moments.len(), self.moments.len().div_ceil(MAX_CHANNELS))
+    }
+
+    fn channels(&self) -> usize {
+        self.merged().count()
+    }
+
+    fn plan(group: &Range<usize>) -> Result<Plan, Error> {
+        Ok(Plan::signature(group.len() + 1, depth_for(group.len() + 1))?)
+    }
+
+    pub fn width(&self) -> Result<usize, Error> {
+        let per_window = groups(self.channels(), MAX_GROUP)
+            .map(|group| Ok::<_, Error>(Self::plan(&group)?.width()))
+            .sum::<Result<usize, _>>()?;
+        Ok(self.parts * self.channels()
+            + ((1 << self.levels) - 1) * per_window
+            + self.banks.iter().map(Bank::width).sum::<usize>())
+    }
+
+    /// Time in usual gaps from each path's start, and then the standardised channels.
+    fn timed(&self, series: Series<'_>) -> Result<Batch, Error> {
+        let merged: Vec<Range<usize>> = self.merged().collect();
+        let mut timed =
+            Batch::zeros(series.paths.iter().map(|path| path.points()), merged.len() + 1)?;
+        for (out, one) in timed.paths_mut().zip(series.blocks(1)) {
+            let clock =
+                self.gap.map(|gap| one.needed_times().map(|times| (times, gap))).transpose()?;
+            let points = one.paths.values().chunks(self.moments.len());
+            for (index, (out, point)) in out.chunks_mut(merged.len() + 1).zip(points).enumerate() {
+                out[0] = clock.map_or(index as f64, |(times, gap)| (times[index] - times[0]) / gap);
+                for (out, sources) in out[1..].iter_mut().zip(&merged) {
+                    let standard = sources
+                        .clone()
+                        .map(|c| (point[c] - self.moments[c][0]) / self.moments[c][1]);
+                    *out = standard.sum::<f64>() / sources.len() as f64;
+                }
+            }
+        }
+        Ok(timed)
+    }
+
+    /// As (path, feature).
+    pub fn rows(&self, series: Series<'_>) -> Result<Vec<f64>, Error> {
+        let (width, block) =
+            (self.width()?, (TASK_POINTS / (self.length as usize).max(1)).clamp(1, 32));
+        let mut x = zeroed(&[series.paths.len(), width])?;
+        for_each(
+            series.blocks(block).zip(x.chunks_mut(block * width)),
+            f64::INFINITY,
+            |(): &mut (), (part, out)| {
+                let (timed, mut rows) =
+                    (self.timed(part)?, vec![Vec::with_capacity(width); part.paths.len()]);
+                self.extend_shape(timed.view(), &mut rows)?;
+                self.banks.iter().try_for_each(|bank| bank.extend(timed.view(), &mut rows))?;
+                out.chunks_mut(width).zip(rows).for_each(|(out, row)| out.copy_from_slice(&row));
+                Ok::<_, Error>(())
+            },
+        )?;
+        Ok(x)
+    }
+
+    /// Appends the features that know where in a path things happen.
+    fn extend_shape(&self, timed: BatchView<'_>, rows: &mut [Vec<f64>]) -> Result<(), Error> {
+        for (path, row) in timed.iter().zip(rows.iter_mut()) {
+            for part in 0..self.parts {
+                let first = part * path.points() / self.parts;
+                let points = first..((part + 1) * path.points() / self.parts).max(first + 1);
+                let mean = |channel: usize| {
+                    points.clone().map(|point| path.point(point)[channel]).sum::<f64>()
+                        / points.len() as f64
+                };
+                row.extend((1..path.channels()).map(mean));
+            }
+        }
+        for group in groups(self.channels(), MAX_GROUP).filter(|_| self.levels > 0) {
+            let mut own =
+                Batch::zeros(timed.iter().map(|path| path.points() + 1), group.len() + 1)?;
+            for (out, path) in own.paths_mut().zip(timed.iter()) {
+                // The first point stays at the origin, as a base point.
+                for (out, point) in out
+                    .chunks_mut(group.len() + 1)
+                    .skip(1)
+                    .zip(path.values().chunks(path.channels()))
+                {
+                    out[0] = point[0] / self.length;
+                    out[1..].copy_from_slice(&point[1..][group.clone()]);
+                }
+            }
+            let table =
+                Self::plan(&group)?.along(own.view(), Windows::Dyadic { levels: self.levels })?;
+            rows.iter_mut().enumerate().for_each(|(path, row)| row.extend(table.path(path)));
+        }
+        Ok(())
+    }
+
+    pub fn names(&self, channels: &[String]) -> Result<Vec<String>, Error> {
+        let name = |run: Range<usize>| {
+            if run.len() == 1 {
+                channels[run.start].clone()
+            } else {
+                format!("{}..{}", channels[run.start], channels[run.end - 1])
+            }
+        };
+        let timed = Transform::Time.output_names(&self.merged().map(name).collect::<Vec<_>>());
+        let mut names = Vec::new();
+        for part in 1..=self.parts {
+            names.extend(
+                timed[1..]
+                    .iter()
+                    .map(|name| format!("mean({name}) over part {part} of {}", self.parts)),
+            );
+        }
+        for group in groups(self.channels(), MAX_GROUP) {
+            let (own, words) =
+                ([&timed[..1], &timed[1..][group.clone()]].concat(), Self::plan(&group)?.columns());
+            for (part, parts) in (0..self.levels)
+                .flat_map(|level| (1..=1 << level).map(move |part| (part, 1 << level)))
+            {
+                names.extend(
+                    words
+                        .iter()
+                        .map(|word| format!("{} over part {part} of {parts}", word.name(&own))),
+                );
+            }
+        }
+        self.banks.iter().try_fold(names, |names, bank| Ok([names, bank.names(&timed)?].concat()))
+    }
+}

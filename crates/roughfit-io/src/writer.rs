@@ -1,0 +1,218 @@
+//! Writing tables as CSV, `.npy` or Parquet, a block of rows at a time.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use npyz::WriterBuilder;
+use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
+use parquet::data_type::{ByteArray, ByteArrayType, DoubleType};
+use parquet::errors::ParquetError;
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::Type;
+use rayon::prelude::*;
+
+/// Values that one thread turns into text at a time.
+const TEXT_BLOCK: usize = 1 << 14;
+
+/// A format that tables are written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Numbers are exact, and NaN is an empty cell. A name that a spreadsheet would take for a
+    /// formula gets an apostrophe in front.
+    Csv,
+    /// The numbers alone, as `f64` in C order.
+    Npy,
+    /// Text and `f64` columns.
+    Parquet,
+}
+
+impl Format {
+    /// The format that a file's extension names, or else CSV.
+    pub fn of(file: &Path) -> Self {
+        match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "npy" => Self::Npy,
+            "parquet" | "pq" => Self::Parquet,
+            _ => Self::Csv,
+        }
+    }
+}
+
+enum Sink<W: Write + Send> {
+    Csv(W),
+    Npy(npyz::NpyWriter<f64, io::BufWriter<W>>),
+    Parquet(SerializedFileWriter<W>),
+}
+
+/// Writes a table whose first columns are text and whose others are numbers.
+///
+/// ```
+/// use roughfit_io::{Format, TableWriter};
+///
+/// let mut bytes = Vec::new();
+/// let mut writer = TableWriter::new(&mut bytes, Format::Csv, &["id"], &["x"], &[2])?;
+/// writer.write(&[vec!["=1+1", "-2"]], &[0.5, f64::NAN])?;
+/// writer.finish()?;
+/// assert_eq!(bytes, b"id,x\n'=1+1,0.5\n-2,\n");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub struct TableWriter<W: Write + Send> {
+    sink: Sink<W>,
+    numbers: usize,
+}
+
+impl<W: Write + Send> TableWriter<W> {
+    /// Takes the names of the text columns and of the number columns. `rows` is the shape that
+    /// all rows will have in a `.npy` array, before its last axis.
+    pub fn new(
+        mut out: W,
+        format: Format,
+        texts: &[&str],
+        numbers: &[impl AsRef<str>],
+        rows: &[usize],
+    ) -> io::Result<Self> {
+        let names = texts.iter().copied().chain(numbers.iter().map(AsRef::as_ref));
+        let sink = match format {
+            Format::Csv => {
+                out.write_all(&csv_text(
+                    &names.map(|name| vec![name]).collect::<Vec<_>>(),
+                    0..1,
+                    &[],
+                )?)?;
+                Sink::Csv(out)
+            }
+            Format::Npy if numbers.is_empty() => {
+                return Err(io::Error::other(".npy holds only numbers; write CSV or Parquet"));
+            }
+            Format::Npy => {
+                let shape: Vec<u64> =
+                    rows.iter().chain([&numbers.len()]).map(|&length| length as u64).collect();
+                Sink::Npy(
+                    npyz::WriteOptions::new()
+                        .default_dtype()
+                        .shape(&shape)
+                        .writer(io::BufWriter::new(out))
+                        .begin_nd()?,
+                )
+            }
+            Format::Parquet => {
+                let field = |(index, name): (usize, &str)| {
+                    let (physical, logical) = if index < texts.len() {
+                        (Physical::BYTE_ARRAY, Some(LogicalType::String))
+                    } else {
+                        (Physical::DOUBLE, None)
+                    };
+                    Type::primitive_type_builder(name, physical)
+                        .with_repetition(Repetition::REQUIRED)
+                        .with_logical_type(logical)
+                        .build()
+                        .map(Arc::new)
+                };
+                let schema = Type::group_type_builder("table")
+                    .with_fields(names.enumerate().map(field).collect::<Result<_, _>>()?)
+                    .build()?;
+                let properties =
+                    WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+                Sink::Parquet(SerializedFileWriter::new(
+                    out,
+                    Arc::new(schema),
+                    Arc::new(properties),
+                )?)
+            }
+        };
+        Ok(Self { sink, numbers: numbers.len() })
+    }
+
+    /// Appends rows, given each text column and the numbers as (row, column).
+    pub fn write(&mut self, texts: &[Vec<&str>], numbers: &[f64]) -> io::Result<()> {
+        let width = self.numbers;
+        let rows = texts.first().map_or(numbers.len() / width.max(1), Vec::len);
+        if numbers.len() != rows * width || texts.iter().any(|column| column.len() != rows) {
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidInput,
+                "the columns differ in length",
+            ));
+        }
+        match &mut self.sink {
+            Sink::Csv(out) => {
+                let block = (TEXT_BLOCK / width.max(1)).max(1);
+                for firsts in (0..rows).step_by(block).collect::<Vec<_>>().chunks(16) {
+                    let text = |&first: &usize| {
+                        let rows = first..rows.min(first + block);
+                        csv_text(
+                            texts,
+                            rows.clone(),
+                            &numbers[rows.start * width..rows.end * width],
+                        )
+                    };
+                    firsts
+                        .par_iter()
+                        .map(text)
+                        .collect::<Vec<_>>()
+                        .into_iter()
+                        .try_for_each(|text| out.write_all(&text?))?;
+                }
+                Ok(())
+            }
+            Sink::Npy(writer) => writer.extend(numbers.iter().copied()),
+            Sink::Parquet(writer) => Ok(write_group(writer, texts, numbers, width)?),
+        }
+    }
+
+    /// Completes the table.
+    pub fn finish(self) -> io::Result<()> {
+        match self.sink {
+            Sink::Csv(mut out) => out.flush(),
+            Sink::Npy(writer) => writer.finish(),
+            Sink::Parquet(writer) => writer.into_inner()?.flush(),
+        }
+    }
+}
+
+fn csv_text(
+    texts: &[Vec<&str>],
+    rows: std::ops::Range<usize>,
+    numbers: &[f64],
+) -> io::Result<Vec<u8>> {
+    let (mut writer, mut digits, width) =
+        (csv::Writer::from_writer(Vec::new()), ryu::Buffer::new(), numbers.len() / rows.len());
+    for (position, row) in rows.enumerate() {
+        for text in texts.iter().map(|column| column[row]) {
+            let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r'])
+                && !text.parse().is_ok_and(f64::is_finite);
+            if is_formula {
+                writer.write_field(format!("'{text}"))
+            } else {
+                writer.write_field(text)
+            }?;
+        }
+        for &number in &numbers[position * width..][..width] {
+            writer.write_field(if number.is_nan() { "" } else { digits.format(number) })?;
+        }
+        writer.write_record(None::<&[u8]>)?;
+    }
+    writer.into_inner().map_err(csv::IntoInnerError::into_error)
+}
+
+fn write_group<W: Write + Send>(
+    writer: &mut SerializedFileWriter<W>,
+    texts: &[Vec<&str>],
+    numbers: &[f64],
+    width: usize,
+) -> Result<(), ParquetError> {
+    let (mut group, mut index) = (writer.next_row_group()?, 0);
+    while let Some(mut column) = group.next_column()? {
+        if let Some(texts) = texts.get(index) {
+            let values: Vec<ByteArray> = texts.iter().map(|&text| text.into()).collect();
+            column.typed::<ByteArrayType>().write_batch(&values, None, None)?;
+        } else {
+            let values: Vec<f64> =
+                numbers.iter().copied().skip(index - texts.len()).step_by(width).collect();
+            column.typed::<DoubleType>().write_batch(&values, None, None)?;
+        }
+        column.close()?;
+        index += 1;
+    }
+    group.close().map(drop)
+}
