@@ -54,9 +54,12 @@ impl Input {
 }
 
 pub fn read(file: &Path, options: &Options) -> Result<Dataset> {
-    let dataset = roughfit_io::read(file, options)?;
+    Ok(noted(file, roughfit_io::read(file, options)?))
+}
+
+fn noted(file: &Path, dataset: Dataset) -> Dataset {
     dataset.notes.iter().for_each(|note| say(format!("{}: {note}", file.display())));
-    Ok(dataset)
+    dataset
 }
 
 /// Reads a file and its targets, which may stand in a second file.
@@ -65,12 +68,7 @@ pub fn read_with_targets(
     second: Option<&Path>,
     options: &Options,
 ) -> Result<(Dataset, roughfit_io::Targets)> {
-    if let Some(second) = second {
-        let dataset = read(file, &Options { target: None, ..options.clone() })?;
-        let targets = roughfit_io::read_targets(second, &dataset.ids, options)?;
-        return Ok((dataset, targets));
-    }
-    let mut dataset = read(file, &Options { find_target: true, ..options.clone() })?;
+    let mut dataset = noted(file, roughfit_io::read_with_targets(file, second, options)?);
     let advice =
         "name their column with --target or their file with --targets, or forecast with --horizon";
     let targets = dataset

@@ -10,6 +10,7 @@
 //! assert_eq!(c.lane(3), 8.0);
 //! ```
 
+mod interrupt;
 mod lanes;
 mod level;
 mod memory;
@@ -18,9 +19,10 @@ mod threads;
 mod transpose;
 
 pub use fearless_simd as simd;
+pub use interrupt::{Interrupt, checkpoint};
 pub use lanes::{LANES, Lanes, Number};
 pub use level::Level;
 pub use memory::{TooLarge, zeroed};
 pub use real::Real;
-pub use threads::{for_each, worth_threads};
+pub use threads::{for_each, never_use_threads_from_here, worth_threads};
 pub use transpose::{lanes_to_rows, transpose};

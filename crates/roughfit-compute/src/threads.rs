@@ -7,7 +7,17 @@ const WAKE_CYCLES: f64 = 2e5;
 
 /// Whether a job of roughly `cycles` finishes sooner on the pool than on the calling thread.
 pub fn worth_threads(cycles: f64) -> bool {
-    cycles > WAKE_CYCLES
+    cycles > WAKE_CYCLES && !ALONE.get()
+}
+
+thread_local! {
+    static ALONE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+/// Keeps all later work of the calling thread on that thread. A host that may fork needs this
+/// for work outside its own pools, because rayon's global pool does not survive a fork.
+pub fn never_use_threads_from_here() {
+    ALONE.set(true);
 }
 
 /// Runs every task, on all cores if their total of `cycles` is [`worth_threads`].
@@ -27,6 +37,10 @@ pub fn for_each<Task: Send, Scratch: Default, Error: Send>(
     run: impl Fn(&mut Scratch, Task) -> Result<(), Error> + Sync,
 ) -> Result<(), Error> {
     let mut scratch = Scratch::default();
+    let run = |scratch: &mut Scratch, task| {
+        crate::checkpoint();
+        run(scratch, task)
+    };
     if !worth_threads(cycles) {
         return tasks.into_iter().try_for_each(|task| run(&mut scratch, task));
     }

@@ -39,7 +39,7 @@ pub use delimited::read_text;
 pub use error::{Error, Problem};
 pub use options::{DateOrder, Decimal, Layout, Options};
 pub use output::Output;
-pub use targets::read_targets;
+pub use targets::read_with_targets;
 pub use writer::{Format, TableWriter};
 
 /// Reads paths from a file, in the format that its extension names. Any other is read as CSV.

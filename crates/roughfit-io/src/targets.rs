@@ -7,11 +7,26 @@ use std::path::Path;
 use crate::columns::{ID_NAMES, TARGET_NAMES, find};
 use crate::delimited::read_text;
 use crate::dialect::{Dialect, first_rows};
-use crate::{Error, Format, Options, Problem, Targets};
+use crate::{Dataset, Error, Format, Options, Problem, Targets};
 
-/// Reads a target for each of `ids`: from a table with an id column and a target column, or in
-/// order from a single column or a `.npy` vector.
-pub fn read_targets(file: &Path, ids: &[String], options: &Options) -> Result<Targets, Error> {
+/// As [`read`](crate::read), and looks for targets: in the file itself or, if given, in a second.
+///
+/// That one is a table with an id column and a target column, or holds the targets in order, as a
+/// single column or a `.npy` vector.
+pub fn read_with_targets(
+    file: &Path,
+    second: Option<&Path>,
+    options: &Options,
+) -> Result<Dataset, Error> {
+    let Some(second) = second else {
+        return crate::read(file, &Options { find_target: true, ..options.clone() });
+    };
+    let dataset =
+        crate::read(file, &Options { target: None, find_target: false, ..options.clone() })?;
+    Ok(Dataset { targets: Some(read_targets(second, &dataset.ids, options)?), ..dataset })
+}
+
+fn read_targets(file: &Path, ids: &[String], options: &Options) -> Result<Targets, Error> {
     let targets = || {
         let (labels, decimal) = match Format::of(file) {
             Format::Npy => (crate::npy::array(file)?.0.iter().map(f64::to_string).collect(), None),

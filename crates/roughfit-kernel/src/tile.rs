@@ -54,6 +54,7 @@ impl Tile {
 
     /// The inner product of one segment of `x` with each segment of `y`.
     pub fn products(&mut self, kernel: &StaticKernel, row: usize, out: &mut Vec<Lanes>) {
+        roughfit_compute::checkpoint();
         let d = self.channels;
         out.resize(self.columns, Lanes::default());
         if let StaticKernel::Linear = kernel {

@@ -82,6 +82,7 @@ pub(crate) fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Result<Mat<f64>
 
 /// Adds `a^T a` to the lower triangle of `sum`.
 pub(crate) fn add_gram(sum: MatMut<'_, f64>, a: MatRef<'_, f64>) {
+    roughfit_compute::checkpoint();
     let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
     triangular::matmul(sum, lower, Accum::Add, a.transpose(), full, a, full, 1.0, Par::Seq);
 }

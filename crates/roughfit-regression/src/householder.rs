@@ -29,6 +29,7 @@ pub(crate) fn absorb(mut r: MatMut<'_, f64>, mut rows: MatMut<'_, f64>, triangul
     let width = if size <= 200 { 16 } else { 48 };
     let (mut inverse, mut work) = (Mat::zeros(width, width), Mat::zeros(width, size));
     for first in (0..size).step_by(width) {
+        roughfit_compute::checkpoint();
         let count = width.min(size - first);
         let height = if triangular { rows.nrows().min(first + count) } else { rows.nrows() };
         let (mut own, right) =

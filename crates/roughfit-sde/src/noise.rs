@@ -172,6 +172,9 @@ impl Source {
 
     /// Writes the inputs of the next step, which is number `step`.
     pub fn fill(&self, stream: &mut Stream, step: usize, rows: &mut [Row]) {
+        if step.is_multiple_of(1024) {
+            roughfit_compute::checkpoint();
+        }
         if !matches!(self.kind, Kind::Direct) {
             for lane in 0..stream.paths.len() {
                 let made = &stream.made[(lane * self.steps + step) * rows.len()..];

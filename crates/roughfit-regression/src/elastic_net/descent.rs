@@ -54,6 +54,7 @@ impl<'a> Descent<'a> {
 
     pub fn solve(&mut self, l1: f64, l2: f64) -> Result<&[f64], Error> {
         for _ in 0..MAX_ROUNDS {
+            roughfit_compute::checkpoint();
             // Sweep for about as long as a Newton step takes.
             for _ in 0..3 + self.active().len() / 20 {
                 self.sweep(l1, l2)?;

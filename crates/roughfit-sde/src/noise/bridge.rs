@@ -61,6 +61,7 @@ impl Bridge {
         // Each substep holds its increments and then its heights.
         let (mut parts, mut halves) = (Vec::new(), Vec::new());
         for out in out.chunks_mut(out.len() / self.coarse_steps) {
+            roughfit_compute::checkpoint();
             let mut dt = self.coarse_dt;
             parts.clear();
             for (stream, variance) in streams.iter_mut().zip([dt, dt / 12.0]) {

@@ -70,6 +70,7 @@ impl Walker {
 
     /// Takes the loaded steps. Without `leaves`, only the inner slots need come out right.
     pub(super) fn advance(&mut self, trie: &Trie, leaves: bool) {
+        roughfit_compute::checkpoint();
         let block = self.increments.block();
         let state = self.state.as_mut_slice();
         if let Some(kernel) = trie.unrolled {

@@ -1,0 +1,133 @@
+"""From whatever users pass to the contiguous arrays that the native part takes, and back."""
+
+import json
+import operator
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _native
+
+Array: TypeAlias = NDArray[Any]
+PathsLike: TypeAlias = ArrayLike | Sequence[ArrayLike]
+#: An array or, for paths given as a list of arrays, a list.
+PerPath: TypeAlias = Any
+#: Names such as "time" and "lead-lag", or ("scale", factors) and ("stamps", times).
+Transforms: TypeAlias = Sequence[str | tuple[str, ArrayLike]]
+
+
+def whole(value: Any, name: str) -> int:
+    """A count that the native part can hold."""
+    try:
+        count = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {value!r}") from None
+    if not 0 <= count < 2**64:
+        raise ValueError(f"{name} must be from 0 to 2**64 - 1, not {count}")
+    return count
+
+
+def floats(values: Any, dtype: DTypeLike | None = None) -> Array:
+    """Aligned, C-ordered floats, copied only if need be. By default float32 stays float32."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "fiubO":
+        raise TypeError(f"expected real numbers, not {array.dtype}")
+    if dtype is None:
+        dtype = np.float32 if array.dtype.kind == "f" and array.itemsize == 4 else np.float64
+    array = np.asarray(array, dtype, order="C")
+    if type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), np.nan, array).astype(dtype)
+    return array if array.flags.aligned else array.copy()
+
+
+def numbers(values: ArrayLike) -> list[float]:
+    """A flat list."""
+    return list(floats(values, np.float64).ravel().tolist())
+
+
+def steps(transforms: Transforms) -> list[str | tuple[str, list[float]]]:
+    """Transforms as the native part takes them."""
+    listed = [transforms] if isinstance(transforms, str) else transforms
+    return [step if isinstance(step, str) else (step[0], numbers(step[1])) for step in listed]
+
+
+def to_json(value: Any) -> str:
+    """JSON of settings, which may hold NumPy's numbers."""
+    try:
+        return json.dumps(value, allow_nan=False, default=lambda item: item.tolist())
+    except AttributeError as error:
+        raise TypeError(f"settings must be numbers, text, lists and dicts: {error}") from None
+    except ValueError:
+        raise ValueError(f"settings must be finite numbers: {value}") from None
+
+
+class Paths(NamedTuple):
+    """Values as (..., point, channel), and each path's offset if they came as a list."""
+
+    values: Array
+    offsets: NDArray[np.uintp] | None
+
+    @classmethod
+    def of(
+        cls, paths: PathsLike, transforms: Transforms = (), dtype: DTypeLike | None = None
+    ) -> "Paths":
+        """Reads an array or a list of arrays, and transforms it."""
+        items: Any = paths
+        if type(paths) is not np.ndarray or paths.dtype == object:
+            items = getattr(paths, "values", paths) if getattr(paths, "ndim", 0) == 1 else paths
+            is_list = isinstance(items, list | tuple) or getattr(items, "dtype", None) == np.dtype(
+                object
+            )
+            if is_list and len(items) and np.ndim(items[0]) == 2 and getattr(items, "ndim", 1) == 1:
+                return cls._of_list([floats(path, dtype) for path in items]).transformed(transforms)
+        values = floats(items, dtype)
+        if values.ndim < 2:
+            raise ValueError(
+                f"paths need shape (..., points, channels), not {values.shape}; for one channel, use x[:, None]"
+            )
+        return cls(values, None).transformed(transforms)
+
+    @classmethod
+    def _of_list(cls, arrays: list[Array]) -> "Paths":
+        for index, array in enumerate(arrays):
+            if array.ndim != 2 or array.shape[1] != arrays[0].shape[1]:
+                raise ValueError(
+                    f"path {index} has shape {array.shape}, not (points, {arrays[0].shape[1]})"
+                )
+        return cls(floats(np.concatenate(arrays)), offsets_of([len(array) for array in arrays]))
+
+    @property
+    def channels(self) -> int:
+        return int(self.values.shape[-1])
+
+    @property
+    def batch(self) -> tuple[int, ...]:
+        """The axes that count paths."""
+        return self.values.shape[:-2] if self.offsets is None else (len(self.offsets) - 1,)
+
+    def transformed(self, transforms: Transforms, cotangent: "Paths | None" = None) -> "Paths":
+        """These paths transformed or, given a cotangent of that shape, its gradient."""
+        if len(transforms) == 0:
+            return cotangent or self
+        values, points, channels = _native.transform(self, steps(transforms), cotangent)
+        if self.offsets is None:
+            return Paths(values.reshape(*self.batch, max(points, default=1), channels), None)
+        return Paths(values.reshape(-1, channels), offsets_of(points))
+
+    def like(self, flat: Array) -> "Paths":
+        """Other values for the same points."""
+        return Paths(flat.reshape(self.values.shape), self.offsets)
+
+    def unpack(self) -> PerPath:
+        """The form in which the paths came."""
+        return self.values if self.offsets is None else split(self.values, self.offsets.tolist())
+
+
+def offsets_of(points: list[int]) -> NDArray[np.uintp]:
+    return np.cumsum([0, *points], dtype=np.uintp)
+
+
+def split(rows: Array, offsets: list[int]) -> list[Array]:
+    return [rows[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]

@@ -1,0 +1,194 @@
+"""Linear regression, with scikit-learn's method names."""
+
+import copy
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arrays import Array, floats, numbers, whole
+
+_Self = TypeVar("_Self", bound="_Linear")
+_Parameters = tuple[list[float], list[float]]
+
+
+def _features(x: ArrayLike) -> Array:
+    array = floats(x, np.float64)
+    if array.ndim != 2:
+        raise ValueError(f"X needs shape (rows, features), not {array.shape}")
+    return array
+
+
+def _targets(y: ArrayLike) -> Array:
+    array = floats(y, np.float64)
+    if array.ndim not in (1, 2):
+        raise ValueError(f"y needs shape (rows,) or (rows, targets), not {array.shape}")
+    return array[:, None] if array.ndim == 1 else array
+
+
+def _weights(weights: ArrayLike | None) -> Array | None:
+    return None if weights is None else floats(weights, np.float64).ravel()
+
+
+class _Linear:
+    #: (features,) or, for a 2-D y, (targets, features)
+    coef_: Array
+    intercept_: Any
+
+    @staticmethod
+    def _shaped(parameters: _Parameters, flat: bool) -> tuple[Array, Any]:
+        coefficients, intercepts = np.array(parameters[0]), parameters[1]
+        if flat:
+            return coefficients, intercepts[0]
+        return coefficients.reshape(len(intercepts), -1), np.array(intercepts)
+
+    def predict(self, X: ArrayLike) -> Array:
+        """Maps (rows, features) to (rows,) or (rows, targets)."""
+        if not hasattr(self, "coef_"):
+            raise ValueError("fit this model first")
+        values = _native.predict(
+            _features(X), np.atleast_2d(floats(self.coef_, np.float64)), numbers(self.intercept_)
+        )
+        return values.reshape(-1, *self.coef_.shape[:-1])
+
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+        """R^2, averaged over the targets."""
+        return _native.scores(_targets(y), _targets(self.predict(X)))[1]
+
+
+class LeastSquares(_Linear):
+    """Least squares that finds the rank whatever the columns' units.
+
+    Where the answer is not unique, it has the shortest coefficients.
+
+    >>> fit = LeastSquares().fit([[0, 0], [1, 0], [0, 1e-7], [1, 1e-7]], [0, 1, 1, 2])
+    >>> fit.coef_.round(6).tolist(), fit.rank_
+    ([1.0, 10000000.0], 2)
+    """
+
+    #: The number of independent features, after centring.
+    rank_: int
+    #: None unless the features are independent and rows are left over.
+    coef_stderr_: Array | None
+    intercept_stderr_: Any
+
+    def __init__(self, fit_intercept: bool = True) -> None:
+        self.fit_intercept = fit_intercept
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> "LeastSquares":
+        """Fits y, of shape (rows,) or (rows, targets), on X, of shape (rows, features)."""
+        solved = _native.least_squares(
+            _features(X), _targets(y), _weights(sample_weight), self.fit_intercept
+        )
+        return self._take(solved, np.ndim(y) == 1)
+
+    def _take(
+        self, solved: tuple[_Parameters, int, _Parameters | None], flat: bool
+    ) -> "LeastSquares":
+        parameters, self.rank_, errors = solved
+        self.coef_, self.intercept_ = self._shaped(parameters, flat)
+        self.coef_stderr_, self.intercept_stderr_ = (
+            self._shaped(errors, flat) if errors else (None, None)
+        )
+        return self
+
+
+class StreamingLeastSquares:
+    """Least squares from blocks of rows, in memory that does not grow with them.
+
+    >>> first, second = StreamingLeastSquares().push([[0], [1]], [1, 3]), StreamingLeastSquares().push([[2]], [5])
+    >>> first.merge(second).solve().coef_.round(9).tolist()
+    [2.0]
+    """
+
+    def __init__(self, fit_intercept: bool = True) -> None:
+        self.fit_intercept = fit_intercept
+        self._state: _native.Streaming | None = None
+        self._flat = True
+
+    def push(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> "StreamingLeastSquares":
+        """Adds a block of rows."""
+        x, targets = _features(X), _targets(y)
+        state = self._state or _native.Streaming(x.shape[1], targets.shape[1], self.fit_intercept)
+        state.push(x, targets, _weights(sample_weight))
+        self._state, self._flat = state, np.ndim(y) == 1
+        return self
+
+    def merge(self, other: "StreamingLeastSquares") -> "StreamingLeastSquares":
+        """A new state with the rows of both."""
+        if self._state is None or other._state is None:
+            return copy.deepcopy(other if self._state is None else self)
+        both = copy.copy(self)
+        both._state = self._state.merged(other._state)
+        return both
+
+    def solve(self) -> LeastSquares:
+        """The fit of all rows so far."""
+        if self._state is None:
+            raise ValueError("there are no rows")
+        return LeastSquares(self.fit_intercept)._take(self._state.solve(), self._flat)
+
+
+class _Penalised(_Linear):
+    #: The chosen penalty; and all that were tried, with their validation errors.
+    alpha_: float
+    alphas_: Array
+    mse_path_: Array
+
+    def __init__(self, alphas: ArrayLike | None = None, *, standardize: bool | None = None) -> None:
+        self.alphas, self.standardize = alphas, standardize
+
+    def _penalties(self) -> tuple[list[float] | None, bool]:
+        standardize = self.alphas is None if self.standardize is None else self.standardize
+        return None if self.alphas is None else numbers(self.alphas), standardize
+
+    def _take(
+        self, chosen: tuple[_Parameters, float, list[tuple[float, float]]], flat: bool
+    ) -> None:
+        parameters, self.alpha_, errors = chosen
+        self.coef_, self.intercept_ = self._shaped(parameters, flat)
+        self.alphas_, self.mse_path_ = np.array(errors).T
+
+
+class RidgeCV(_Penalised):
+    """Minimises ``|y - intercept - X b|**2 + alpha |b|**2``, for the alpha best by exact leave-one-out.
+
+    Given ``alphas`` act on the columns as they are. Without them, the columns are standardised and
+    the alphas follow the data. ``standardize`` overrides either.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> "RidgeCV":
+        """Fits y, of shape (rows,) or (rows, targets), on X, of shape (rows, features)."""
+        self._take(_native.ridge(_features(X), _targets(y), *self._penalties()), np.ndim(y) == 1)
+        return self
+
+
+class ElasticNetCV(_Penalised):
+    """The elastic net, or by default the lasso, with scikit-learn's objective.
+
+    Alpha is chosen on ``cv`` interleaved folds. ``alphas`` and ``standardize`` are as in RidgeCV.
+    """
+
+    def __init__(
+        self,
+        alphas: ArrayLike | None = None,
+        *,
+        l1_ratio: float = 1.0,
+        cv: int = 5,
+        standardize: bool | None = None,
+    ) -> None:
+        super().__init__(alphas, standardize=standardize)
+        self.l1_ratio, self.cv = l1_ratio, cv
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> "ElasticNetCV":
+        """Fits y, of shape (rows,), on X, of shape (rows, features)."""
+        chosen = _native.elastic_net(
+            _features(X), _targets(y), self._penalties(), self.l1_ratio, whole(self.cv, "cv")
+        )
+        self._take(chosen, np.ndim(y) == 1)
+        return self

@@ -1,0 +1,86 @@
+"""Experiments and fits on a Dask cluster.
+
+Each task returns the state of a streaming fit, and states merge in a fixed tree. Tasks are pure,
+so Dask redoes those of a lost worker, and the result is the one-process result to rounding.
+"""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import dask
+import numpy as np
+
+from . import _native
+from ._arrays import Transforms, whole
+from ._experiment import Experiment, Outcome, native, outcome_of
+from ._regression import LeastSquares, StreamingLeastSquares
+from ._signature import signature
+
+__all__ = ["fit", "run"]
+
+
+def _compute(parts: list[Any], merge: Callable[[Any, Any], Any], client: Any) -> Any:
+    if not parts:
+        raise ValueError("there are no partitions")
+    while len(parts) > 1:
+        pairs = zip(parts[::2], parts[1::2], strict=False)
+        parts = [dask.delayed(merge)(*pair) for pair in pairs] + parts[len(parts) // 2 * 2 :]
+    return parts[0].compute(scheduler=client)
+
+
+def _run_range(experiment: Experiment, first: int, end: int) -> str:
+    return native(experiment).run_range(first, end)
+
+
+def _merge_ranges(first: str, second: str) -> str:
+    return _native.Experiment.merge([first, second])
+
+
+def run(experiment: Experiment, client: Any = None, *, partitions: int = 32) -> Outcome:
+    """Runs an experiment once, in ranges of paths, on ``client`` or Dask's current scheduler."""
+    paths = whole(experiment.simulation["paths"], "paths")
+    count = min(whole(partitions, "partitions"), paths)
+    parts = [
+        dask.delayed(_run_range)(experiment, k * paths // count, (k + 1) * paths // count)
+        for k in range(count)
+    ]
+    return outcome_of(
+        json.loads(native(experiment).finish([_compute(parts, _merge_ranges, client)]))
+    )
+
+
+def _fold(paths: Any, targets: Any, depth: int, transforms: Transforms) -> StreamingLeastSquares:
+    if len(paths) == 0 and len(targets) == 0:
+        return StreamingLeastSquares()
+    wide = (
+        [np.asarray(path, np.float64) for path in paths]
+        if isinstance(paths, list)
+        else np.asarray(paths, np.float64)
+    )
+    return StreamingLeastSquares().push(signature(wide, depth, transforms=transforms), targets)
+
+
+def fit(
+    paths: Iterable[Any],
+    targets: Iterable[Any],
+    depth: int,
+    client: Any = None,
+    *,
+    transforms: Transforms = (),
+) -> LeastSquares:
+    """Least squares of the targets on the paths' signatures.
+
+    Takes Dask arrays of shapes (paths, points, channels) and (paths, ...), or two lists of
+    matching partitions: arrays, lists of paths, delayed objects or futures.
+    """
+    own: list[Any] = [paths, targets]
+    if hasattr(paths, "chunks"):
+        import dask.array as da
+
+        rows = own[0].chunks[0]
+        arrays = [da.asarray(array) for array in own]
+        own = [array.rechunk((rows, *array.shape[1:])).to_delayed().ravel() for array in arrays]
+    parts = [dask.delayed(_fold)(*part, depth, transforms) for part in zip(*own, strict=True)]
+    state: StreamingLeastSquares = _compute(parts, StreamingLeastSquares.merge, client)
+    return state.solve()

@@ -1,0 +1,185 @@
+//! Experiments and models. Their results and states cross as JSON.
+
+use std::ops::ControlFlow;
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use roughfit_experiment::{Method, Outcome, Partial, Runner, Series, Targets};
+
+use crate::arrays::{Paths, TransformArgument, c_slice, transforms};
+use crate::error::{Result, invalid};
+use crate::threads::run;
+
+#[pyclass(frozen, module = "roughfit._native")]
+pub struct Experiment(roughfit_experiment::Experiment);
+
+fn merged(parts: &[String]) -> Result<Partial> {
+    let mut parts = parts.iter().map(|part| serde_json::from_str::<Partial>(part));
+    parts
+        .next()
+        .ok_or_else(|| invalid("there are no parts"))?
+        .map_err(Into::into)
+        .and_then(|first| parts.try_fold(first, |all, part| Ok(all.merge(part?)?)))
+}
+
+#[pymethods]
+impl Experiment {
+    #[new]
+    fn new(json: &str) -> Result<Self> {
+        Ok(Self(serde_json::from_str(json)?))
+    }
+
+    /// An experiment file as JSON; or, for `table1` and `table2`, the paper's.
+    #[staticmethod]
+    fn describe(toml: &str) -> Result<String> {
+        Ok(serde_json::to_string(&match toml {
+            "table1" => roughfit_experiment::Experiment::table1(),
+            "table2" => roughfit_experiment::Experiment::table2(),
+            _ => roughfit_experiment::Experiment::from_toml(toml)?,
+        })?)
+    }
+
+    fn run(&self, py: Python<'_>, report: Option<std::path::PathBuf>) -> Result<String> {
+        run(py, || {
+            let outcomes: Vec<Outcome> = self.0.run_repeats(|_| ControlFlow::Continue(()))?;
+            if let Some(file) = report {
+                let page = roughfit_report::experiment_report("Experiment", &self.0, &outcomes)?;
+                roughfit_io::Output::write_all_or_none([(file.as_path(), page.as_bytes())])?;
+            }
+            Ok(serde_json::to_string(&outcomes)?)
+        })
+    }
+
+    fn run_range(&self, py: Python<'_>, first: usize, end: usize) -> Result<String> {
+        run(py, || {
+            Ok(serde_json::to_string(
+                &Runner::new(&self.0)?.run_range(first..end, |_| ControlFlow::Continue(()))?,
+            )?)
+        })
+    }
+
+    #[staticmethod]
+    fn merge(py: Python<'_>, parts: Vec<String>) -> Result<String> {
+        run(py, || Ok(serde_json::to_string(&merged(&parts)?)?))
+    }
+
+    fn finish(&self, py: Python<'_>, parts: Vec<String>) -> Result<String> {
+        run(py, || Ok(serde_json::to_string(&Runner::new(&self.0)?.finish(&merged(&parts)?)?)?))
+    }
+}
+
+/// Paths, their channels' names and any times.
+#[derive(FromPyObject)]
+struct SeriesArgument<'py>(Paths<'py>, Vec<String>, Option<PyReadonlyArray1<'py, f64>>);
+
+impl SeriesArgument<'_> {
+    fn series(&self) -> Result<Series<'_>> {
+        Ok(Series {
+            paths: self.0.view()?,
+            channels: &self.1,
+            times: self.2.as_ref().map(|times| c_slice!(times)).transpose()?,
+        })
+    }
+}
+
+#[derive(FromPyObject)]
+enum TargetsArgument {
+    Classes(Vec<String>),
+    Numbers(Vec<f64>),
+}
+
+/// The kind of model, then its depth, transforms, whether it is unpenalised, and its bandwidth.
+type MethodArgument = (String, usize, Vec<TransformArgument>, bool, Option<f64>);
+
+#[pyclass(frozen, module = "roughfit._native")]
+pub struct Model(roughfit_experiment::Model);
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn new(json: &str) -> Result<Self> {
+        Ok(Self(roughfit_experiment::Model::from_json(json)?))
+    }
+
+    #[staticmethod]
+    fn load(file: std::path::PathBuf) -> Result<Self> {
+        Self::new(&roughfit_io::read_text(&file)?)
+    }
+
+    fn save(&self, file: std::path::PathBuf) -> Result<()> {
+        Ok(roughfit_io::Output::write_all_or_none([(file.as_path(), self.0.to_json().as_bytes())])?)
+    }
+
+    #[staticmethod]
+    fn fit(
+        py: Python<'_>,
+        series: SeriesArgument<'_>,
+        targets: TargetsArgument,
+        method: MethodArgument,
+    ) -> Result<Self> {
+        let (kind, depth, steps, least_squares, bandwidth) = method;
+        let (series, transforms) = (series.series()?, transforms(steps)?);
+        let method = match kind.as_str() {
+            "auto" => Method::Auto,
+            "signature" | "log-signature" => {
+                Method::Signature { depth, log: kind != "signature", transforms, least_squares }
+            }
+            "kernel" => Method::Kernel { transforms, bandwidth },
+            _ => {
+                return Err(invalid(format!(
+                    "`{kind}` is not a model; use auto, signature, log-signature or kernel"
+                )));
+            }
+        };
+        let targets = match targets {
+            TargetsArgument::Classes(labels) => Targets::Classes(labels),
+            TargetsArgument::Numbers(numbers) => Targets::Numbers(numbers),
+        };
+        run(py, || Ok(Self(roughfit_experiment::Model::fit(series, &targets, &method)?)))
+    }
+
+    #[staticmethod]
+    fn fit_forecast(
+        py: Python<'_>,
+        series: SeriesArgument<'_>,
+        channel: &str,
+        horizon: usize,
+        window: Option<usize>,
+    ) -> Result<(Self, f64, f64)> {
+        let series = series.series()?;
+        run(py, || {
+            let (model, evaluation) =
+                roughfit_experiment::Model::fit_forecast(series, channel, horizon, window)?;
+            let (_, mse, naive) = evaluation.scores()?[0];
+            Ok((Self(model), mse, naive))
+        })
+    }
+
+    fn outputs<'py>(
+        &self,
+        py: Python<'py>,
+        series: SeriesArgument<'_>,
+    ) -> Result<Bound<'py, PyArray1<f64>>> {
+        let series = series.series()?;
+        Ok(run(py, || Ok(self.0.outputs(series)?))?.into_pyarray(py))
+    }
+
+    #[getter]
+    fn channels(&self) -> &[String] {
+        self.0.channels()
+    }
+
+    #[getter]
+    fn classes(&self) -> &[String] {
+        self.0.classes()
+    }
+
+    #[getter]
+    fn training(&self) -> Result<String> {
+        Ok(serde_json::to_string(self.0.training())?)
+    }
+
+    fn __getnewargs__(&self) -> (String,) {
+        (self.0.to_json(),)
+    }
+}

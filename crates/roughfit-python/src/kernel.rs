@@ -1,0 +1,80 @@
+//! Signature kernels.
+
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::prelude::*;
+use roughfit_kernel::StaticKernel;
+
+use crate::arrays::{Paths, TransformArgument, transforms};
+use crate::error::Result;
+use crate::threads::run;
+
+type Vector<'py> = Bound<'py, PyArray1<f64>>;
+
+#[pyclass(frozen, module = "roughfit._native")]
+pub struct Kernel(roughfit_kernel::Kernel);
+
+#[pymethods]
+impl Kernel {
+    #[new]
+    fn new(
+        tolerance: f64,
+        bandwidth: Option<f64>,
+        steps: Vec<TransformArgument>,
+        normalize: bool,
+        depth: Option<usize>,
+    ) -> Result<Self> {
+        let static_kernel =
+            bandwidth.map_or(StaticKernel::Linear, |bandwidth| StaticKernel::Rbf { bandwidth });
+        Ok(Self(roughfit_kernel::Kernel {
+            tolerance,
+            static_kernel,
+            transforms: transforms(steps)?,
+            normalize,
+            depth,
+        }))
+    }
+
+    fn gram<'py>(
+        &self,
+        py: Python<'py>,
+        x: Paths<'_>,
+        y: Option<Paths<'_>>,
+    ) -> Result<Vector<'py>> {
+        let (x, y) = (x.view()?, y.as_ref().map(Paths::view).transpose()?);
+        Ok(run(py, || Ok(y.map_or_else(|| self.0.gram(x), |y| self.0.cross(x, y))?))?
+            .into_pyarray(py))
+    }
+
+    fn pairs<'py>(&self, py: Python<'py>, x: Paths<'_>, y: Paths<'_>) -> Result<Vector<'py>> {
+        let (x, y) = (x.view()?, y.view()?);
+        Ok(run(py, || Ok(self.0.pairs(x, y)?))?.into_pyarray(py))
+    }
+
+    fn test(
+        &self,
+        py: Python<'_>,
+        x: Paths<'_>,
+        y: Paths<'_>,
+        permutations: usize,
+        seed: u64,
+    ) -> Result<(f64, f64)> {
+        let (x, y) = (x.view()?, y.view()?);
+        run(py, || {
+            Ok(self
+                .0
+                .two_sample_test(x, y, permutations, seed)
+                .map(|test| (test.mmd, test.p_value))?)
+        })
+    }
+
+    fn mmd_with_gradient<'py>(
+        &self,
+        py: Python<'py>,
+        x: Paths<'_>,
+        y: Paths<'_>,
+    ) -> Result<(f64, Vector<'py>, Vector<'py>)> {
+        let (x, y) = (x.view()?, y.view()?);
+        let (mmd, [x, y]) = run(py, || Ok(self.0.mmd_with_gradient(x, y)?))?;
+        Ok((mmd, x.into_values().into_pyarray(py), y.into_values().into_pyarray(py)))
+    }
+}

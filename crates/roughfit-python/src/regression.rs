@@ -1,0 +1,167 @@
+//! Regression.
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use roughfit_regression::{
+    ElasticNet, Fit, Fold, LeastSquares, Linear, Ridge, Scores, StreamingFit, Tuned,
+};
+
+use crate::arrays::{Array, c_slice, matrix};
+use crate::error::Result;
+use crate::threads::{run, run_sized};
+
+type Weights<'py> = Option<PyReadonlyArray1<'py, f64>>;
+/// The coefficients as (target, feature), and the intercepts.
+type Parameters = (Vec<f64>, Vec<f64>);
+/// With the rank and any standard errors.
+type Solved = (Parameters, usize, Option<Parameters>);
+/// With the chosen penalty, and each penalty's error.
+type Chosen = (Parameters, f64, Vec<(f64, f64)>);
+
+fn parameters(model: &Linear) -> Parameters {
+    (model.coefficients().to_vec(), model.intercepts().to_vec())
+}
+
+fn solved(fit: Fit) -> Solved {
+    (
+        parameters(&fit.model),
+        fit.rank,
+        fit.standard_errors.map(|errors| (errors.coefficients, errors.intercepts)),
+    )
+}
+
+fn chosen(tuned: Tuned) -> Chosen {
+    (parameters(&tuned.model), tuned.penalty, tuned.errors)
+}
+
+#[pyfunction]
+pub fn least_squares(
+    py: Python<'_>,
+    x: Array<'_>,
+    y: Array<'_>,
+    weights: Weights<'_>,
+    intercept: bool,
+) -> Result<Solved> {
+    let (x, y, weights) =
+        (matrix(&x)?, matrix(&y)?, weights.as_ref().map(|weights| c_slice!(weights)).transpose()?);
+    let (solver, size) =
+        (LeastSquares { intercept }, x.rows() as f64 * (x.columns() as f64 + 10.0).powi(2));
+    run_sized(py, size, || {
+        Ok(solved(
+            weights
+                .map_or_else(|| solver.fit(x, y), |weights| solver.fit_weighted(x, y, weights))?,
+        ))
+    })
+}
+
+#[pyfunction]
+pub fn ridge(
+    py: Python<'_>,
+    x: Array<'_>,
+    y: Array<'_>,
+    penalties: Option<Vec<f64>>,
+    standardize: bool,
+) -> Result<Chosen> {
+    let (x, y) = (matrix(&x)?, matrix(&y)?);
+    run(py, || Ok(chosen(Ridge { penalties, standardize }.fit(x, y)?)))
+}
+
+#[pyfunction]
+pub fn elastic_net(
+    py: Python<'_>,
+    x: Array<'_>,
+    y: Array<'_>,
+    penalties: (Option<Vec<f64>>, bool),
+    l1_ratio: f64,
+    folds: usize,
+) -> Result<Chosen> {
+    let (penalties, standardize) = penalties;
+    let (x, y) = (matrix(&x)?, c_slice!(y)?);
+    run(py, || {
+        Ok(chosen(ElasticNet { l1_ratio, penalties, standardize }.fit(
+            x,
+            y,
+            &Fold::k_fold(x.rows(), folds)?,
+        )?))
+    })
+}
+
+#[pyfunction]
+pub fn predict<'py>(
+    py: Python<'py>,
+    x: Array<'_>,
+    coefficients: Array<'_>,
+    intercepts: Vec<f64>,
+) -> Result<Bound<'py, PyArray1<f64>>> {
+    let (x, coefficients) = (matrix(&x)?, c_slice!(coefficients)?);
+    let size = x.rows() as f64 * coefficients.len() as f64;
+    Ok(run_sized(py, size, || Ok(Linear::new(coefficients.to_vec(), intercepts)?.predict(x)?))?
+        .into_pyarray(py))
+}
+
+#[pyfunction]
+pub fn scores(py: Python<'_>, actual: Array<'_>, predicted: Array<'_>) -> Result<(f64, f64)> {
+    let (actual, predicted) = (matrix(&actual)?, matrix(&predicted)?);
+    run_sized(py, actual.rows() as f64, || {
+        Ok(Scores::new(actual, predicted).map(|scores| (scores.mse, scores.r2))?)
+    })
+}
+
+#[pyclass(module = "roughfit._native")]
+pub struct Streaming(StreamingFit);
+
+#[pymethods]
+impl Streaming {
+    #[new]
+    fn new(features: usize, targets: usize, intercept: bool) -> Self {
+        Self(StreamingFit::new(LeastSquares { intercept }, features, targets))
+    }
+
+    fn push(
+        &mut self,
+        py: Python<'_>,
+        x: Array<'_>,
+        y: Array<'_>,
+        weights: Weights<'_>,
+    ) -> Result<()> {
+        let (x, y, weights) = (
+            matrix(&x)?,
+            matrix(&y)?,
+            weights.as_ref().map(|weights| c_slice!(weights)).transpose()?,
+        );
+        self.change(py, |state| Ok(state.push(x, y, weights)?))
+    }
+
+    fn merged(&self, py: Python<'_>, other: &Self) -> Result<Self> {
+        let mut all = Self(self.0.clone());
+        all.change(py, |state| Ok(state.merge(other.0.clone())?)).map(|()| all)
+    }
+
+    fn solve(&self, py: Python<'_>) -> Result<Solved> {
+        run(py, || Ok(solved(self.0.solve()?)))
+    }
+
+    fn __getnewargs__(&self) -> (usize, usize, bool) {
+        (1, 1, true)
+    }
+
+    fn __getstate__(&self) -> Result<String> {
+        Ok(serde_json::to_string(&self.0)?)
+    }
+
+    fn __setstate__(&mut self, state: &str) -> Result<()> {
+        Ok(serde_json::from_str(state).map(|state| self.0 = state)?)
+    }
+}
+
+impl Streaming {
+    /// Works on a copy, so that an interrupt leaves the state whole.
+    fn change(
+        &mut self,
+        py: Python<'_>,
+        change: impl FnOnce(&mut StreamingFit) -> Result<()> + Send,
+    ) -> Result<()> {
+        let mut state = self.0.clone();
+        run(py, || change(&mut state)).map(|()| self.0 = state)
+    }
+}

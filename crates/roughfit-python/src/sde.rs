@@ -1,0 +1,57 @@
+//! Simulation.
+
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use roughfit_experiment::{SdeSpec, SimulationSpec};
+use roughfit_sde::{Keep, Settings, Simulator, Status};
+
+use crate::arrays::Paths;
+use crate::error::Result;
+use crate::threads::run;
+
+/// `tables` are an experiment file's `[sde]` and `[simulation]`, as JSON. `counts` are the first
+/// path, the gap between kept points (0 for final values) and the halvings.
+#[pyfunction]
+pub fn simulate<'py>(
+    py: Python<'py>,
+    tables: (String, String),
+    counts: (usize, usize, u32),
+    given: Option<(Paths<'py>, bool)>,
+) -> Result<Bound<'py, PyDict>> {
+    let (sde, simulation): (SdeSpec, SimulationSpec) =
+        (serde_json::from_str(&tables.0)?, serde_json::from_str(&tables.1)?);
+    let (first, every, halvings) = counts;
+    let mut settings = Settings {
+        keep: if every == 0 { Keep::Terminal } else { Keep::Every(every) },
+        halvings,
+        ..simulation.settings()
+    };
+    if let Some((paths, brownian)) = given {
+        let Settings { driver, steps, .. } = Settings::along(paths.view()?.to_batch(), brownian);
+        settings = Settings { driver, steps, ..settings };
+    }
+    let (sde, simulator, result) = run(py, || {
+        let sde = sde.build()?;
+        let simulator = Simulator::new(&sde, &settings)?;
+        let result = simulator.run(first..first.saturating_add(simulation.paths))?;
+        Ok((sde, simulator, result))
+    })?;
+    let outcome = |status: &Status| match *status {
+        Status::Completed => (0_u8, f64::NAN),
+        Status::Exploded { time } => (1, time),
+        Status::LeftDomain { time } => (2, time),
+    };
+    let (codes, times): (Vec<u8>, Vec<f64>) = result.status.iter().map(outcome).unzip();
+    let found = PyDict::new(py);
+    found.set_item("states", sde.states())?;
+    found.set_item("scheme", simulator.scheme().to_string())?;
+    found.set_item("shape", (simulator.kept_points(), sde.noises() + 1))?;
+    found.set_item("status", codes.into_pyarray(py))?;
+    found.set_item("stopped_at", times.into_pyarray(py))?;
+    found.set_item("terminal", result.terminal.into_pyarray(py))?;
+    found
+        .set_item("solution", result.solution.map(|paths| paths.into_values().into_pyarray(py)))?;
+    found.set_item("driver", result.driver.map(|paths| paths.into_values().into_pyarray(py)))?;
+    Ok(found)
+}

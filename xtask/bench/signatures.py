@@ -1,0 +1,118 @@
+"""Signatures, their gradients and their windows, against pysiglib."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pysiglib
+import roughfit as rf
+
+from .timing import Section, agree, best_times, duration, walks
+
+SHAPES = [
+    (1600, 251, 2, 6), (1738, 1001, 2, 6), (1600, 251, 2, 2), (256, 200, 2, 10), (512, 200, 3, 5),
+    (256, 200, 4, 6), (128, 200, 8, 4), (32, 1000, 10, 5), (64, 100, 20, 3), (1, 100_000, 3, 5),
+    (1, 100, 3, 4), (10_000, 10, 5, 3),
+]  # fmt: skip
+SWEEP = [
+    (999, 100, 1, 6), (333, 2, 3, 5), (333, 3, 4, 4), (1001, 17, 2, 4), (7, 500, 5, 4),
+    (9, 50, 6, 5), (101, 30, 7, 3), (33, 333, 12, 3), (3, 64, 16, 4), (1, 100, 20, 3),
+    (17, 100, 24, 2), (65, 40, 32, 3), (5, 5000, 32, 2), (2, 50, 1000, 2),
+]  # fmt: skip
+VARIANTS = [
+    "Signature, f64",
+    "Signature, f32",
+    "Log signature, f64",
+    "Log signature, f32",
+    "Gradient",
+]
+
+
+def compare(section: Section, shape: tuple[int, int, int, int], suffix: str) -> float:
+    """Adds a row of ratios, and returns our time for the f64 signature."""
+    paths, points, channels, depth = shape
+    x = walks(paths, points, channels)
+    pysiglib.prepare_log_sig(channels, depth, 1)
+    signature = pysiglib.sig(x, depth, n_jobs=-1)
+    cotangent = np.random.default_rng(1).normal(size=signature.shape)
+    functions = [(rf.signature, pysiglib.sig), (rf.log_signature, pysiglib.log_sig)]
+    races = [
+        (partial(ours, array, depth), partial(theirs, array, depth, n_jobs=-1))
+        for ours, theirs in functions
+        for array in (x, x.astype(np.float32))
+    ]
+    races.append(
+        (
+            partial(rf.signature_vjp, x, depth, cotangent),
+            partial(pysiglib.sig_backprop, x, signature, cotangent, depth, n_jobs=-1),
+        )
+    )
+    times = []
+    for name, (ours, theirs) in zip(VARIANTS, races, strict=True):
+        agree(ours(), theirs(), 1e-2 if "f32" in name else 1e-9)
+        times.append(best_times(ours, theirs))
+    names = [f"Other shapes{suffix}" if suffix else name for name in VARIANTS]
+    ratios = [
+        section.note(name, theirs / ours) for name, (ours, theirs) in zip(names, times, strict=True)
+    ]
+    section.add(f"{paths} x {points} x {channels}, {depth}", *map(duration, times[0]), *ratios)
+    return times[0][0]
+
+
+def shapes() -> Iterator[Section]:
+    peak = float(subprocess.check_output([os.environ["XTASK"], "peak"]))
+    text = (
+        "Against pysiglib, with its `method=1` for logs. Shapes are paths x points x channels, depth. The\n"
+        "times are for the f64 signature. The last column is the multiply-adds that Horner's rule would need\n"
+        f"for it, per second, as a share of this machine's measured peak ({peak / 1e9:.0f} billion). It can pass\n"
+        "100%, because the engine carries fewer words than that rule does."
+    )
+    section = Section("Signatures", text, ["Shape", "Ours", "Peer's", *VARIANTS, "Of peak"])
+    for paths, points, channels, depth in SHAPES:
+        seconds = compare(section, (paths, points, channels, depth), "")
+        step = sum(channels**level * (depth - level + 1) for level in range(1, depth + 1))
+        section.rows[-1].append(f"{paths * (points - 1) * step / seconds / peak:.0%}")
+    yield section
+
+
+def sweep() -> Iterator[Section]:
+    text = "Odd batch sizes, short paths, and from 1 to 1,000 channels."
+    section = Section("Signatures of other shapes", text, ["Shape", "Ours", "Peer's", *VARIANTS])
+    for shape in SWEEP:
+        compare(section, shape, " of signature")
+    yield section
+
+
+def windows() -> Iterator[Section]:
+    text = "pysiglib gets sliding windows already stacked, and ragged paths one at a time."
+    section = Section("Windows and ragged batches", text)
+    for paths, points, channels, depth in [(1, 10_000, 2, 6), (16, 1000, 3, 4), (4, 1000, 8, 3)]:
+        x = walks(paths, points, channels)
+        view = np.lib.stride_tricks.sliding_window_view(x, 100, axis=1).swapaxes(2, 3)
+        stacked = np.ascontiguousarray(view).reshape(-1, 100, channels).copy()
+        ours, theirs = (
+            partial(rf.sliding_signatures, x, depth, 100),
+            partial(pysiglib.sig, stacked, depth, n_jobs=-1),
+        )
+        agree(ours().reshape(len(stacked), -1), theirs(), 1e-9)
+        work = f"Windows of 100 points: {paths} x {points} x {channels}, {depth}"
+        section.race("Sliding windows", work, ours, {"pysiglib": theirs})
+
+    lengths = np.random.default_rng(0).integers(20, 981, size=512)
+    ragged = [walks(1, int(length), 3, seed)[0].copy() for seed, length in enumerate(lengths)]
+    equal = list(walks(512, round(lengths.mean()), 3))
+    agree(rf.signature(ragged, 5), [pysiglib.sig(path, 5) for path in ragged], 1e-9)
+    work = "Ragged: 512 x (20 to 980) x 3, 5"
+    section.race(
+        "Ragged batches",
+        work,
+        lambda: rf.signature(ragged, 5),
+        {"pysiglib": lambda: [pysiglib.sig(path, 5) for path in ragged]},
+    )
+    own, even = best_times(lambda: rf.signature(ragged, 5), lambda: rf.signature(equal, 5))
+    section.add(
+        work, "ourselves, on equal lengths", duration(own), duration(even), f"{even / own:.2f}x"
+    )
+    yield section
