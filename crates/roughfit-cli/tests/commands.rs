@@ -1,0 +1,144 @@
+//! The commands, as users type them.
+
+use std::fs;
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+fn command(folder: &Path, line: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_roughfit"));
+    command.current_dir(folder).args(line.split(' ')).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+/// Standard output on success, and standard error otherwise.
+fn run(folder: &TempDir, line: &str) -> Result<String, String> {
+    let output = command(folder.path(), line).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+}
+
+fn json(folder: &TempDir, line: &str) -> serde_json::Value {
+    serde_json::from_str(&run(folder, &format!("{line} --json")).unwrap()).unwrap()
+}
+
+/// A folder with the manual's experiment, and series that rise or fall under awkward labels.
+fn folder() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let experiment = include_str!("../../../docs/experiments.md").split("```").nth(1).unwrap();
+    fs::write(folder.path().join("heston.toml"), experiment.trim_start_matches("toml")).unwrap();
+    let row = |i: i32| {
+        let (path, t) = (i / 10, i % 10);
+        let (label, slope) = if path % 2 == 0 { ("<script>", 1) } else { ("=1+1", -1) };
+        format!("{path},{t},{},{label},{}\n", slope * t + i * 7 % 3, path % 2)
+    };
+    fs::write(
+        folder.path().join("train.csv"),
+        format!("id,t,<b>x,label,odd\n{}", (0..200).map(row).collect::<String>()),
+    )
+    .unwrap();
+    folder
+}
+
+#[test]
+fn an_experiment_gives_the_same_files_on_any_number_of_threads() {
+    let folder = folder();
+    for threads in ["1", "2"] {
+        run(&folder, &format!("run heston.toml --paths 2000 --out {threads} --threads {threads}"))
+            .unwrap();
+    }
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert!(read("1/scores.csv").starts_with("features,mse,r2\nincrements,"));
+    assert!(
+        read("1/scores.csv") == read("2/scores.csv")
+            && read("1/report.html") == read("2/report.html")
+    );
+}
+
+#[test]
+fn simulated_paths_give_the_same_signatures_through_every_format() {
+    let folder = folder();
+    let signatures = ["csv", "parquet"].map(|format| {
+        run(&folder, &format!("simulate heston.toml --paths 3 --noise --out paths.{format}"))
+            .unwrap();
+        run(
+            &folder,
+            &format!("signature paths.{format} --depth 2 --channels S,W1 --transform time"),
+        )
+        .unwrap()
+    });
+    assert!(signatures[0].starts_with("id,t,S,W1,t.t,t.S,") && signatures[0] == signatures[1]);
+    assert_eq!(
+        json(&folder, "signature paths.csv --depth 2 --log --window 100")["data"]
+            .as_array()
+            .unwrap()
+            .len(),
+        6
+    );
+    run(&folder, "simulate heston.toml --paths 30 --every 10 --out a.npy").unwrap();
+    run(&folder, "simulate heston.toml --paths 30 --every 10 --seed 1 --out b.npy").unwrap();
+    assert!(json(&folder, "compare a.npy b.npy")["p_value"].as_f64().unwrap() > 0.001);
+}
+
+#[test]
+fn a_model_is_fitted_saved_and_scored_and_labels_stay_text() {
+    let folder = folder();
+    for model in ["auto", "signature", "kernel"] {
+        run(&folder, &format!("fit train.csv --channels <b>x --model {model} --out model.json --report report.html")).unwrap();
+        assert_eq!(json(&folder, "score model.json train.csv")["accuracy"], 1.0);
+    }
+    assert!(
+        run(&folder, "predict model.json train.csv")
+            .unwrap()
+            .starts_with("id,prediction\n0,<script>\n1,'=1+1\n")
+    );
+    let report = fs::read_to_string(folder.path().join("report.html")).unwrap();
+    assert!(
+        report.contains("&lt;script&gt;") && !report.contains("<script") && !report.contains("<b>")
+    );
+    assert!(
+        run(&folder, "fit train.csv --channels <b>x --target odd").unwrap_err().contains("--task")
+    );
+}
+
+#[test]
+fn a_mistake_in_an_equation_is_located_and_writes_nothing() {
+    let folder = folder();
+    let file = folder.path().join("heston.toml");
+    fs::write(&file, fs::read_to_string(&file).unwrap().replace("k*(", "q*(")).unwrap();
+    assert!(
+        run(&folder, "run heston.toml --out results")
+            .unwrap_err()
+            .contains("heston.toml, line 3: unknown name `q`, at column 6")
+    );
+    assert!(!folder.path().join("results").exists());
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let folder = folder();
+    let mut child = command(folder.path(), "simulate heston.toml").spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 8]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_leaves_no_half_written_file() {
+    let folder = folder();
+    let files = || folder.path().read_dir().unwrap().count();
+    let mut child = command(
+        folder.path(),
+        "simulate heston.toml --paths 100000000 --every 100 --out paths.csv",
+    )
+    .spawn()
+    .unwrap();
+    while files() == 2 && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert_eq!((child.wait().unwrap().code(), files()), (Some(130), 2));
+}
