@@ -46,7 +46,7 @@ fn other_ways_of_saving_read_as_the_clean_file() {
         "id,date,x,\ra,20240102,1.5,\ra,20240113,-2,\rb,20240201,1234.25,\r",
         "id  date  x\na  2024/01/02  1.5\na  2024-01-13T01:00:00+01:00  -2\nb  2024-02  1234.25\n",
     ] {
-        assert_eq!(csv(variant).unwrap(), clean, "{variant}");
+        assert_eq!(Dataset { notes: Vec::new(), ..csv(variant).unwrap() }, clean, "{variant}");
     }
 }
 
@@ -64,13 +64,23 @@ fn an_ambiguous_file_names_the_option_that_decides() {
     );
     assert_eq!(values(&day_first.unwrap()), [[2.0, 1.0]]);
     assert_refused(csv("t,x\n0,\"1,234\"\n"), "--decimal");
+    assert_refused(csv("t;x\n0;1.250\n1;990\n"), "--decimal");
+    assert_refused(csv("date,x\n24-01-13,1\n"), "year-first");
+    assert_refused(csv("0,1,2\n4,5,6\n"), "--header");
     assert_refused(csv("1,2,3\n4,5,6\n"), "--layout");
     let wide = read_as(
         "a.csv",
-        "1,5,3\n4,5,6\n",
+        "1,5\n4,5,6,7,8,9\n4,5,6,7,8,9\n",
         &Options { layout: Some(Layout::Wide), ..Options::default() },
     );
-    assert_eq!(values(&wide.unwrap()), [[1.0, 5.0, 3.0], [4.0, 5.0, 6.0]]);
+    assert_eq!(values(&wide.unwrap())[0], [1.0, 5.0]);
+}
+
+#[test]
+fn months_in_a_date_column_are_dates_and_not_numbers() {
+    for text in ["date,x\n202312,1.5\n202401,2\n", "Date;x\n12.2023;1,5\n01.2024;2\n"] {
+        assert_eq!(csv(text).unwrap().times.unwrap(), [19_692.0, 19_723.0]);
+    }
 }
 
 #[test]

@@ -132,8 +132,8 @@ fn kept_points_and_statistics_are_those_of_the_whole_path() {
     let sde = models::Petko.sde().unwrap();
     let all = run(&sde, whole(0.3, 50), 33).solution.unwrap();
     let some =
-        run(&sde, Settings { keep: Keep::Every(20), statistics: true, ..whole(0.3, 50) }, 33);
-    let (path, statistics) = (all.view().path(32).values(), some.statistics.unwrap());
+        run(&sde, Settings { keep: Keep::Every(20), statistics: [true; 3], ..whole(0.3, 50) }, 33);
+    let (path, statistics) = (all.view().path(32).values(), some.statistics);
     assert_eq!(some.solution.unwrap().view().path(32).values(), [0, 20, 40, 50].map(|i| path[i]));
     let expected = [path.iter().sum::<f64>() / 51.0, 0.0, path.iter().copied().fold(0.0, f64::max)];
     assert_close(&[statistics.mean[32], statistics.min[32], statistics.max[32]], &expected, 1e-15);

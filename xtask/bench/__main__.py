@@ -37,8 +37,10 @@ def machine() -> str:
 def summary(sections: list[Section]) -> Section:
     text = (
         f"Written by `cargo xtask bench` on {machine()}. Both sides get all cores and the same\n"
-        "inputs, and their outputs are compared. They then take turns, and each one's least time counts.\n"
-        "roughfit is called through its Python package, so the ratios include that overhead. Plans and\n"
+        "inputs, and their outputs are compared. They then take turns, and each one's least "
+        "time counts.\n"
+        "roughfit is called through its Python package, so the ratios include that overhead. "
+        "Plans and\n"
         "compiled code are warm on both sides.\n\n"
         f"Peers: {', '.join(f'{peer} {version(peer)}' for peer in PEERS)}."
     )

@@ -44,7 +44,8 @@ def add_row(section: Section, paths: int, points: int, channels: int, tolerance:
 
 def kernels() -> Iterator[Section]:
     text = (
-        "We are given the tolerance. pysiglib is given, with hindsight, its cheapest setting that meets it.\n"
+        "We are given the tolerance. pysiglib is given, with hindsight, its cheapest setting "
+        "that meets it.\n"
         "The two sets of paths differ, so symmetry saves nothing."
     )
     section = Section("Signature kernels", text)

@@ -60,8 +60,10 @@ def csv_row(section: Section, file: Path) -> None:
 
 def series() -> Iterator[Section]:
     text = (
-        "The two sets are from the UCR and UEA archives, as aeon ships them. The default model was developed\n"
-        "on ACSF1, so that accuracy is no independent test. pandas is told that the rows are in order."
+        "The two sets are from the UCR and UEA archives, as aeon ships them. The default model "
+        "was developed\n"
+        "on ACSF1, so that accuracy is no independent test. pandas is told that the rows are in"
+        " order."
     )
     section = Section("Real series and files", text)
     for name, load in [("ACSF1", load_acsf1), ("BasicMotions", load_basic_motions)]:

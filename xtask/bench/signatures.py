@@ -64,9 +64,12 @@ def compare(section: Section, shape: tuple[int, int, int, int], suffix: str) -> 
 def shapes() -> Iterator[Section]:
     peak = float(subprocess.check_output([os.environ["XTASK"], "peak"]))
     text = (
-        "Against pysiglib, with its `method=1` for logs. Shapes are paths x points x channels, depth. The\n"
-        "times are for the f64 signature. The last column is the multiply-adds that Horner's rule would need\n"
-        f"for it, per second, as a share of this machine's measured peak ({peak / 1e9:.0f} billion). It can pass\n"
+        "Against pysiglib, with its `method=1` for logs. Shapes are paths x points x channels, "
+        "depth. The\n"
+        "times are for the f64 signature. The last column is the multiply-adds that Horner's "
+        "rule would need\n"
+        f"for it, per second, as a share of this machine's measured peak ({peak / 1e9:.0f} "
+        "billion). It can pass\n"
         "100%, because the engine carries fewer words than that rule does."
     )
     section = Section("Signatures", text, ["Shape", "Ours", "Peer's", *VARIANTS, "Of peak"])

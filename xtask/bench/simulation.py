@@ -81,7 +81,10 @@ def same_law(ours: Array, theirs: Array) -> None:
 
 def simulation() -> Iterator[Section]:
     jax.config.update("jax_enable_x64", True)
-    text = f"{PATHS:,} paths of {STEPS:,} steps, final values. Our equations are typed as text. Rust code is traced\ninto the same expressions, so it runs the same program."
+    text = (
+        f"{PATHS:,} paths of {STEPS:,} steps, final values. Our equations are typed as text. "
+        "Rust code is traced\ninto the same expressions, so it runs the same program."
+    )
     section = Section("Simulation", text)
     keys, solve = jax.random.split(jax.random.key(0), PATHS), jax.jit(jax.vmap(paper_diffrax))
     paper = rf.Sde("dY = (1 - Y)*dt + 2*Y^2*dW", "stratonovich", {"Y": 0})

@@ -8,6 +8,8 @@ use anyhow::{Context, Result, ensure};
 use roughfit_compute::simd::prelude::*;
 use roughfit_compute::vectorized;
 
+use roughfit_report::{Files, bar_chart};
+
 use crate::root;
 
 fn execute(command: &mut Command) -> Result<()> {
@@ -36,7 +38,30 @@ pub fn run(groups: &[String]) -> Result<()> {
     let mut bench = Command::new(&python);
     // These would hold NumPy to a slower kernel than its users get.
     bench.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
-    execute(bench.env("XTASK", std::env::current_exe()?).args(["-m", "xtask.bench"]).args(groups))
+    execute(bench.env("XTASK", std::env::current_exe()?).args(["-m", "xtask.bench"]).args(groups))?;
+    if groups.is_empty() { draw_summary() } else { Ok(()) }
+}
+
+/// Draws the page's first table.
+fn draw_summary() -> Result<()> {
+    let docs = root().join("docs");
+    let page = std::fs::read_to_string(docs.join("performance.md"))?;
+    let table = page
+        .lines()
+        .skip_while(|line| !line.starts_with('|'))
+        .take_while(|line| line.starts_with('|'));
+    let bar = |line: &str| {
+        let [_, feature, ratio, ..] = line.split('|').map(str::trim).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        Some((format!("{feature}: {ratio}"), ratio.strip_suffix('x')?.parse().ok()?))
+    };
+    let mut files = Files::default();
+    files.add(
+        "performance.svg",
+        bar_chart(&table.filter_map(bar).collect::<Vec<_>>(), "Times as fast as the peer"),
+    );
+    Ok(files.write(&docs)?)
 }
 
 /// `f64` multiply-adds a second on all cores, from independent sums that stay in registers.

@@ -88,7 +88,10 @@ fn main() -> ExitCode {
             reproduce(seed, &out.unwrap_or_else(|| root().join("docs/results")), paper_only, check)
         }
         Task::Bench { groups } => bench::run(&groups),
-        Task::Peak => Ok(println!("{:e}", bench::peak())),
+        Task::Peak => {
+            println!("{:e}", bench::peak());
+            Ok(())
+        }
     };
     outcome.map_or_else(
         |error| {

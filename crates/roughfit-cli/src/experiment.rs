@@ -10,7 +10,7 @@ use roughfit_report::{experiment_report, outcome_table, scores_csv};
 use roughfit_sde::{Keep, Settings, Simulator, Tally};
 use serde_json::json;
 
-use crate::output::{Table, print, progress, say};
+use crate::output::{Table, check_apart, print, progress, say};
 
 /// `simulate` holds about this many values at a time.
 const BLOCK_VALUES: usize = 1 << 21;
@@ -139,6 +139,7 @@ pub struct Simulate {
 
 impl Simulate {
     pub fn run(self, json: bool) -> Result<()> {
+        check_apart(&[Some(&self.source.file)], &[self.out.as_ref()])?;
         let experiment = self.source.read()?;
         let sde = experiment.sde.build().map_err(|error| self.source.locate(error))?;
         let settings =

@@ -12,7 +12,7 @@ use roughfit_signature::Transform;
 use serde_json::json;
 
 use crate::input::{Input, read, read_with_targets, series};
-use crate::output::{print, say, spinner};
+use crate::output::{check_apart, print, say, spinner};
 use crate::predict::{evaluate, scores_json};
 
 /// With no more distinct whole numbers than this, targets could be classes.
@@ -98,6 +98,10 @@ struct Fitted {
 
 impl Fit {
     pub fn run(self, json: bool) -> Result<()> {
+        check_apart(
+            &[Some(&self.file), self.test.as_ref(), self.targets.as_ref()],
+            &[self.out.as_ref(), self.report.as_ref()],
+        )?;
         let options = self.input.options();
         let spinner = spinner("Fitting");
         let Fitted { mut model, dataset, labels, mut evaluation } = match self.horizon {

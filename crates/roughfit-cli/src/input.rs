@@ -9,12 +9,13 @@ use roughfit_io::{Dataset, DateOrder, Decimal, Layout, Options};
 
 use crate::output::say;
 
-/// One of two named values.
-fn either<T: Copy + Send + Sync + 'static>(
-    names: [&'static str; 2],
-    values: [T; 2],
+/// One of some named values.
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    names: [&'static str; N],
+    values: [T; N],
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names).map(move |name| values[usize::from(name == names[1])])
+    PossibleValuesParser::new(names)
+        .map(move |name| values[names.iter().take_while(|&&known| known != name).count()])
 }
 
 #[derive(Clone, clap::Args)]
@@ -33,13 +34,16 @@ pub struct Input {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     channels: Option<Vec<String>>,
     /// A row for each point (long) or for each path (wide)
-    #[arg(long, value_parser = either(["long", "wide"], [Layout::Long, Layout::Wide]))]
+    #[arg(long, value_parser = one_of(["long", "wide"], [Layout::Long, Layout::Wide]))]
     layout: Option<Layout>,
+    /// Whether a first row of numbers names the columns
+    #[arg(long, value_parser = one_of(["yes", "no"], [true, false]))]
+    header: Option<bool>,
     /// How to read 01/02/2024
-    #[arg(long, value_parser = either(["day-first", "month-first"], [DateOrder::DayFirst, DateOrder::MonthFirst]))]
+    #[arg(long, value_parser = one_of(["day-first", "month-first", "year-first"], [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst]))]
     dates: Option<DateOrder>,
     /// The decimal mark
-    #[arg(long, value_parser = either(["point", "comma"], [Decimal::Point, Decimal::Comma]))]
+    #[arg(long, value_parser = one_of(["point", "comma"], [Decimal::Point, Decimal::Comma]))]
     decimal: Option<Decimal>,
     /// The axes of a .npy array [default: the last of path,point,channel]
     #[arg(long)]
@@ -48,8 +52,20 @@ pub struct Input {
 
 impl Input {
     pub fn options(&self) -> Options {
-        let Self { id, time, target, channels, layout, dates, decimal, axes } = self.clone();
-        Options { id, time, target, channels, layout, dates, decimal, axes, ..Options::default() }
+        let Self { id, time, target, channels, header, layout, dates, decimal, axes } =
+            self.clone();
+        Options {
+            id,
+            time,
+            target,
+            channels,
+            header,
+            layout,
+            dates,
+            decimal,
+            axes,
+            ..Options::default()
+        }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use roughfit_io::{Format, Output, TableWriter};
 use serde_json::Value;
@@ -17,6 +17,21 @@ pub fn say(message: impl Display) {
 /// Prints a result, as JSON or as text.
 pub fn print(json: bool, value: Value, text: impl Display) -> Result<()> {
     Ok(if json { writeln!(io::stdout(), "{value}") } else { write!(io::stdout(), "{text}") }?)
+}
+
+/// Refuses an output that would replace an input or another output.
+pub fn check_apart(inputs: &[Option<&PathBuf>], outputs: &[Option<&PathBuf>]) -> Result<()> {
+    let resolve = |file: &PathBuf| file.canonicalize().or_else(|_| std::path::absolute(file)).ok();
+    let mut taken: Vec<_> = inputs.iter().flatten().map(|file| resolve(file)).collect();
+    for file in outputs.iter().flatten() {
+        ensure!(
+            !taken.contains(&resolve(file)),
+            "{} is also read or written by this command; name another file",
+            file.display()
+        );
+        taken.push(resolve(file));
+    }
+    Ok(())
 }
 
 /// A bar that shows only on a terminal.
@@ -54,6 +69,11 @@ impl Table<'_> {
     pub fn write(&self, fill: impl FnOnce(&mut Append<'_>) -> Result<()>) -> Result<()> {
         match self.file {
             Some(file) => {
+                let extension =
+                    file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+                let is_other =
+                    ["json", "xlsx", "xls", "npz", "tsv", "ts", "gz"].contains(&extension.as_str());
+                ensure!(!is_other, "cannot write .{extension}; name a .csv, .npy or .parquet file");
                 let mut output = Output::create(file)?;
                 self.write_to(&mut output, Format::of(file), fill)
                     .with_context(|| format!("{} was not written", file.display()))?;

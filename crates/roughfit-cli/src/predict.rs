@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use roughfit_experiment::{Evaluation, Model, Targets};
 use roughfit_io::{Options, read_text};
 use roughfit_report::evaluation_table;
 use serde_json::Value;
 
 use crate::input::{Input, read, read_with_targets, series, time_text};
-use crate::output::{Table, print};
+use crate::output::{Table, check_apart, print, say};
 
 fn load(file: &Path) -> Result<Model> {
     Model::from_json(&read_text(file)?).with_context(|| file.display().to_string())
@@ -33,11 +33,36 @@ pub fn evaluate(
             .with_context(place);
     }
     let (dataset, targets) = read_with_targets(file, second, &options)?;
-    let targets = targets
-        .numbers
-        .filter(|_| model.classes().is_empty())
-        .map_or(Targets::Classes(targets.labels), Targets::Numbers);
-    model.evaluate(series(&dataset), &targets).with_context(place)
+    let targets = match targets.numbers {
+        _ if !model.classes().is_empty() => Targets::Classes(targets.labels),
+        Some(numbers) => Targets::Numbers(numbers),
+        None => {
+            let path = targets
+                .labels
+                .iter()
+                .position(|label| !label.parse().is_ok_and(f64::is_finite))
+                .unwrap_or(0);
+            bail!(
+                "{}: the target of path `{}` is `{}`, not a number",
+                second.unwrap_or(file).display(),
+                dataset.ids[path],
+                targets.labels[path]
+            );
+        }
+    };
+    let evaluation = model.evaluate(series(&dataset), &targets).with_context(place)?;
+    if let Targets::Classes(labels) = &evaluation.actual {
+        let unseen: Vec<_> =
+            labels.iter().filter(|label| !model.classes().contains(label)).collect();
+        if let Some(first) = unseen.first() {
+            say(format!(
+                "{}: paths of a class that the model never saw, such as `{first}`: {}",
+                place(),
+                unseen.len()
+            ));
+        }
+    }
+    Ok(evaluation)
 }
 
 /// The model's scores by name, and the baseline's under `baseline`.
@@ -65,6 +90,7 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self, json: bool) -> Result<()> {
+        check_apart(&[Some(&self.model), Some(&self.file)], &[self.out.as_ref()])?;
         let model = load(&self.model)?;
         let dataset = read(&self.file, &options_for(&model, self.input.options()))?;
         let predictions =

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use roughfit_signature::{Basis, Error, Plan, Transform, Windows};
 
 use crate::input::{Input, read};
-use crate::output::{Table, progress};
+use crate::output::{Table, check_apart, progress};
 
 /// Paths are taken in blocks of about this many values, in and out.
 const BLOCK_VALUES: usize = 1 << 19;
@@ -54,6 +54,7 @@ pub struct Signature {
 
 impl Signature {
     pub fn run(self, json: bool) -> Result<()> {
+        check_apart(&[Some(&self.file)], &[self.out.as_ref()])?;
         let mut dataset = read(&self.file, &self.input.options())?;
         let mut transforms = self.transform;
         if let (Some(first @ Transform::Time), Some(times)) =

@@ -82,11 +82,8 @@ impl Runner {
         let (target, filter) =
             (formula(&spec.target)?, spec.filter.as_deref().map(formula).transpose()?);
         let states = sde.states().len();
-        let statistics = filter
-            .iter()
-            .chain([&target])
-            .flat_map(Formula::variables)
-            .any(|&index| index >= states);
+        let read = || filter.iter().chain([&target]).flat_map(Formula::variables);
+        let statistics = [1, 2, 3].map(|kind| read().any(|index| index / states == kind));
         let simulator =
             |keep| Simulator::new(&sde, &Settings { keep, statistics, ..settings.clone() });
         let (whole, brief) = (simulator(Keep::Every(1))?, simulator(Keep::Terminal)?);

@@ -39,7 +39,7 @@ impl<'a> Cell<'a> {
         if value.is_infinite() { Err(refuse()) } else { Ok(value) }
     }
 
-    /// A number as it is, or a date in days. Where `dated`, eight digits are a date.
+    /// A number as it is, or a date in days. Where `dated`, a number may spell a date.
     #[inline]
     pub fn time(
         self,
@@ -49,8 +49,10 @@ impl<'a> Cell<'a> {
     ) -> Result<f64, Problem> {
         let time = match (self, self.number(decimal)) {
             (Self::Date(days), _) => dates.seen(days),
-            (_, Ok(number)) if dated && (1e7..1e8).contains(&number) => {
-                dates.parse(&number.to_string()).unwrap_or(number)
+            (_, Ok(_)) if dated && let Some(text) = spelled_date(&self.name()?) => {
+                dates.parse(&text).ok_or_else(|| Problem::Time {
+                    text: self.name().unwrap_or_default().into_owned(),
+                })?
             }
             (_, Ok(number)) => {
                 dates.saw_number = true;
@@ -74,6 +76,21 @@ impl<'a> Cell<'a> {
             Self::Number(value) => Ok(value.to_string().into()),
             Self::Date(days) => Ok(crate::date_text(days).into()),
         }
+    }
+}
+
+/// The usual spelling of `yyyymmdd`, `yyyymm` or `mm.yyyy`.
+fn spelled_date(text: &str) -> Option<String> {
+    let is_year = |text: &str| text.parse().is_ok_and(|year: u16| (1800..2200).contains(&year));
+    match (text.len(), text.split_once('.')) {
+        (_, Some((month, year))) if month.len() <= 2 && is_year(year) => {
+            Some(format!("{year}-{month:0>2}"))
+        }
+        _ if !text.bytes().all(|byte| byte.is_ascii_digit()) => None,
+        (6, _) if is_year(&text[..4]) => Some(format!("{}-{}", &text[..4], &text[4..])),
+        (8, _) if is_year(&text[..4]) => Some(text.to_owned()),
+        (8, _) => Some(format!("{}/{}/{}", &text[..2], &text[2..4], &text[4..])),
+        _ => None,
     }
 }
 

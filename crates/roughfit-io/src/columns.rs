@@ -103,19 +103,22 @@ impl Columns {
 
         // pandas and R write their index as a first column with no name.
         let is_index = |name: &str| {
-            ["", "index", "unnamed: 0", "__index_level_0__"].contains(&name.to_lowercase().as_str())
+            ["", "index", "level_0"].contains(&name)
+                || name.starts_with("Unnamed: 0")
+                || name.starts_with("__index_level_")
         };
         let has_names = header.iter().any(|name| !name.is_empty());
         let taken = |column: usize| [id, target].contains(&Some(column)) || time.contains(&column);
-        let index = (0..header.len()).find(|&i| {
-            has_names
-                && !taken(i)
-                && is_index(&header[i])
-                && (i == 0 || header[i].starts_with("__"))
-        });
+        let indices: Vec<usize> = (0..header.len())
+            .filter(|&i| has_names && is_index(&header[i]) && !taken(i) && !is_chosen(i))
+            .filter(|&i| {
+                header[i].starts_with("__") || header[..i].iter().all(|name| is_index(name))
+            })
+            .collect();
+        let index = indices.last().copied();
         let is_data = |&column: &usize| {
             !taken(column)
-                && Some(column) != index
+                && !indices.contains(&column)
                 && (!header[column].is_empty() || cells(column).next().is_some())
         };
         let mut values: Vec<usize> = (0..header.len()).filter(is_data).collect();
@@ -142,7 +145,9 @@ impl Columns {
             stamps = times.collect::<Result<_, _>>().unwrap_or_default();
             time.clear();
         } else {
-            time.extend(index.filter(|&index| time.is_empty() && !is_numeric(index)));
+            time.extend(index.filter(|&index| {
+                time.is_empty() && cells(index).any(|text| text.parse::<i64>().is_err())
+            }));
             if !chosen.is_empty() && has_names {
                 values =
                     chosen.iter().map(|name| position(&header, name)).collect::<Result<_, _>>()?;

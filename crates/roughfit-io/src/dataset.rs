@@ -164,6 +164,13 @@ fn put_in_order(rows: &mut Rows, offsets: &[usize]) {
     }
     if !rows.times.is_empty() {
         let time = |row: &u32| rows.times[*row as usize] + 0.0;
+        let unsorted = offsets
+            .windows(2)
+            .filter(|ends| !order[ends[0]..ends[1]].is_sorted_by_key(time))
+            .count();
+        rows.notes.extend(
+            (unsorted > 0).then(|| format!("paths whose rows were put in time order: {unsorted}")),
+        );
         offsets
             .windows(2)
             .for_each(|ends| order[ends[0]..ends[1]].sort_by(|a, b| time(a).total_cmp(&time(b))));

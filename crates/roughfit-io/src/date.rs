@@ -32,8 +32,18 @@ pub(crate) struct Dates {
     pub order: Option<DateOrder>,
     pub saw_date: bool,
     pub saw_number: bool,
-    /// A date that can only be day first, one that can only be month first, and one that could be either.
-    examples: [Option<String>; 3],
+    /// A date that can only be day first, one that can only be month first, one that could be
+    /// either, and one that could be year first too.
+    examples: [Option<String>; 4],
+}
+
+/// Two-digit years run from 1969 to 2068, as in POSIX.
+fn full_year(year: i16) -> i16 {
+    match year {
+        ..69 => year + 2000,
+        69..100 => year + 1900,
+        _ => year,
+    }
 }
 
 impl Dates {
@@ -57,16 +67,22 @@ impl Dates {
     /// The order in which the doubtful dates must be read.
     pub fn order(&self) -> Result<DateOrder, Problem> {
         let ask = |question| {
-            Err(Problem::Ambiguous { question, option: "--dates day-first or --dates month-first" })
+            Err(Problem::Ambiguous {
+                question,
+                option: "--dates day-first, month-first or year-first",
+            })
         };
         match &self.examples {
-            [Some(day), Some(month), _] => {
+            [.., Some(any)] => {
+                ask(format!("`{any}` could have its day, its month or its year first"))
+            }
+            [Some(day), Some(month), ..] => {
                 ask(format!("`{day}` has its day first, but `{month}` its month"))
             }
-            [None, None, Some(either)] => {
+            [None, None, Some(either), _] => {
                 ask(format!("`{either}` could have its day or its month first"))
             }
-            [None, Some(_), Some(_)] => Ok(DateOrder::MonthFirst),
+            [None, Some(_), Some(_), _] => Ok(DateOrder::MonthFirst),
             _ => Ok(DateOrder::DayFirst),
         }
     }
@@ -107,12 +123,21 @@ impl Dates {
         };
         match numbers.as_deref() {
             Some(&[year, month, day]) if parts[0].len() == 4 => date(year, month, day),
+            // With two digits each, `24-01-13` is as likely to start with its year.
+            Some(&[_, _, _])
+                if self.order.is_none()
+                    && text.len() == 8
+                    && parts[2].len() == 2
+                    && text.contains('-') =>
+            {
+                self.examples[3].get_or_insert_with(|| text.to_owned());
+                Some(Date::constant(1970, 1, 1))
+            }
+            Some(&[year, month, day]) if self.order == Some(DateOrder::YearFirst) => {
+                date(full_year(year), month, day)
+            }
             Some(&[first, second, year]) => {
-                let year = if parts[2].len() > 2 {
-                    year
-                } else {
-                    year + if year < 69 { 2000 } else { 1900 }
-                };
+                let year = full_year(year);
                 let (day_first, month_first) =
                     (date(year, second, first), date(year, first, second));
                 // Dates written with points have their day first wherever they are used.

@@ -16,6 +16,8 @@ pub enum DateOrder {
     DayFirst,
     /// The second of January.
     MonthFirst,
+    /// For dates such as `24-01-02`.
+    YearFirst,
 }
 
 /// The mark before a number's decimals. The other one may group thousands.
@@ -45,6 +47,8 @@ pub struct Options {
     pub channels: Option<Vec<String>>,
     /// How a table holds its paths.
     pub layout: Option<Layout>,
+    /// Whether a first row of numbers names the columns.
+    pub header: Option<bool>,
     /// The order of day and month.
     pub dates: Option<DateOrder>,
     /// The decimal mark.

@@ -53,7 +53,9 @@ fn from_table(
     let text = read_text(file)?.into_bytes();
     let Dialect { separator, decimal, header, start, .. } = Dialect::find(&text, options)?;
     let rows = |text| first_rows(text, separator, usize::MAX).into_iter().map(|(row, _)| row);
-    if header.len() == 1 {
+    if header.len() == 1 && !find(&header, (&None, &options.id), &ID_NAMES)?.is_empty() {
+        return Err(Problem::Missing { what: "column of targets" }.into());
+    } else if header.len() == 1 {
         // A first name could be a header or a class; the count tells.
         let mut labels: Vec<String> = rows(&text).map(|mut row| row.swap_remove(0)).collect();
         let skipped = if labels.len() == ids.len() { 0 } else { rows(&text[..start]).count() };

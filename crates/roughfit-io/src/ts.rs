@@ -17,6 +17,8 @@ struct Reader {
     rows: Rows,
     labelled: Option<bool>,
     stamped: Option<bool>,
+    /// The declared length, and whether it is declared for all series.
+    length: (Option<usize>, bool),
     /// Whether any header has been seen, and whether it was `@data`.
     in_data: Option<bool>,
 }
@@ -74,6 +76,8 @@ impl Reader {
             ("classlabel" | "targetlabel", "false") => {
                 self.labelled = self.labelled.or(Some(false))
             }
+            ("serieslength", count) => self.length.0 = count.parse().ok(),
+            ("equallength", equal) => self.length.1 = equal == "true",
             ("dimension" | "dimensions", count) => self.rows.channels = count.parse().unwrap_or(0),
             _ => {}
         }
@@ -114,6 +118,17 @@ impl Reader {
                 };
                 entries.push((time, channel, Cell::Text(value).number(rows.decimal).map_err(at)?));
             }
+        }
+        if let (Some(length), true) = self.length
+            && entries.len() != length.saturating_mul(d)
+        {
+            let what = "values, by @seriesLength";
+            return Err(Problem::Count {
+                what,
+                expected: length.saturating_mul(d),
+                found: entries.len(),
+            }
+            .into());
         }
         entries.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut previous = None;

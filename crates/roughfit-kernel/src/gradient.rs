@@ -102,7 +102,7 @@ struct Reverse<'a> {
 
 impl Reverse<'_> {
     fn run(solver: &mut Solver, kernel: &StaticKernel) -> Result<[Vec<Lanes>; 2], Error> {
-        let (first, terms) = (solver.first_edges(1.0)?, LADDER[solver.rung]);
+        let (first, terms) = (solver.first_edges(LADDER[solver.rung], 1.0)?, LADDER[solver.rung]);
         let zeros = |len: usize| vec![Lanes::default(); len];
         let mut edges_bar = zeros(first.len() - terms);
         edges_bar.extend((0..terms).map(|k| Lanes::splat(ratio(0, k))));

@@ -91,7 +91,8 @@ impl Kernel {
             (index / y.len(), order[index % y.len()])
         })?;
         for row in values.chunks_mut(y.len().max(1)) {
-            row.to_vec().into_iter().zip(&order).for_each(|(value, &j)| row[j] = value);
+            let by_length = row.to_vec();
+            by_length.into_iter().zip(&order).for_each(|(value, &j)| row[j] = value);
         }
         Ok(values)
     }

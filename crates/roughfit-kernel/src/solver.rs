@@ -1,6 +1,8 @@
 //! Finding the order and the subdivision that meet the tolerance.
 
-use roughfit_compute::{LANES, Lanes, Number, vectorized, zeroed};
+use std::ops::Range;
+
+use roughfit_compute::{LANES, Lanes, Number, zeroed};
 
 use crate::cell::{LADDER, cross_row, ratio};
 use crate::lift::Lifted;
@@ -31,7 +33,7 @@ pub(crate) struct Solver {
     strips: bool,
     products: Vec<Lanes>,
     pub rhos: Vec<Lanes>,
-    edges: Vec<Lanes>,
+    cells_in_row: usize,
 }
 
 impl Solver {
@@ -73,11 +75,19 @@ impl Solver {
                 .next_rung
                 .map_or(guess, |known| known.max(guess.saturating_sub(2)))
                 .clamp(1, LADDER.len() - 1);
-            let mut lower = self.pass(&kernel.static_kernel, first - 1)?.0;
+            let mut lower = Lanes::default();
             for rung in first..LADDER.len() {
-                let (values, tails) = self.pass(&kernel.static_kernel, rung)?;
+                let found = self.passes(
+                    &kernel.static_kernel,
+                    if rung == first { rung - 1 } else { rung }..rung + 1,
+                )?;
+                let (values, tails) = found[found.len() - 1];
+                if rung == first {
+                    lower = found[0].0;
+                }
                 let excess = |lane: usize| {
-                    let gap = 2.0 * (values.0[lane] - lower.0[lane]).abs() + 0.25 * tails.0[lane];
+                    let gap =
+                        (2.0 * (values.0[lane] - lower.0[lane]).abs()).max(0.25 * tails.0[lane]);
                     gap / (kernel.tolerance * values.0[lane].abs().max(1.0))
                 };
                 if let Some(lane) = (0..pairs.len())
@@ -89,7 +99,7 @@ impl Solver {
                     (0..pairs.len()).max_by(|&a, &b| excess(a).total_cmp(&excess(b))).unwrap_or(0);
                 if excess(failing) <= 1.0 {
                     (self.rung, self.next_rung) =
-                        (rung, Some(rung - usize::from(excess(failing) < 0.02)));
+                        (rung, Some(rung - usize::from(excess(failing) < 0.05)));
                     return Ok(values);
                 }
                 lower = values;
@@ -147,12 +157,13 @@ impl Solver {
             false => ((pairs[lane % pairs.len()].0.path, 0), (pairs[lane % pairs.len()].1.path, 0)),
         };
         let (x, y): (Vec<_>, Vec<_>) = (0..LANES).map(place).unzip();
+        self.cells_in_row = self.cuts[1].iter().sum();
         self.tile.load(kernel, (&x, rows), (&y, columns));
     }
 
     /// Sets `rhos` to the inner products in the cells of any one part of a row.
     pub fn load_row(&mut self, kernel: &StaticKernel, row: usize) {
-        if self.cuts[0][row] == 1 && self.edges.len() == self.tile.columns * LADDER[self.rung] {
+        if self.cuts[0][row] == 1 && self.cells_in_row == self.tile.columns {
             return self.tile.products(kernel, row, &mut self.rhos);
         }
         self.tile.products(kernel, row, &mut self.products);
@@ -165,51 +176,74 @@ impl Solver {
     }
 
     /// The bottom edges of the whole grid, on which the kernel is `start`.
-    pub fn first_edges(&self, start: f64) -> Result<Vec<Lanes>, Error> {
-        let mut edges = zeroed(&[self.cuts[1].iter().sum(), LADDER[self.rung]])?;
-        edges
-            .iter_mut()
-            .step_by(LADDER[self.rung])
-            .for_each(|corner| *corner = Lanes::splat(start));
+    pub fn first_edges(&self, terms: usize, start: f64) -> Result<Vec<Lanes>, Error> {
+        let mut edges = zeroed(&[self.cells_in_row, terms])?;
+        edges.iter_mut().step_by(terms).for_each(|corner| *corner = Lanes::splat(start));
         Ok(edges)
     }
 
-    /// The kernels at one order, and the size of the last terms on the grid's far edges.
-    fn pass(&mut self, kernel: &StaticKernel, rung: usize) -> Result<(Lanes, Lanes), Error> {
-        // The problem is linear. Starting from another value makes the rounding of two passes
-        // unrelated, so that their agreement also rules out cancellation.
-        let (terms, start) =
-            (LADDER[rung], if rung.is_multiple_of(2) { 0.731_058_578_630_004_9 } else { 1.0 });
-        self.rung = rung;
-        self.edges = self.first_edges(start)?;
-        let (mut side, mut tails) = (vec![Lanes::default(); terms], Lanes::default());
-        let mut add_tail = |term: Lanes| {
-            // Scaled so that kernels up to the largest numbers can be squared.
-            let term = Lanes::from_fn(|lane| term.0[lane] * 1e-140);
-            tails = vectorized!(simd => term.mul_add(simd, term, tails));
+    /// Crosses the grid at several orders, which share each row's inner products.
+    fn passes(
+        &mut self,
+        kernel: &StaticKernel,
+        rungs: Range<usize>,
+    ) -> Result<Vec<(Lanes, Lanes)>, Error> {
+        let start = |rung: usize| {
+            // The problem is linear. Starting from another value makes the rounding of two passes
+            // unrelated, so that their agreement also rules out cancellation.
+            let start = if rung.is_multiple_of(2) { 0.731_058_578_630_004_9 } else { 1.0 };
+            let (edges, side) =
+                (self.first_edges(LADDER[rung], start)?, vec![Lanes::default(); LADDER[rung]]);
+            Ok(Pass { start, edges, side, tails: Lanes::default() })
         };
+        let mut passes = rungs.map(start).collect::<Result<Vec<_>, Error>>()?;
         for row in 0..self.tile.rows {
             self.load_row(kernel, row);
-            for _ in 0..self.cuts[0][row] {
-                for edge in &mut side {
-                    *edge = Lanes::from_fn(|lane| {
-                        if self.strips && lane > 0 { edge.0[lane - 1] } else { 0.0 }
-                    });
-                }
-                cross_row(&self.rhos, &mut self.edges, &mut side);
-                add_tail(side[terms - 1]);
+            for pass in &mut passes {
+                (0..self.cuts[0][row]).for_each(|_| pass.cross(&self.rhos, self.strips));
             }
         }
-        self.edges.chunks(terms).for_each(|edge| add_tail(edge[terms - 1]));
-        let last = &self.edges[self.edges.len() - terms..];
-        let source = |lane: usize| if self.strips { LANES - 1 } else { lane };
+        Ok(passes.into_iter().map(|pass| pass.finish(self.strips)).collect())
+    }
+}
+
+/// One solution on its way across the grid.
+struct Pass {
+    start: f64,
+    edges: Vec<Lanes>,
+    side: Vec<Lanes>,
+    /// The sum of squares of the last terms on the grid's far edges, times `TAIL_SCALE` squared.
+    tails: Lanes,
+}
+
+/// Lets huge terms be squared, while small ones stay clear of the slow subnormal numbers.
+const TAIL_SCALE: f64 = 1e-100;
+
+impl Pass {
+    fn add_tail(&mut self, term: Lanes) {
+        self.tails =
+            Lanes::from_fn(|lane| self.tails.0[lane] + (term.0[lane] * TAIL_SCALE).powi(2));
+    }
+
+    fn cross(&mut self, rhos: &[Lanes], strips: bool) {
+        for edge in &mut self.side {
+            *edge = Lanes::from_fn(|lane| if strips && lane > 0 { edge.0[lane - 1] } else { 0.0 });
+        }
+        cross_row(rhos, &mut self.edges, &mut self.side);
+        self.add_tail(self.side[self.side.len() - 1]);
+    }
+
+    /// The kernels, and the size of the last terms.
+    fn finish(mut self, strips: bool) -> (Lanes, Lanes) {
+        let (terms, edges) = (self.side.len(), std::mem::take(&mut self.edges));
+        edges.chunks(terms).for_each(|edge| self.add_tail(edge[terms - 1]));
+        let (last, source) =
+            (&edges[edges.len() - terms..], |lane: usize| if strips { LANES - 1 } else { lane });
         let value = |lane| {
             last.iter().enumerate().rev().map(|(k, a)| a.0[source(lane)] * ratio(0, k)).sum::<f64>()
-                / start
+                / self.start
         };
-        Ok((
-            Lanes::from_fn(value),
-            Lanes::from_fn(|lane| tails.0[source(lane)].sqrt() * 1e140 * ratio(0, terms - 1)),
-        ))
+        let tail = |lane| self.tails.0[source(lane)].sqrt() / TAIL_SCALE * ratio(0, terms - 1);
+        (Lanes::from_fn(value), Lanes::from_fn(tail))
     }
 }

@@ -59,13 +59,20 @@ impl Tile {
         out.resize(self.columns, Lanes::default());
         if let StaticKernel::Linear = kernel {
             let x = &self.x[row * d..][..d];
-            return vectorized!(simd => for (out, y) in out.iter_mut().zip(self.y.chunks_exact(d)) {
-                let mut sum = f64x8::splat(simd, 0.0);
-                for (x, y) in x.iter().zip(y) {
-                    sum = x.vector(simd).mul_add(y.vector(simd), sum);
+            // Four columns at a time share the loads of `x`, and their sums overlap.
+            out.resize(self.columns.next_multiple_of(4), Lanes::default());
+            self.y.resize((self.columns + 4) * d, Lanes::default());
+            vectorized!(simd => for (out, y) in out.as_chunks_mut::<4>().0.iter_mut().zip(self.y.chunks_exact(4 * d)) {
+                let mut sums = [f64x8::splat(simd, 0.0); 4];
+                let columns = y[..d].iter().zip(&y[d..]).zip(&y[2 * d..]).zip(&y[3 * d..]);
+                for (x, (((a, b), c), e)) in x.iter().zip(columns) {
+                    for (sum, y) in sums.iter_mut().zip([a, b, c, e]) {
+                        *sum = x.vector(simd).mul_add(y.vector(simd), *sum);
+                    }
                 }
-                *out = sum.into();
+                *out = [sums[0].into(), sums[1].into(), sums[2].into(), sums[3].into()];
             });
+            return out.truncate(self.columns);
         }
         if self.latest != Some(row) {
             self.line(kernel, row);

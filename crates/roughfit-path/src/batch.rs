@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use roughfit_compute::zeroed;
+use roughfit_compute::{vectorized, zeroed};
 
 use crate::path::count_points;
 use crate::{Error, PathView, Real};
@@ -116,7 +116,10 @@ impl<'a, T: Real> BatchView<'a, T> {
     /// Finds the first NaN or infinity.
     pub fn check_finite(&self) -> Result<(), Error> {
         // A fold without an early exit vectorises.
-        if self.values.iter().fold(true, |finite, value| finite & value.to_f64().is_finite()) {
+        let limit = T::from_f64(T::MAX);
+        let (low, values) = (T::from_f64(-T::MAX), self.values);
+        if vectorized!(_ => values.iter().fold(true, |finite, &value| finite & (low <= value) & (value <= limit)))
+        {
             return Ok(());
         }
         for (path, view) in self.iter().enumerate() {

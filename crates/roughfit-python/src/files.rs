@@ -10,12 +10,16 @@ use roughfit_io::{DateOrder, Decimal, Layout, Options};
 use crate::error::{Result, invalid};
 use crate::threads::run;
 
-fn either<T: Copy>(name: Option<String>, names: [&str; 2], values: [T; 2]) -> Result<Option<T>> {
+fn one_of<T: Copy, const N: usize>(
+    name: Option<String>,
+    names: [&str; N],
+    values: [T; N],
+) -> Result<Option<T>> {
     let find = |name: String| {
         let found = names.iter().position(|known| *known == name);
-        found.map(|index| values[index]).ok_or_else(|| {
-            invalid(format!("expected `{}` or `{}`, not `{name}`", names[0], names[1]))
-        })
+        found
+            .map(|index| values[index])
+            .ok_or_else(|| invalid(format!("expected one of {}, not `{name}`", names.join(", "))))
     };
     name.map(find).transpose()
 }
@@ -26,15 +30,29 @@ pub fn read(
     file: PathBuf,
     targets: Option<PathBuf>,
     channels: Option<Vec<String>>,
+    header: Option<bool>,
     names: [Option<String>; 7],
 ) -> Result<Bound<'_, PyDict>> {
     let [id, time, target, layout, dates, decimal, axes] = names;
-    let layout = either(layout, ["long", "wide"], [Layout::Long, Layout::Wide])?;
-    let dates =
-        either(dates, ["day-first", "month-first"], [DateOrder::DayFirst, DateOrder::MonthFirst])?;
-    let decimal = either(decimal, ["point", "comma"], [Decimal::Point, Decimal::Comma])?;
-    let options =
-        Options { id, time, target, channels, layout, dates, decimal, axes, ..Options::default() };
+    let layout = one_of(layout, ["long", "wide"], [Layout::Long, Layout::Wide])?;
+    let dates = one_of(
+        dates,
+        ["day-first", "month-first", "year-first"],
+        [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst],
+    )?;
+    let decimal = one_of(decimal, ["point", "comma"], [Decimal::Point, Decimal::Comma])?;
+    let options = Options {
+        id,
+        time,
+        target,
+        channels,
+        header,
+        layout,
+        dates,
+        decimal,
+        axes,
+        ..Options::default()
+    };
     let dataset =
         run(py, || Ok(roughfit_io::read_with_targets(&file, targets.as_deref(), &options)?))?;
     let found = PyDict::new(py);

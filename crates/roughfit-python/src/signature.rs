@@ -26,7 +26,14 @@ impl Plan {
             Some(basis) => roughfit_signature::Plan::log_signature(channels, depth, basis.parse()?),
             None => roughfit_signature::Plan::signature(channels, depth),
         }?;
-        Ok(Self { plan, cost: 8.0 + Shape::new(channels, depth)?.size() as f64 })
+        Ok(Self {
+            plan,
+            cost: if channels == 1 {
+                4.0
+            } else {
+                8.0 + Shape::new(channels, depth)?.size() as f64
+            },
+        })
     }
 
     #[staticmethod]
@@ -77,7 +84,7 @@ impl Plan {
             let out = EMPTY.import(py, "numpy", "empty")?.call1((rows.saturating_mul(self.plan.width()), numpy::dtype::<T>(py)))?;
             let mut borrowed = out.cast::<PyArray1<T>>().map_err(PyErr::from)?.readwrite();
             let values = borrowed.as_slice_mut().map_err(invalid)?;
-            let size = self.cost * (paths.values().len() / paths.channels() + 8 * rows) as f64;
+            let size = self.cost * (paths.values().len() / paths.channels() + 4 * rows) as f64;
             run_sized(py, size, || Ok(self.plan.along_into(paths, windows, values)?))?;
             drop(borrowed);
             Ok((out, offsets))

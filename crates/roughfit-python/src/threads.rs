@@ -14,7 +14,7 @@ use roughfit_compute::Interrupt;
 use crate::error::{Failure, Result, invalid};
 
 /// Less work than this, in multiply-adds, is over before a pool could wake.
-const SMALL: f64 = 3e5;
+const SMALL: f64 = 1.2e6;
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
 
 /// 0 leaves the choice to rayon.

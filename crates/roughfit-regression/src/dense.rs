@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::linalg::{cholesky, evd, matmul, svd, triangular_inverse, triangular_solve};
+use faer::linalg::{cholesky, evd, matmul, svd, triangular_solve};
 use faer::prelude::*;
 use faer::{Accum, ColMut, ColRef, Mat, MatMut, MatRef, Par};
 use roughfit_compute::{for_each, zeroed};
@@ -87,7 +87,7 @@ pub(crate) fn add_gram(sum: MatMut<'_, f64>, a: MatRef<'_, f64>) {
     triangular::matmul(sum, lower, Accum::Add, a.transpose(), full, a, full, 1.0, Par::Seq);
 }
 
-/// The symmetric sum of what `add` puts in the lower triangle for each part of `0..rows`.
+/// The sum of what `add` puts in the lower triangle for each part of `0..rows`.
 pub(crate) fn sum_grams(
     rows: usize,
     size: usize,
@@ -101,15 +101,10 @@ pub(crate) fn sum_grams(
     })?;
     let mut sum = grams.remove(0);
     grams.iter().for_each(|gram| sum += gram);
-    for j in 0..size {
-        for i in 0..j {
-            sum[(i, j)] = sum[(j, i)];
-        }
-    }
     Ok(sum)
 }
 
-/// `a^T a`.
+/// The lower triangle of `a^T a`, which is all that the decompositions below read.
 pub(crate) fn gram(a: MatRef<'_, f64>) -> Result<Mat<f64>, Error> {
     sum_grams(a.nrows(), a.ncols(), |rows, sum| add_gram(sum, a.subrows(rows.start, rows.len())))
 }
@@ -143,9 +138,20 @@ pub(crate) fn solve_normal(r: MatRef<'_, f64>, mut b: MatMut<'_, f64>) {
 
 /// The length of each row of `r^-1`, for an upper triangular `r`.
 pub(crate) fn inverse_row_norms(r: MatRef<'_, f64>) -> Vec<f64> {
-    let mut transposed = Mat::zeros(r.nrows(), r.nrows());
-    triangular_inverse::invert_lower_triangular(transposed.as_mut(), r.transpose(), Par::Seq);
-    transposed.col_iter().map(|column| column.norm_l2()).collect()
+    const BLOCK: usize = 128;
+    let size = r.nrows();
+    let mut norms = vec![0.0; size];
+    let Ok(()) = for_each(
+        norms.chunks_mut(BLOCK).zip((0..).step_by(BLOCK)),
+        cycles(size, size, size) / 6.0,
+        |(): &mut (), (norms, first)| {
+            let mut rows = Mat::identity(size - first, norms.len());
+            solve_lower(r.get(first.., first..).transpose(), rows.as_mut());
+            norms.iter_mut().zip(rows.col_iter()).for_each(|(norm, row)| *norm = row.norm_l2());
+            Ok::<_, std::convert::Infallible>(())
+        },
+    );
+    norms
 }
 
 /// The eigenvalues of a symmetric matrix, rising, and its eigenvectors.

@@ -95,7 +95,7 @@ impl Factor {
         }
         let mut r = dense::zeros(size, size)?;
         r.get_mut(..known, ..known).copy_from(lower.transpose());
-        r.get_mut(..known, known..).copy_from(gram.get(..known, known..));
+        r.get_mut(..known, known..).copy_from(gram.get(known.., ..known).transpose());
         dense::solve_lower(lower.as_ref(), r.get_mut(..known, known..));
         for j in known..size {
             r[(j, j)] = (gram[(j, j)] - r.col(j).squared_norm_l2()).max(0.0).sqrt();

@@ -1,6 +1,6 @@
 //! Figures fit for print.
 
-use kuva::plot::{LinePlot, ScatterPlot};
+use kuva::plot::{BarPlot, LinePlot, ScatterPlot};
 use kuva::render::layout::{Layout, TickFormat};
 use kuva::render::plots::Plot;
 
@@ -96,6 +96,24 @@ impl Series {
             }
         }
     }
+}
+
+/// An SVG of horizontal bars, the first on top.
+///
+/// ```
+/// assert!(roughfit_report::bar_chart(&[("a".to_owned(), 2.0)], "Size").contains("<svg"));
+/// ```
+pub fn bar_chart(bars: &[(String, f64)], label: &str) -> String {
+    let chart = BarPlot::new()
+        .with_bars(bars.iter().rev().cloned().collect())
+        .with_color(COLOURS[0])
+        .with_horizontal(true);
+    let plots = vec![Plot::Bar(chart)];
+    let layout = Layout::auto_from_plots(&plots)
+        .with_x_label(label)
+        .with_width(760.0)
+        .with_height(80.0 + 26.0 * bars.len() as f64);
+    kuva::render_to_svg(plots, layout)
 }
 
 /// The least and greatest value, kept apart.

@@ -16,7 +16,7 @@ mod page;
 mod reports;
 mod table;
 
-pub use figure::{Figure, Series};
+pub use figure::{Figure, Series, bar_chart};
 pub use files::Files;
 pub use reports::{evaluation_table, experiment_report, model_report, outcome_table};
 pub use table::{Table, number, r2, scores_csv};

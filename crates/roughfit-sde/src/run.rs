@@ -39,7 +39,8 @@ impl std::ops::AddAssign for Tally {
     }
 }
 
-/// Each state over all points of the grid, the first included, as (path, state).
+/// Each state over all points of the grid, the first included, as (path, state). Those that were
+/// not asked for are empty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Statistics {
     /// The means.
@@ -62,8 +63,8 @@ pub struct Run {
     pub solution: Option<Batch>,
     /// The same points of the driver that was used: `(t, W1, W2, ...)`.
     pub driver: Option<Batch>,
-    /// If they were asked for.
-    pub statistics: Option<Statistics>,
+    /// Those that were asked for.
+    pub statistics: Statistics,
 }
 
 impl Run {

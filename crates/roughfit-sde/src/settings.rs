@@ -79,8 +79,8 @@ pub struct Settings {
     pub halvings: u32,
     /// Which points of the solution and the driver to keep.
     pub keep: Keep,
-    /// Whether to track each state's mean, minimum and maximum over the grid.
-    pub statistics: bool,
+    /// Whether to track each state's mean over the grid, its minimum, and its maximum.
+    pub statistics: [bool; 3],
     /// A path has exploded once a state's size passes this. By default it is 10^12 times the
     /// largest initial size, or 10^12 if that is under 1.
     pub bound: Option<f64>,
@@ -98,7 +98,7 @@ impl Settings {
             antithetic: false,
             halvings: 0,
             keep: Keep::Terminal,
-            statistics: false,
+            statistics: [false; 3],
             bound: None,
         }
     }

@@ -87,7 +87,7 @@ impl Simulator {
         let (count, states, points) = (paths.len(), self.initial.len(), self.kept_points());
         let channels = self.source.noises + 1;
         // Final values, then any means, minima and maxima.
-        let summaries = 1 + self.stepper.statistics.len() / states;
+        let summaries = 1 + self.stepper.tracked.len();
         let mut finals =
             (0..summaries).map(|_| zeroed(&[count, states])).collect::<Result<Vec<_>, _>>()?;
         let (mut solution, mut driver) =
@@ -118,8 +118,10 @@ impl Simulator {
             (points > 0).then(|| Batch::equal(values, points, channels)).transpose()
         };
         let terminal = finals.remove(0);
-        let statistics =
-            <[_; 3]>::try_from(finals).ok().map(|[mean, min, max]| Statistics { mean, min, max });
+        let [mean, min, max] = [0, 1, 2].map(|kind| {
+            if self.stepper.tracked.contains(&kind) { finals.remove(0) } else { Vec::new() }
+        });
+        let statistics = Statistics { mean, min, max };
         Ok(Run {
             status,
             terminal,

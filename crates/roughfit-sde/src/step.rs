@@ -15,7 +15,8 @@ pub(crate) struct Stepper {
     pub program: Program,
     pub states: usize,
     pub inputs: Range<usize>,
-    pub statistics: Range<usize>,
+    /// Which statistics those are: 0 for the sum, 1 for the minimum, 2 for the maximum.
+    pub tracked: Vec<usize>,
     pub reads_time: bool,
     /// Each row that a step updates, with the row in which the program leaves its new value.
     pub updates: Vec<(usize, usize)>,
@@ -35,7 +36,8 @@ impl Stepper {
     ) -> Self {
         let (graph, boundaries, states) = (c.graph, &c.sde.boundaries, c.sde.initial.len());
         let inputs = states + 2..states + 2 + source.noises + source.extras;
-        let statistics = inputs.end..inputs.end + if settings.statistics { 3 * states } else { 0 };
+        let tracked: Vec<usize> = (0..3).filter(|&kind| settings.statistics[kind]).collect();
+        let statistics = inputs.end..inputs.end + tracked.len() * states;
         let variables =
             |rows: Range<usize>| rows.map(|row| graph.variable(row)).collect::<Vec<_>>();
         let (t, end) = (graph.variable(states), graph.variable(states + 1));
@@ -64,7 +66,7 @@ impl Stepper {
         let running =
             variables(statistics.clone()).into_iter().enumerate().map(|(index, so_far)| {
                 let seen = boundaries[index % states].clamp(next[index % states]);
-                [std::ops::Add::add, Expr::min, Expr::max][index / states](so_far, seen)
+                [std::ops::Add::add, Expr::min, Expr::max][tracked[index / states]](so_far, seen)
             });
         let updated: Vec<_> = next.iter().copied().chain(running).collect();
 
@@ -81,7 +83,7 @@ impl Stepper {
             proposals: checks[..states].to_vec(),
             margins: checks[states..].to_vec(),
             inputs,
-            statistics,
+            tracked,
             program,
         }
     }

@@ -109,6 +109,12 @@ impl Engine {
 
     /// Writes the result for each path, given as (point, channel), to its row.
     pub fn run<T: Real, U: Real>(&self, paths: &[&[T]], rows: Vec<&mut [U]>) -> Result<(), Error> {
+        // With one channel, every path has the signature of its chord.
+        if self.channels == 1 && paths.iter().any(|path| path.len() > 2) {
+            let chords: Vec<[T; 2]> =
+                paths.iter().map(|path| [path[0], path[path.len() - 1]]).collect();
+            return self.run(&chords.iter().map(|chord| &chord[..]).collect::<Vec<_>>(), rows);
+        }
         let steps: Vec<usize> = paths.iter().map(|path| self.steps(path)).collect();
         let schedule = schedule::forward(self, &steps);
         let reduction = schedule.reduces.then(|| self.reduction::<U>());

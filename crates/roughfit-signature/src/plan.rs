@@ -219,6 +219,7 @@ impl Plan {
     fn check<T: Real>(&self, paths: BatchView<'_, T>, whole: bool) -> Result<(), Error> {
         roughfit_path::Error::check_count("channels", self.channels(), paths.channels())?;
         let reads_all = whole
+            && self.channels() > 1
             && !matches!(self.columns, Columns::Words(_))
             && paths.iter().all(|path| path.values().len() > self.channels());
         if !reads_all {

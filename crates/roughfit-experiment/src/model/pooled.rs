@@ -12,7 +12,7 @@ use crate::Error;
 /// The most thresholds of one coordinate.
 pub(super) const MAX_THRESHOLDS: usize = 16;
 /// Thresholds are quantiles of about this many windows.
-const SAMPLE_WINDOWS: usize = 2000;
+const SAMPLE_WINDOWS: usize = 500;
 /// Values this close are the same but for rounding, as the channels are standardised.
 const ROUNDING: f64 = 1e-9;
 
@@ -23,8 +23,13 @@ const ROUNDING: f64 = 1e-9;
 #[serde(deny_unknown_fields)]
 pub(super) struct Bank {
     pub channels: Range<usize>,
+    /// The series is first averaged over runs of this many points, which makes long windows cheap.
+    pub run: usize,
+    /// The window's length, in runs.
     pub points: usize,
     pub depth: usize,
+    /// If not 0, the windows run over each value less the one so many runs before.
+    pub lag: usize,
     /// For each coordinate; none for one that never varies.
     pub thresholds: Vec<Vec<f64>>,
 }
@@ -60,9 +65,28 @@ impl Bank {
         self.thresholds.iter().map(Vec::len).sum()
     }
 
+    /// Averages the time, which then counts runs, and this bank's channels.
+    fn average(&self, timed: BatchView<'_>) -> Result<Batch, Error> {
+        let width = timed.channels();
+        let mut averaged =
+            Batch::zeros(timed.iter().map(|path| (path.points() / self.run).max(1)), width)?;
+        for (out, path) in averaged.paths_mut().zip(timed.iter()) {
+            for (out, points) in out.chunks_mut(width).zip(path.values().chunks(self.run * width)) {
+                let share = width as f64 / points.len() as f64;
+                for column in [0].into_iter().chain(self.channels.start + 1..=self.channels.end) {
+                    out[column] = share * points[column..].iter().step_by(width).sum::<f64>();
+                }
+                out[0] /= self.run as f64;
+            }
+        }
+        Ok(averaged)
+    }
+
     /// `timed` has time, in usual gaps, and then the standardised channels. Ends are padded so
     /// that there is a window centred on every point.
     fn slide(&self, timed: BatchView<'_>, step: usize) -> Result<Coordinates, Error> {
+        let averaged = (self.run > 1).then(|| self.average(timed)).transpose()?;
+        let timed = averaged.as_ref().map_or(timed, Batch::view);
         let (d, before, span) =
             (self.channels.len(), (self.points - 1) / 2, (self.points - 1) as f64);
         let mut padded =
@@ -72,10 +96,13 @@ impl Bank {
             let (mut sums, last) = (vec![0.0; out.len() / (d + 1) * d + d], path.points() - 1);
             for (index, out) in out.chunks_exact_mut(d + 1).enumerate() {
                 let source = index.saturating_sub(before).min(last);
-                let point = path.point(source);
+                let (point, earlier) =
+                    (path.point(source), path.point(source.saturating_sub(self.lag)));
                 out[0] = (point[0] + (index as f64 - (source + before) as f64)) / span;
                 for channel in 0..d {
-                    out[channel + 1] = point[self.channels.start + channel + 1];
+                    let column = self.channels.start + channel + 1;
+                    out[channel + 1] =
+                        point[column] - if self.lag > 0 { earlier[column] } else { 0.0 };
                     sums[(index + 1) * d + channel] = sums[index * d + channel] + out[channel + 1];
                 }
             }
@@ -97,8 +124,10 @@ impl Bank {
     /// Sets up to `count` thresholds for each coordinate, at evenly spaced quantiles.
     pub fn fit(&mut self, timed: BatchView<'_>, count: usize) -> Result<(), Error> {
         // An odd step does not fall in with the commonest periods.
-        let windows =
-            self.slide(timed, (timed.values().len() / timed.channels() / SAMPLE_WINDOWS) | 1)?;
+        let windows = self.slide(
+            timed,
+            (timed.values().len() / timed.channels() / self.run / SAMPLE_WINDOWS) | 1,
+        )?;
         let thresholds = |coordinate: usize| {
             let mut values: Vec<f64> =
                 (0..timed.len()).flat_map(|path| windows.column(path, coordinate)).collect();
@@ -122,19 +151,25 @@ impl Bank {
                 self.thresholds.iter().enumerate().filter(|(_, own)| !own.is_empty())
             {
                 let (mut levels, mut counts) =
-                    ([f64::INFINITY; MAX_THRESHOLDS], [0_u64; MAX_THRESHOLDS]);
-                levels[..thresholds.len()].copy_from_slice(thresholds);
+                    ([f32::INFINITY; MAX_THRESHOLDS], [0_u32; MAX_THRESHOLDS]);
+                // Single precision is plenty to compare in, and halves the work.
+                levels
+                    .iter_mut()
+                    .zip(thresholds)
+                    .for_each(|(level, &threshold)| *level = threshold as f32);
                 let values = windows.column(path, coordinate);
                 let share = 1.0 / values.len() as f64;
                 let counts = vectorized!(_ => {
                     for value in values {
                         for (count, level) in counts.iter_mut().zip(levels) {
-                            *count += u64::from(value > level);
+                            *count += u32::from(value as f32 > level);
                         }
                     }
                     counts
                 });
-                row.extend(counts[..thresholds.len()].iter().map(|&count| count as f64 * share));
+                row.extend(
+                    counts[..thresholds.len()].iter().map(|&count| f64::from(count) * share),
+                );
             }
         }
         Ok(())
@@ -142,12 +177,18 @@ impl Bank {
 
     /// `timed` names time and then all channels.
     pub fn names(&self, timed: &[String]) -> Result<Vec<String>, Error> {
-        let own = [&timed[..1], &timed[1..][self.channels.clone()]].concat();
+        let mut own = [&timed[..1], &timed[1..][self.channels.clone()]].concat();
+        for name in own[1..].iter_mut().filter(|_| self.lag > 0) {
+            *name = format!("change{}({name})", self.lag * self.run);
+        }
         let words = self.plan()?.columns().into_iter().map(|word| word.name(&own));
         let coordinates = words.chain(own[1..].iter().map(|name| format!("mean({name})")));
         let named = coordinates.zip(&self.thresholds).flat_map(|(name, thresholds)| {
             thresholds.iter().map(move |threshold| {
-                format!("share of {}-point windows with {name} > {threshold:.2e}", self.points)
+                format!(
+                    "share of {}-point windows with {name} > {threshold:.2e}",
+                    self.points * self.run
+                )
             })
         });
         Ok(named.collect())

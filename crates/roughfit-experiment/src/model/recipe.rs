@@ -18,9 +18,12 @@ const MAX_GROUP: usize = 12;
 /// Windows have at most this many lengths, and this many points.
 const WINDOW_LENGTHS: f64 = 14.0;
 const MAX_WINDOW: usize = 1 << 14;
+/// Long windows average runs of points, but keep this many runs in a window and in a series.
+const RUNS_IN_WINDOW: usize = 5;
+const RUNS_IN_SERIES: usize = 48;
 /// Thresholds come from at most this many paths.
 const SAMPLE_PATHS: usize = 256;
-/// A thread takes paths of about this many points at a time.
+/// A thread takes paths of about this many points at a time, but enough to fill the lanes.
 const TASK_POINTS: usize = 6000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,6 +85,43 @@ pub(super) fn moments(paths: BatchView<'_>) -> Vec<[f64; 2]> {
         .collect()
 }
 
+/// The banks for series of a usual `length`, and the thresholds that fit them into `budget`.
+fn choose_banks(channels: usize, length: f64, budget: usize) -> Result<(Vec<Bank>, usize), Error> {
+    let banks = |most: usize, window: usize| {
+        let run = ((window + RUNS_IN_WINDOW / 2) / RUNS_IN_WINDOW)
+            .min(length as usize / RUNS_IN_SERIES)
+            .max(1);
+        let points = (window + run / 2) / run;
+        // With few channels there is room for their changes too, which ignore slow drifts.
+        let lags = [0, points.div_ceil(3)].into_iter().take(if channels <= 2 { 2 } else { 1 });
+        // One or two segments have little to tell at greater depths.
+        let depth = move |group: usize| {
+            (if channels == 1 { 5 } else { depth_for(group) }).min(2 * points - 3)
+        };
+        lags.flat_map(move |lag| {
+            groups(channels, most).map(move |group| Bank {
+                depth: depth(group.len()),
+                channels: group,
+                run,
+                points,
+                lag,
+                thresholds: Vec::new(),
+            })
+        })
+    };
+    let coordinates =
+        |most| banks(most, RUNS_IN_WINDOW).map(|bank| bank.coordinates()).sum::<Result<usize, _>>();
+    // Smaller groups have fewer coordinates, which leaves room for several lengths.
+    let most = if coordinates(MAX_GROUP)? * 25 <= budget { MAX_GROUP } else { 1 };
+    let room = budget / coordinates(most)?;
+    let lengths = window_lengths(
+        length.min(MAX_WINDOW as f64),
+        ((room / 5) as f64).clamp(2.0, WINDOW_LENGTHS),
+    );
+    let thresholds = (room / lengths.len()).clamp(1, MAX_THRESHOLDS);
+    Ok((lengths.into_iter().flat_map(|window| banks(most, window)).collect(), thresholds))
+}
+
 impl Recipe {
     /// Chooses features for these series, about `budget` at most.
     pub fn fit(series: Series<'_>, budget: usize) -> Result<Self, Error> {
@@ -94,6 +134,11 @@ impl Recipe {
             levels: 0,
             banks: Vec::new(),
         };
+        Error::require(
+            recipe.moments.iter().flatten().all(|moment| moment.is_finite()),
+            "paths",
+            "are so large that their variance overflows",
+        )?;
         let d = recipe.channels();
         recipe.parts = (budget / 20 / d).min(length as usize).clamp(1, 64);
         let dyadic: usize = groups(d, MAX_GROUP)
@@ -102,28 +147,8 @@ impl Recipe {
         recipe.levels =
             (budget / 4 / dyadic + 1).ilog2().min(4).min((length as usize).ilog2().max(1)) as usize;
 
-        let bank = |channels: Range<usize>, points| Bank {
-            depth: depth_for(channels.len()),
-            channels,
-            points,
-            thresholds: Vec::new(),
-        };
-        let left = budget.saturating_sub(recipe.width()?) as f64;
-        // Smaller groups have fewer coordinates, which leaves room for several lengths.
-        let coordinates = |most| {
-            groups(d, most).map(|group| bank(group, 2).coordinates()).sum::<Result<usize, _>>()
-        };
-        let most = if coordinates(MAX_GROUP)? as f64 * 25.0 <= left { MAX_GROUP } else { 1 };
-        let coordinates = coordinates(most)? as f64;
-        let lengths = window_lengths(
-            length.min(MAX_WINDOW as f64),
-            (left / coordinates / 5.0).floor().clamp(2.0, WINDOW_LENGTHS),
-        );
-        let thresholds = ((left / coordinates) as usize / lengths.len()).clamp(1, MAX_THRESHOLDS);
-        recipe.banks = lengths
-            .into_iter()
-            .flat_map(|points| groups(d, most).map(move |group| bank(group, points)))
-            .collect();
+        let (banks, thresholds) = choose_banks(d, length, budget.saturating_sub(recipe.width()?))?;
+        recipe.banks = banks;
 
         let (count, sample) = (series.paths.len(), series.paths.len().min(SAMPLE_PATHS));
         let (paths, times) =
@@ -147,7 +172,9 @@ impl Recipe {
             (2..=MAX_WINDOW).contains(&bank.points)
                 && !bank.channels.is_empty()
                 && bank.channels.end <= self.channels()
-                && bank.depth <= 4
+                && bank.depth <= 5
+                && (1..=MAX_WINDOW).contains(&bank.run)
+                && bank.lag <= MAX_WINDOW
                 && bank.channels.len() <= MAX_GROUP
                 && bank.coordinates() == Ok(bank.thresholds.len())
                 && bank.thresholds.iter().all(|thresholds| thresholds.len() <= MAX_THRESHOLDS)
@@ -204,7 +231,7 @@ impl Recipe {
     /// As (path, feature).
     pub fn rows(&self, series: Series<'_>) -> Result<Vec<f64>, Error> {
         let (width, block) =
-            (self.width()?, (TASK_POINTS / (self.length as usize).max(1)).clamp(1, 32));
+            (self.width()?, (TASK_POINTS / (self.length as usize).max(1)).clamp(8, 32));
         let mut x = zeroed(&[series.paths.len(), width])?;
         for_each(
             series.blocks(block).zip(x.chunks_mut(block * width)),

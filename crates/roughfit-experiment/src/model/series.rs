@@ -50,7 +50,7 @@ impl<'a> Series<'a> {
 
     pub(super) fn check(&self) -> Result<(), Error> {
         let (check_count, d) = (roughfit_path::Error::check_count, self.paths.channels());
-        check_count("channel names", d, self.channels.len())?;
+        check_count("channels", self.channels.len(), d)?;
         let points = self.paths.values().len() / d;
         check_count("time stamps", points, self.times.map_or(points, <[f64]>::len))?;
         Ok(self.paths.check_finite()?)

@@ -17,7 +17,7 @@ const LEADING_FEATURES: usize = 12;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Method {
     /// Ridge on pooled sliding log signatures, dyadic signatures and a coarse profile of each
-    /// series. For numbers, simpler models compete with it by their leave-one-out errors.
+    /// series. Simpler models compete with it by their leave-one-out errors.
     #[default]
     Auto,
     /// The signature of each whole path.
@@ -154,36 +154,36 @@ impl Candidate {
         let recipe = Recipe::fit(series, budget)?;
         let description = "pooled sliding log signatures, dyadic signatures and a profile";
         let mut best = Self::ridge(description, Features::Recipe(recipe.clone()), series, y)?;
-        if y.columns() > 1 {
-            return Ok(best);
-        }
+        // A class's squared error only stands in for accuracy, so it must show a clear gain.
+        let margin = if y.columns() > 1 { 0.8 } else { 1.0 };
+        best.error *= margin;
         let mut consider = |other: Result<Self, Error>| {
             // A simpler model that overflows or does not fit in memory just drops out.
             if let Some(other) = other.ok().filter(|other| other.error < best.error) {
                 best = other;
             }
         };
-        consider(Self::ridge(
-            "dyadic signatures and a profile",
-            Features::Recipe(recipe.simplified(true)),
-            series,
-            y,
-        ));
-        consider(Self::ridge(
-            "a profile of means",
-            Features::Recipe(recipe.simplified(false)),
-            series,
-            y,
-        ));
-        let letters = (series.paths.channels() + 1) as f64;
-        for depth in (2..=6).filter(|&depth| letters.powi(depth as i32) <= y.rows().min(500) as f64)
+
+        for (description, dyadic) in
+            [("dyadic signatures and a profile", true), ("a profile of means", false)]
         {
-            let transforms = vec![Transform::Time, Transform::BasePoint];
-            consider(Self::fit(
-                &Method::Signature { depth, log: false, transforms, least_squares: false },
+            consider(Self::ridge(
+                description,
+                Features::Recipe(recipe.simplified(dyadic)),
                 series,
                 y,
             ));
+        }
+        let letters = (series.paths.channels() + 1) as f64;
+        for depth in (2..=6).filter(|&depth| letters.powi(depth as i32) <= y.rows().min(500) as f64)
+        {
+            for transforms in [vec![Transform::Time], vec![Transform::Time, Transform::BasePoint]] {
+                consider(Self::fit(
+                    &Method::Signature { depth, log: false, transforms, least_squares: false },
+                    series,
+                    y,
+                ));
+            }
         }
         Ok(best)
     }

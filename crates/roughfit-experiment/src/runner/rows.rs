@@ -149,8 +149,8 @@ impl Runner {
         paths: &[usize],
         counts: &mut Counts,
     ) -> Result<Vec<Option<f64>>, Error> {
-        let mut columns = vec![&run.terminal];
-        columns.extend(run.statistics.iter().flat_map(|all| [&all.mean, &all.min, &all.max]));
+        let columns =
+            [&run.terminal, &run.statistics.mean, &run.statistics.min, &run.statistics.max];
         let evaluate = |formula: &Formula| {
             formula.evaluate(paths.len(), |row, variable| {
                 columns[variable / self.states][row * self.states + variable % self.states]

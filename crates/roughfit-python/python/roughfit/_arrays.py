@@ -38,8 +38,24 @@ def floats(values: Any, dtype: DTypeLike | None = None) -> Array:
         dtype = np.float32 if array.dtype.kind == "f" and array.itemsize == 4 else np.float64
     array = np.asarray(array, dtype, order="C")
     if type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(values), np.nan, array).astype(dtype)
+        return np.where(values.mask, np.nan, array).astype(dtype)
     return array if array.flags.aligned else array.copy()
+
+
+def column_names(data: Any) -> list[str] | None:
+    """The names of a frame's columns, or those that the frames of a list share."""
+    frames = data if isinstance(data, list | tuple) else [data]
+    found = {tuple(frame.columns) for frame in frames if hasattr(frame, "columns")}
+    if len(found) > 1:
+        raise ValueError("the frames must have the same columns in the same order")
+    names = list(found.pop()) if found else []
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
+def check_columns(data: Any, fitted: list[str] | None) -> None:
+    """Refuses frames whose columns are not those that were fitted."""
+    if fitted and (names := column_names(data)) and names != fitted:
+        raise ValueError(f"expected the columns {fitted}, in that order, not {names}")
 
 
 def numbers(values: ArrayLike) -> list[float]:
@@ -49,7 +65,7 @@ def numbers(values: ArrayLike) -> list[float]:
 
 def steps(transforms: Transforms) -> list[str | tuple[str, list[float]]]:
     """Transforms as the native part takes them."""
-    listed = [transforms] if isinstance(transforms, str) else transforms
+    listed = [transforms] if isinstance(transforms, str) else transforms or ()
     return [step if isinstance(step, str) else (step[0], numbers(step[1])) for step in listed]
 
 
@@ -74,18 +90,21 @@ class Paths(NamedTuple):
         cls, paths: PathsLike, transforms: Transforms = (), dtype: DTypeLike | None = None
     ) -> "Paths":
         """Reads an array or a list of arrays, and transforms it."""
-        items: Any = paths
+        items: Any = getattr(paths, "paths", paths)
+        paths = items
         if type(paths) is not np.ndarray or paths.dtype == object:
             items = getattr(paths, "values", paths) if getattr(paths, "ndim", 0) == 1 else paths
             is_list = isinstance(items, list | tuple) or getattr(items, "dtype", None) == np.dtype(
                 object
             )
             if is_list and len(items) and np.ndim(items[0]) == 2 and getattr(items, "ndim", 1) == 1:
+                column_names(list(items))
                 return cls._of_list([floats(path, dtype) for path in items]).transformed(transforms)
         values = floats(items, dtype)
         if values.ndim < 2:
             raise ValueError(
-                f"paths need shape (..., points, channels), not {values.shape}; for one channel, use x[:, None]"
+                f"paths need shape (..., points, channels), not {values.shape}; "
+                "for one channel, use x[:, None]"
             )
         return cls(values, None).transformed(transforms)
 
@@ -109,7 +128,7 @@ class Paths(NamedTuple):
 
     def transformed(self, transforms: Transforms, cotangent: "Paths | None" = None) -> "Paths":
         """These paths transformed or, given a cotangent of that shape, its gradient."""
-        if len(transforms) == 0:
+        if not transforms:
             return cotangent or self
         values, points, channels = _native.transform(self, steps(transforms), cotangent)
         if self.offsets is None:

@@ -32,6 +32,7 @@ def read(
     time: str | None = None,
     target: str | None = None,
     channels: Sequence[str] | None = None,
+    header: bool | None = None,
     layout: str | None = None,
     dates: str | None = None,
     decimal: str | None = None,
@@ -42,7 +43,7 @@ def read(
     Missing values take the one before them, and a warning counts them.
     """
     names = [id, time, target, layout, dates, decimal, axes]
-    found = _native.read(file, targets, None if channels is None else list(channels), names)
+    found = _native.read(file, targets, None if channels is None else list(channels), header, names)
     ids, own_channels, notes = found["text"]
     for note in notes:
         warnings.warn(f"{file}: {note}", stacklevel=2)

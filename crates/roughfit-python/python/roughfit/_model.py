@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, Paths, PathsLike, Transforms, numbers, steps, whole
+from ._arrays import Array, Paths, PathsLike, Transforms, column_names, numbers, steps, whole
 from ._files import Dataset
 
 
@@ -21,13 +21,8 @@ def _series(
         times = None if data.times is None else np.concatenate(data.times, dtype=np.float64)
         return Paths.of(data.paths, dtype=np.float64), data.channels, times
     paths = Paths.of(data, dtype=np.float64)
-    frames = list(data) if isinstance(data, list | tuple) else [data]
-    columns = [list(getattr(frame, "columns", [])) for frame in frames]
-    if any(own != columns[0] for own in columns):
-        raise ValueError("the frames must have the same columns in the same order")
-    if columns[0] and all(isinstance(column, str) for column in columns[0]):
-        names = columns[0]
-    return paths, names or [f"x{number + 1}" for number in range(paths.channels)], None
+    usual = [f"x{number + 1}" for number in range(paths.channels)]
+    return paths, column_names(data) or names or usual, None
 
 
 class Model:
@@ -64,7 +59,14 @@ class Model:
         values = np.asarray(targets)
         if values.ndim != 1:
             raise ValueError(f"the targets need shape (paths,), not {values.shape}")
-        is_text = values.dtype.kind in "USb" or any(isinstance(value, str) for value in values[:1])
+        is_text = values.dtype.kind in "USb" or any(isinstance(value, str) for value in values)
+        if is_text and values.dtype == object:
+            for index, value in enumerate(values):
+                if not isinstance(value, str):
+                    raise ValueError(f"target {index} is {value!r}, but others are text")
+        series = _series(data)
+        if not series[0].batch:
+            raise ValueError("the paths need shape (paths, points, channels); try X[:, :, None]")
         usual: Sequence[str] = ["time", "base-point"] if model == "kernel" else ["time"]
         method = (
             model,
@@ -75,7 +77,7 @@ class Model:
         )
         return cls(
             _native.Model.fit(
-                _series(data), values.astype(str).tolist() if is_text else numbers(values), method
+                series, values.astype(str).tolist() if is_text else numbers(values), method
             )
         )
 
@@ -87,9 +89,9 @@ class Model:
         channel: str | None = None,
         window: int | None = None,
     ) -> tuple["Model", dict[str, float]]:
-        """Fits a forecast of one channel of one (points, channels) series, ``horizon`` points ahead.
+        """Fits a forecast of one channel of one (points, channels) series, ``horizon`` ahead.
 
-        Also returns the MSE on the last fifth, as "mse", beside the naive forecast's, as "naive_mse".
+        Also returns the last fifth's "mse", beside the naive forecast's "naive_mse".
         """
         series = _series(data)
         if channel is None and len(series[1]) > 1:

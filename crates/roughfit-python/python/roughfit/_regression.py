@@ -1,15 +1,14 @@
 """Linear regression, with scikit-learn's method names."""
 
 import copy
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, floats, numbers, whole
+from ._arrays import Array, check_columns, column_names, floats, numbers, whole
 
-_Self = TypeVar("_Self", bound="_Linear")
 _Parameters = tuple[list[float], list[float]]
 
 
@@ -35,6 +34,11 @@ class _Linear:
     #: (features,) or, for a 2-D y, (targets, features)
     coef_: Array
     intercept_: Any
+    _columns: list[str] | None = None
+
+    def _fitted_features(self, X: ArrayLike) -> Array:
+        self._columns = column_names(X)
+        return _features(X)
 
     @staticmethod
     def _shaped(parameters: _Parameters, flat: bool) -> tuple[Array, Any]:
@@ -47,6 +51,7 @@ class _Linear:
         """Maps (rows, features) to (rows,) or (rows, targets)."""
         if not hasattr(self, "coef_"):
             raise ValueError("fit this model first")
+        check_columns(X, self._columns)
         values = _native.predict(
             _features(X), np.atleast_2d(floats(self.coef_, np.float64)), numbers(self.intercept_)
         )
@@ -81,7 +86,7 @@ class LeastSquares(_Linear):
     ) -> "LeastSquares":
         """Fits y, of shape (rows,) or (rows, targets), on X, of shape (rows, features)."""
         solved = _native.least_squares(
-            _features(X), _targets(y), _weights(sample_weight), self.fit_intercept
+            self._fitted_features(X), _targets(y), _weights(sample_weight), self.fit_intercept
         )
         return self._take(solved, np.ndim(y) == 1)
 
@@ -99,7 +104,8 @@ class LeastSquares(_Linear):
 class StreamingLeastSquares:
     """Least squares from blocks of rows, in memory that does not grow with them.
 
-    >>> first, second = StreamingLeastSquares().push([[0], [1]], [1, 3]), StreamingLeastSquares().push([[2]], [5])
+    >>> first = StreamingLeastSquares().push([[0], [1]], [1, 3])
+    >>> second = StreamingLeastSquares().push([[2]], [5])
     >>> first.merge(second).solve().coef_.round(9).tolist()
     [2.0]
     """
@@ -156,7 +162,7 @@ class _Penalised(_Linear):
 
 
 class RidgeCV(_Penalised):
-    """Minimises ``|y - intercept - X b|**2 + alpha |b|**2``, for the alpha best by exact leave-one-out.
+    """Minimises ``|y - intercept - X b|**2 + alpha |b|**2``, choosing alpha by leave-one-out.
 
     Given ``alphas`` act on the columns as they are. Without them, the columns are standardised and
     the alphas follow the data. ``standardize`` overrides either.
@@ -164,7 +170,10 @@ class RidgeCV(_Penalised):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "RidgeCV":
         """Fits y, of shape (rows,) or (rows, targets), on X, of shape (rows, features)."""
-        self._take(_native.ridge(_features(X), _targets(y), *self._penalties()), np.ndim(y) == 1)
+        self._take(
+            _native.ridge(self._fitted_features(X), _targets(y), *self._penalties()),
+            np.ndim(y) == 1,
+        )
         return self
 
 
@@ -188,7 +197,11 @@ class ElasticNetCV(_Penalised):
     def fit(self, X: ArrayLike, y: ArrayLike) -> "ElasticNetCV":
         """Fits y, of shape (rows,), on X, of shape (rows, features)."""
         chosen = _native.elastic_net(
-            _features(X), _targets(y), self._penalties(), self.l1_ratio, whole(self.cv, "cv")
+            self._fitted_features(X),
+            _targets(y),
+            self._penalties(),
+            self.l1_ratio,
+            whole(self.cv, "cv"),
         )
         self._take(chosen, np.ndim(y) == 1)
         return self

@@ -81,7 +81,7 @@ class Sde:
         bound: float | None = None,
         first: int = 0,
     ) -> Run:
-        """Simulates paths ``first`` to ``first + paths``. A path depends only on the seed and its index.
+        """Simulates paths ``first`` to ``first + paths``. Each depends on the seed and its index.
 
         ``keep`` is "terminal", "paths", or a number k for every kth point. ``scheme`` is "euler",
         "tamed-euler", "heun", "milstein", "sra1" or "wong-zakai"; the default suits the equation.

@@ -106,7 +106,7 @@ def prefix_signatures(
 ) -> PerPath:
     """The signature up to each point but the first: (..., points - 1, width).
 
-    With a ``basis``, here and in the other windows, the log signature. A list of paths gives a list.
+    A ``basis``, here and in the other windows, gives log signatures. A list of paths gives a list.
     """
     return _windows(Paths.of(paths, transforms), depth, basis, "prefixes")
 

@@ -8,8 +8,8 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import dask
 import numpy as np
+from dask.delayed import delayed
 
 from . import _native
 from ._arrays import Transforms, whole
@@ -25,7 +25,7 @@ def _compute(parts: list[Any], merge: Callable[[Any, Any], Any], client: Any) ->
         raise ValueError("there are no partitions")
     while len(parts) > 1:
         pairs = zip(parts[::2], parts[1::2], strict=False)
-        parts = [dask.delayed(merge)(*pair) for pair in pairs] + parts[len(parts) // 2 * 2 :]
+        parts = [delayed(merge)(*pair) for pair in pairs] + parts[len(parts) // 2 * 2 :]
     return parts[0].compute(scheduler=client)
 
 
@@ -42,7 +42,7 @@ def run(experiment: Experiment, client: Any = None, *, partitions: int = 32) -> 
     paths = whole(experiment.simulation["paths"], "paths")
     count = min(whole(partitions, "partitions"), paths)
     parts = [
-        dask.delayed(_run_range)(experiment, k * paths // count, (k + 1) * paths // count)
+        delayed(_run_range)(experiment, k * paths // count, (k + 1) * paths // count)
         for k in range(count)
     ]
     return outcome_of(
@@ -81,6 +81,6 @@ def fit(
         rows = own[0].chunks[0]
         arrays = [da.asarray(array) for array in own]
         own = [array.rechunk((rows, *array.shape[1:])).to_delayed().ravel() for array in arrays]
-    parts = [dask.delayed(_fold)(*part, depth, transforms) for part in zip(*own, strict=True)]
+    parts = [delayed(_fold)(*part, depth, transforms) for part in zip(*own, strict=True)]
     state: StreamingLeastSquares = _compute(parts, StreamingLeastSquares.merge, client)
     return state.solve()

@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from . import _native
-from ._arrays import Array, Paths, Transforms, floats, steps
+from ._arrays import Array, Paths, Transforms, check_columns, column_names, floats, steps
 from ._model import Model
 from ._signature import log_signature, plan_for, signature
 
@@ -45,13 +45,15 @@ class SignatureFeatures(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> "SignatureFeatures":
         """Learns only the number of channels."""
-        self.n_channels_ = Paths.of(_with_channels(X)).channels
+        paths = _with_channels(X)
+        self.n_channels_, self.channel_names_ = Paths.of(paths).channels, column_names(paths)
         return self
 
     def transform(self, X: Any) -> Array:
         """A row for each series."""
         check_is_fitted(self)
         paths = _with_channels(X)
+        check_columns(paths, self.channel_names_)
         if len(paths) and np.shape(paths[0])[-1] != self.n_channels_:
             raise ValueError(
                 f"expected {self.n_channels_} channels, found {np.shape(paths[0])[-1]}"
@@ -67,7 +69,7 @@ class SignatureFeatures(TransformerMixin, BaseEstimator):
         names = (
             [str(name) for name in input_features]
             if is_named
-            else [f"x{i + 1}" for i in range(self.n_channels_)]
+            else self.channel_names_ or [f"x{i + 1}" for i in range(self.n_channels_)]
         )
         names = _native.channel_names(names, steps(self.transforms))
         columns = plan_for(len(names), self.depth, self.basis).columns()

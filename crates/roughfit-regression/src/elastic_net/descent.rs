@@ -32,10 +32,12 @@ impl<'a> Descent<'a> {
             return Err(Error::Overflow);
         }
         let gram = match x.nrows() >= x.ncols() {
-            true => dense::gram(x)?
-                .col_iter()
-                .map(|column| dense::contiguous(column).to_vec())
-                .collect(),
+            true => {
+                let lower = dense::gram(x)?;
+                (0..x.ncols())
+                    .map(|j| (0..x.ncols()).map(|i| lower[(i.max(j), i.min(j))]).collect())
+                    .collect()
+            }
             false => vec![Vec::new(); x.ncols()],
         };
         Ok(Self {

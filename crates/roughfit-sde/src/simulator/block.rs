@@ -1,7 +1,7 @@
 //! Simulating one row of paths.
 
 use roughfit_compute::simd::{f64x8, prelude::*};
-use roughfit_compute::{Number, vectorized};
+use roughfit_compute::{LANES, Lanes, Number, lanes_to_rows, vectorized};
 
 use super::Simulator;
 use crate::expression::{Row, WIDTH};
@@ -28,7 +28,7 @@ pub(super) struct Scratch {
     driver: Vec<Row>,
     /// Points of the solution and of the driver that wait to be written, as (point, channel).
     gathered: [Vec<Row>; 2],
-    part: Vec<roughfit_compute::Lanes>,
+    part: Vec<Lanes>,
 }
 
 impl Simulator {
@@ -60,11 +60,12 @@ impl Simulator {
             self.source.fill(&mut scratch.stream, step, &mut rows[stepper.inputs.clone()]);
             stepper.program.run(rows);
             let sums = if gap.is_some() { &mut scratch.driver[1..] } else { &mut [] };
-            if !self.accept(rows, sums) {
-                for lane in 0..WIDTH {
-                    let Some(failure) = self.failure(rows, lane) else { continue };
+            let failed = self.accept(rows, sums);
+            if failed != 0 {
+                for lane in (0..WIDTH).filter(|lane| failed >> lane & 1 == 1) {
                     if out.status.get(lane) == Some(&Status::Completed) {
-                        out.status[lane] = failure(self.source.time(out.paths[lane], step + 1));
+                        out.status[lane] =
+                            self.failure(rows, lane, self.source.time(out.paths[lane], step + 1));
                         reached[lane] = kept;
                     }
                     // A failed path restarts unseen, so that it does not fail at every step.
@@ -100,21 +101,24 @@ impl Simulator {
         times
     }
 
-    /// Moves to the new values, and tells whether all paths are still sound.
-    fn accept(&self, rows: &mut [Row], noise_sums: &mut [Row]) -> bool {
+    /// Moves to the new values, and returns a bit for each path that has failed.
+    fn accept(&self, rows: &mut [Row], noise_sums: &mut [Row]) -> u64 {
         let stepper = &self.stepper;
         vectorized!(simd => {
-            let bound = f64x8::splat(simd, self.bound);
-            let mut sound = bound.simd_le(bound);
+            let (bound, mut failed) = (f64x8::splat(simd, self.bound), 0);
+            let mut sound = [bound.simd_le(bound); WIDTH / LANES];
             for &row in &stepper.proposals {
-                for part in &rows[row].0 {
-                    sound &= part.vector(simd).abs().simd_le(bound);
+                for (sound, part) in sound.iter_mut().zip(&rows[row].0) {
+                    *sound &= part.vector(simd).abs().simd_le(bound);
                 }
             }
             for &row in &stepper.margins {
-                for part in &rows[row].0 {
-                    sound &= part.vector(simd).simd_ge(0.0);
+                for (sound, part) in sound.iter_mut().zip(&rows[row].0) {
+                    *sound &= part.vector(simd).simd_ge(0.0);
                 }
+            }
+            for (part, sound) in sound.into_iter().enumerate() {
+                failed |= (!sound).to_bitmask() << (part * LANES);
             }
             for (sum, increment) in noise_sums.iter_mut().zip(&rows[stepper.inputs.start..]) {
                 for (sum, increment) in sum.0.iter_mut().zip(increment.0) {
@@ -124,23 +128,17 @@ impl Simulator {
             for &(row, new) in &stepper.updates {
                 rows[row] = rows[new];
             }
-            sound.all_true()
+            failed
         })
     }
 
-    #[inline]
-    fn failure(&self, rows: &[Row], lane: usize) -> Option<fn(f64) -> Status> {
-        let proposals = || self.stepper.proposals.iter().map(|&row| rows[row][lane]);
-        let mut margins = self.stepper.margins.iter().map(|&row| rows[row][lane]);
-        let undefined = proposals().any(f64::is_nan);
-        if proposals().any(|y| y.abs() > self.bound)
-            || (undefined && self.stepper.margins.is_empty())
-        {
-            Some(|time| Status::Exploded { time })
-        } else if undefined || margins.any(|margin| margin < 0.0 || margin.is_nan()) {
-            Some(|time| Status::LeftDomain { time })
+    /// A NaN comes from outside the domain if there is one, and otherwise from an overflow.
+    fn failure(&self, rows: &[Row], lane: usize, time: f64) -> Status {
+        let is_large = self.stepper.proposals.iter().any(|&row| rows[row][lane].abs() > self.bound);
+        if is_large || self.stepper.margins.is_empty() {
+            Status::Exploded { time }
         } else {
-            None
+            Status::LeftDomain { time }
         }
     }
 
@@ -164,10 +162,10 @@ impl Simulator {
             let start = kept * (per_path / self.kept_points()) - gathered.len();
             let mut targets: Vec<_> =
                 values.chunks_mut(per_path).map(|path| &mut path[start..]).collect();
-            for (part, targets) in targets.chunks_mut(roughfit_compute::LANES).enumerate() {
+            for (part, targets) in targets.chunks_mut(LANES).enumerate() {
                 scratch.part.clear();
                 scratch.part.extend(gathered.iter().map(|row| row.0[part]));
-                roughfit_compute::lanes_to_rows(&scratch.part, targets);
+                lanes_to_rows(&scratch.part, targets);
             }
             gathered.clear();
         }
@@ -180,7 +178,11 @@ impl Simulator {
         };
         for (index, &(row, _)) in self.stepper.updates.iter().enumerate() {
             let (summary, state) = (index / states, index % states);
-            let count = if summary == 1 { (self.steps + 1) as f64 } else { 1.0 };
+            let count = if summary == 1 && self.stepper.tracked[0] == 0 {
+                (self.steps + 1) as f64
+            } else {
+                1.0
+            };
             for (lane, status) in out.status.iter().enumerate() {
                 let value =
                     if *status == Status::Completed { rows[row][lane] / count } else { f64::NAN };

@@ -100,7 +100,7 @@ fn leaves<S: Simd, const LEAVES: usize>(
     }
     let letters = job.leaf_letter as usize..job.leaf_letter as usize + LEAVES;
     let (xs, xs_bar) = (&block.channels[letters.clone()], &mut increments_bar[letters]);
-    for part in 0..LANES / S::f64s::LEN {
+    for part in (0..LANES / S::f64s::LEN).take_while(|part| part * S::f64s::LEN < block.lanes) {
         let lane = part * S::f64s::LEN;
         let mut weights = [S::f64s::splat(simd, 0.0); LEAVES];
         for leaf in 0..LEAVES {

@@ -1,5 +1,6 @@
 //! The forward recurrence on one block of steps.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use roughfit_compute::simd::{f64x8, prelude::*};
@@ -17,11 +18,32 @@ pub(super) struct Stack {
     width: usize,
 }
 
+thread_local! {
+    /// Clearing a new stack takes longer than a short path does, so a thread keeps its last two.
+    static SPARE: RefCell<Vec<Vec<Series>>> = const { RefCell::new(Vec::new()) };
+}
+
+impl Drop for Stack {
+    fn drop(&mut self) {
+        let series = std::mem::take(&mut self.series);
+        // This fails only while the thread ends.
+        _ = SPARE.try_with(|spare| {
+            let mut spare = spare.borrow_mut();
+            if spare.len() < 2 && !series.is_empty() {
+                spare.push(series);
+            }
+        });
+    }
+}
+
 impl Stack {
     pub fn prepare(&mut self, depth: usize) {
         if self.width != depth + 1 {
             self.width = depth + 1;
-            self.series = vec![[Lanes::default(); BLOCK + 1]; self.width * self.width];
+            if self.series.is_empty() {
+                self.series = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
+            }
+            self.series.resize(self.width * self.width, [Lanes::default(); BLOCK + 1]);
             for r in 1..=depth {
                 self.series[r - 1].fill(Lanes::splat(inverse_factorial(r)));
             }
@@ -182,7 +204,7 @@ fn tip_lanes<S: Simd, V: SimdFloat<S, Element = f64>, const LEAVES: usize>(
     let (slot, parent) = (job.slot as usize, &parent[..2]);
     let own_xs = &block.channels[job.letter as usize];
     let xs = &block.channels[job.leaf_letter as usize..][..LEAVES];
-    for part in 0..LANES / V::LEN {
+    for part in (0..LANES / V::LEN).take_while(|part| part * V::LEN < block.lanes) {
         let lane = part * V::LEN;
         let mut sum: V = state[slot].load(simd, lane);
         let leaves = &mut state[job.leaf_slot as usize..][..LEAVES];

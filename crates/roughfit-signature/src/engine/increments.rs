@@ -23,6 +23,8 @@ pub(super) fn blocks(steps: usize, series: usize) -> impl Iterator<Item = Range<
 pub(super) struct Block<'a> {
     /// The increments of each channel.
     pub channels: &'a [Series],
+    /// Lanes from this one on hold no path, and may be skipped.
+    pub lanes: usize,
     steps: usize,
 }
 
@@ -37,6 +39,7 @@ impl Block<'_> {
 #[derive(Default)]
 pub(super) struct Increments {
     channels: Vec<Series>,
+    lanes: usize,
     steps: usize,
     /// Where each value of a block, counted by (step, channel), lies in the flattened series.
     cells: Vec<u32>,
@@ -44,7 +47,7 @@ pub(super) struct Increments {
 
 impl Increments {
     pub fn block(&self) -> Block<'_> {
-        Block { channels: &self.channels, steps: self.steps }
+        Block { channels: &self.channels, lanes: self.lanes, steps: self.steps }
     }
 
     /// Makes room for a block that the caller fills.
@@ -54,13 +57,14 @@ impl Increments {
             let cell = |index: usize| (index % channels * (BLOCK + 1) + index / channels) as u32;
             self.cells = (0..BLOCK * channels).map(cell).collect();
         }
-        self.steps = steps;
+        (self.steps, self.lanes) = (steps, LANES);
         &mut self.channels
     }
 
     /// Loads some steps of each path. Past its end, a path stands still.
     pub fn load<T: Real>(&mut self, paths: &[&[T]], d: usize, steps: Range<usize>) {
         self.resize(d, steps.len());
+        self.lanes = paths.len();
         let (out, cells) = (self.channels.as_flattened_mut(), &self.cells[..steps.len() * d]);
         let rest = |lane: usize| {
             let path = paths.get(lane).and_then(|path| path.get(steps.start * d..));
@@ -74,10 +78,13 @@ impl Increments {
                 load_squares(simd, rows, d, &cells.as_chunks().0[..squares], out, first);
             }
             if 4 * squares < cells.len() {
+                for &cell in &cells[4 * squares..] {
+                    out[cell as usize].store(first, f64x4::splat(simd, 0.0));
+                }
                 for (row, lane) in rows.into_iter().zip(first..) {
-                    for (index, &cell) in cells.iter().enumerate().skip(4 * squares) {
-                        let step = row.get(index + d).map(|to| to.to_f64() - row[index].to_f64());
-                        out[cell as usize].0[lane] = step.unwrap_or(0.0);
+                    let ends = row.iter().zip(row.get(d..).unwrap_or_default());
+                    for (&cell, (from, to)) in cells.iter().zip(ends).skip(4 * squares) {
+                        out[cell as usize].0[lane] = to.to_f64() - from.to_f64();
                     }
                 }
             }

@@ -16,8 +16,10 @@ const CACHED_SLOTS: f64 = 1.5e5;
 /// Cycles to recover a word from others, and (amortised over calls) to find its rule.
 const RECOVERY: f64 = 25.0;
 const RULE_SEARCH: f64 = 60.0;
+/// Up to this many words, finding the rules takes under a millisecond, once.
+const FREE_SEARCH: f64 = 1500.0;
 /// Cycles to set up the buffers of one group of pieces for a gradient.
-const GRADIENT_BUFFERS: f64 = 4e4;
+const GRADIENT_BUFFERS: f64 = 1e4;
 /// A gradient keeps each piece's signature, so it makes no more groups than this.
 const MAX_GRADIENT_GROUPS: usize = 16;
 
@@ -161,7 +163,7 @@ fn per_group(slots: usize) -> f64 {
 /// Multiplying the tensors of eight pieces.
 fn joining(shape: Shape) -> f64 {
     let depth = shape.depth() as f64;
-    LANES as f64 * (0.5 * depth * shape.size() as f64 + 30.0 * depth * depth)
+    LANES as f64 * (0.5 * depth * shape.size() as f64 + 15.0 * depth * depth)
 }
 
 /// Enough groups to keep pieces short. When paths are too few to fill the cores, more groups
@@ -200,7 +202,7 @@ fn plan(engine: &Engine, steps: &[usize], gradient: bool) -> Schedule {
         (recovered / size) * step * (1.0 - 1.1 / depth - 0.25 / d).max(0.0)
     };
     let total = steps.iter().map(|&steps| steps as f64).sum::<f64>() / LANES as f64;
-    let may_reduce = total * saving > RULE_SEARCH * size;
+    let may_reduce = size <= FREE_SEARCH || total * saving > RULE_SEARCH * size;
     let run = |steps: usize| {
         let gain = steps as f64 * saving - recovery;
         let reduced = may_reduce && gain > 0.0;

@@ -120,7 +120,7 @@ fn run<S: Simd, const CHANNELS: usize, const DEPTH: usize>(
     let size = const { (CHANNELS.pow(DEPTH as u32 + 1) - CHANNELS) / (CHANNELS - 1) };
     let (state, steps) = (&mut state[..size], block.steps().end);
     for first in (0..steps).step_by(STEPS) {
-        for lane in (0..LANES).step_by(S::f64s::LEN) {
+        for lane in (0..LANES).step_by(S::f64s::LEN).take_while(|&lane| lane < block.lanes) {
             let mut xs = [[zero; CHANNELS]; STEPS];
             // `stacks[k][length][r]` is `G_r` at step `first + k`.
             let mut stacks = [[[zero; MAX_DEPTH + 1]; MAX_DEPTH + 1]; STEPS];

@@ -1,0 +1,1 @@
+"""Benchmarks of roughfit beside its peers."""
