@@ -105,7 +105,7 @@ impl Series {
 /// ```
 pub fn bar_chart(bars: &[(String, f64)], label: &str) -> String {
     let chart = BarPlot::new()
-        .with_bars(bars.iter().rev().cloned().collect())
+        .with_bars(bars.iter().rev().cloned())
         .with_color(COLOURS[0])
         .with_horizontal(true);
     let plots = vec![Plot::Bar(chart)];

@@ -18,6 +18,9 @@ PerPath: TypeAlias = Any
 Transforms: TypeAlias = Sequence[str | tuple[str, ArrayLike]]
 
 
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+
+
 def whole(value: Any, name: str) -> int:
     """A count that the native part can hold."""
     try:
@@ -79,6 +82,12 @@ def to_json(value: Any) -> str:
         raise ValueError(f"settings must be finite numbers: {value}") from None
 
 
+def _is_ready(paths: Array) -> bool:
+    """A quick test for the usual input, where a microsecond counts."""
+    flags = paths.flags
+    return paths.dtype in _FLOATS and paths.ndim > 1 and flags.c_contiguous and flags.aligned
+
+
 class Paths(NamedTuple):
     """Values as (..., point, channel), and each path's offset if they came as a list."""
 
@@ -90,6 +99,8 @@ class Paths(NamedTuple):
         cls, paths: PathsLike, transforms: Transforms = (), dtype: DTypeLike | None = None
     ) -> "Paths":
         """Reads an array or a list of arrays, and transforms it."""
+        if type(paths) is np.ndarray and dtype is None and _is_ready(paths):
+            return cls(paths, None).transformed(transforms)
         items: Any = getattr(paths, "paths", paths)
         paths = items
         if type(paths) is not np.ndarray or paths.dtype == object:

@@ -1,6 +1,7 @@
 """Signatures of paths and of their windows, and their gradients."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,12 +10,13 @@ from . import _native
 from ._arrays import Array, Paths, PathsLike, PerPath, Transforms, floats, numbers, split, whole
 
 
+@lru_cache(maxsize=4, typed=True)
 def plan_for(channels: int, depth: int, basis: str | None) -> _native.Plan:
     return _native.Plan(whole(channels, "channels"), whole(depth, "depth"), basis)
 
 
 def _rows(plan: _native.Plan, paths: Paths) -> Array:
-    return plan.along(paths, "whole", 0, 0)[0].reshape(*paths.batch, plan.width)
+    return plan.along(paths, "whole", 0, 0)[0].reshape((*paths.batch, plan.width))
 
 
 def _windows(

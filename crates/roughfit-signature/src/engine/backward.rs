@@ -25,7 +25,7 @@ impl Adjoint {
     pub fn retreat(&mut self, trie: &Trie, walker: &mut Walker) {
         let block = walker.increments.block();
         self.stack.prepare(trie.depth);
-        self.increments.clear();
+        self.increments.iter_mut().for_each(|series| series[block.steps()].fill(Lanes::default()));
         self.increments.resize(trie.channels, [Lanes::default(); BLOCK + 1]);
         vectorized!(simd => for index in 0..=trie.jobs.len() {
             let job = trie.jobs.get(index);

@@ -54,8 +54,11 @@ impl Increments {
     pub fn resize(&mut self, channels: usize, steps: usize) -> &mut [Series] {
         if self.channels.len() != channels {
             self.channels = vec![[Lanes::default(); BLOCK + 1]; channels];
-            let cell = |index: usize| (index % channels * (BLOCK + 1) + index / channels) as u32;
-            self.cells = (0..BLOCK * channels).map(cell).collect();
+            self.cells.clear();
+            for step in 0..BLOCK {
+                self.cells
+                    .extend((0..channels).map(|channel| (channel * (BLOCK + 1) + step) as u32));
+            }
         }
         (self.steps, self.lanes) = (steps, LANES);
         &mut self.channels
@@ -71,7 +74,9 @@ impl Increments {
             path.unwrap_or_default()
         };
         vectorized!(simd => for first in (0..LANES).step_by(4) {
-            let rows = [rest(first), rest(first + 1), rest(first + 2), rest(first + 3)];
+            // A spare lane beside a path repeats it, which keeps the fast route open.
+            let beside = |lane: usize| rest(if lane < paths.len() { lane } else { first });
+            let rows = [rest(first), beside(first + 1), beside(first + 2), beside(first + 3)];
             let shortest = rows.iter().fold(usize::MAX, |len, row| len.min(row.len()));
             let squares = cells.len().min(shortest.saturating_sub(d)) / 4;
             if squares > 0 {

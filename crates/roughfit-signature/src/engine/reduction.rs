@@ -187,7 +187,7 @@ impl Reduction {
                 let below = sum.abs().simd_lt(floor);
                 // A coefficient may be near zero by chance, but not in most lanes at once.
                 let lost = below.any_true() && match sample {
-                    Sample::Paths => 2 * below.to_bitmask().count_ones() as usize > lanes,
+                    Sample::Paths => 2 * (below.to_bitmask() & ((1 << lanes) - 1)).count_ones() as usize > lanes,
                     Sample::Pieces => sum.abs().reduce_max() < floor.reduce_max(),
                 };
                 if lost {

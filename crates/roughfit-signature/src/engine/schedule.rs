@@ -184,19 +184,19 @@ pub(super) fn backward(engine: &Engine, steps: &[usize]) -> Schedule {
 }
 
 fn plan(engine: &Engine, steps: &[usize], gradient: bool) -> Schedule {
-    let passes = if gradient { 4.0 } else { 1.0 };
-    let (step, fixed) = (passes * step_cycles(engine), passes * per_group(engine.slots()));
+    let passes = if gradient { 6.0 } else { 1.0 };
+    let (step, fixed) = (passes * step_cycles(engine), passes.min(3.0) * per_group(engine.slots()));
     let Some(shape) = engine.algebra.as_ref().map(|algebra| algebra.shape) else {
         return whole_paths(steps, step, fixed);
     };
     let (d, depth, size) = (shape.channels() as f64, shape.depth() as f64, shape.size() as f64);
     let recovered = if engine.readout.lyndon_top().is_some() { size / d } else { size };
     let recovery = passes.min(2.5) * RECOVERY * recovered;
-    let joining = passes * joining(shape) + if gradient { GRADIENT_BUFFERS } else { 0.0 };
+    let joining = passes.min(4.0) * joining(shape) + if gradient { GRADIENT_BUFFERS } else { 0.0 };
     // Roughly one word in `depth` is a Lyndon word, and their prefixes are carried too.
     let saving = if d == 1.0 {
         0.0
-    } else if super::unrolled::kernel(shape).is_some() {
+    } else if !gradient && super::unrolled::kernel(shape).is_some() {
         0.75 * step
     } else {
         (recovered / size) * step * (1.0 - 1.1 / depth - 0.25 / d).max(0.0)
