@@ -150,7 +150,9 @@ proptest! {
     }
 
     #[test]
-    fn no_text_causes_a_panic(text in "(dY = )?(Y|t|dt|dW|dW2|0|1e308|2.5|sqrt\\(|max\\(|log\\(|[-+*/^(),<=]| |and|\\PC){0,14}(\\*dW)?") {
+    fn no_text_causes_a_panic(
+        text in "(dY = )?(Y|t|dt|dW|dW2|0|1e308|2.5|sqrt\\(|max\\(|log\\(|[-+*/^(),<=]| |and|\\PC){0,14}(\\*dW)?",
+    ) {
         match parse(&text).and_then(|sde| Simulator::new(&sde, &Settings::new(1.0, 2))) {
             Ok(simulator) => assert_eq!(simulator.run(0..2)?.status.len(), 2),
             Err(error) => assert!(!error.to_string().is_empty()),

@@ -40,9 +40,13 @@ fn other_ways_of_saving_read_as_the_clean_file() {
         .collect();
     assert_eq!(csv(utf16).unwrap(), clean);
     for variant in [
-        "\u{feff}sep=;\r\nID;Date;x\r\na;02.01.2024;1,5\r\n;;\r\na;13.01.2024;-2\r\nb;01.02.2024;1.234,25\r\n",
-        "Prices, by day,,\nExported,2024-03-01,\n\n,id,DATE,x\n0,a,1/13/2024,−2\n1,b,2/1/2024,\"1,234.25\"\n2,a,1/2/2024,1.5\n",
-        "# typed\nid | date | x\na | 2 Jan 2024 | 1.5\na | January 13, 2024 | -2\n\nb | 01-Feb-24 | 1 234.25",
+        "\u{feff}sep=;\r\nID;Date;x\r\na;02.01.2024;1,5\r\n;;\r\na;13.01.2024;-2\r\nb;01.02.2024;\
+         1.234,25\r\n",
+        "Prices, by \
+         day,,\nExported,2024-03-01,\n\n,id,DATE,x\n0,a,1/13/2024,−2\n1,b,2/1/2024,\"1,234.25\"\\
+         n2,a,1/2/2024,1.5\n",
+        "# typed\nid | date | x\na | 2 Jan 2024 | 1.5\na | January 13, 2024 | -2\n\nb | 01-Feb-24 \
+         | 1 234.25",
         "id,date,x,\ra,20240102,1.5,\ra,20240113,-2,\rb,20240201,1234.25,\r",
         "id  date  x\na  2024/01/02  1.5\na  2024-01-13T01:00:00+01:00  -2\nb  2024-02  1234.25\n",
     ] {
@@ -137,7 +141,9 @@ fn wide_tables_and_second_files_give_targets() {
 fn ts_files_may_have_stamps_gaps_and_no_headers() {
     let bare = ts("1,2,?:4,5,6:up\n7,8:9,10:down\n").unwrap();
     assert_eq!(values(&bare), [&[1.0, 4.0, 2.0, 5.0, 2.0, 6.0][..], &[7.0, 9.0, 8.0, 10.0]]);
-    let stamped = ts("% note\n@TimeStamps True\n@classLabel true 1 2\n@data\n(2007-01-01 12:00:00,2),(2007-01-01 00:00:00,1):1\n").unwrap();
+    let stamped = ts("% note\n@TimeStamps True\n@classLabel true 1 2\n@data\n(2007-01-01 \
+                      12:00:00,2),(2007-01-01 00:00:00,1):1\n")
+    .unwrap();
     assert_eq!(
         (values(&stamped), stamped.times.clone().unwrap()),
         (vec![&[1.0, 2.0][..]], vec![13_514.0, 13_514.5])
@@ -180,12 +186,16 @@ proptest! {
     #![proptest_config(config(3000))]
 
     #[test]
-    fn no_ts_file_causes_a_panic(text in "(@data\n|@classLabel true a\n|@dimensions [0-3]\n|@targetLabel false\n|\\(2020-01-01,1\\)|\\(3,|[0-9]|1e999|[,:?()\n# ]|[,:]1|\\PC){0,20}") {
+    fn no_ts_file_causes_a_panic(
+        text in "(@data\n|@classLabel true a\n|@dimensions [0-3]\n|@targetLabel false\n|\\(2020-01-01,1\\)|\\(3,|[0-9]|1e999|[,:?()\n# ]|[,:]1|\\PC){0,20}",
+    ) {
         assert_sound(ts(&text));
     }
 
     #[test]
-    fn no_csv_file_causes_a_panic(text in "(id,|t,|date;|label,|x|[0-9]|1\\.5|1/2/20|10:30|[,;\t\"\n\r# -]|,1|\n1|\\PC){0,24}") {
+    fn no_csv_file_causes_a_panic(
+        text in "(id,|t,|date;|label,|x|[0-9]|1\\.5|1/2/20|10:30|[,;\t\"\n\r# -]|,1|\n1|\\PC){0,24}",
+    ) {
         assert_sound(csv(text));
     }
 }

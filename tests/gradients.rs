@@ -37,8 +37,15 @@ proptest! {
         (kind, seed) in (0..6_usize, any::<u64>()),
     ) {
         let plan = match kind {
-            0..3 => Plan::log_signature(channels, depth, [Basis::Words, Basis::Brackets, Basis::Expanded][kind]),
-            3 => Plan::words(channels, &[Word::from([0, channels - 1, 0]), Word::from([0]), Word::from([0])]),
+            0..3 => Plan::log_signature(
+                channels,
+                depth,
+                [Basis::Words, Basis::Brackets, Basis::Expanded][kind],
+            ),
+            3 => Plan::words(
+                channels,
+                &[Word::from([0, channels - 1, 0]), Word::from([0]), Word::from([0])],
+            ),
             _ => Plan::signature(channels, depth),
         };
         check_plan(&plan?, &walks(seed, &points, channels));
@@ -51,7 +58,8 @@ proptest! {
         let (shape, cotangent) = (left.shape(), normals(3, left.values().len()));
         let both = Batch::equal([left.values(), right.values()].concat(), shape.size(), 1)?;
         check(&both, &left.product_vjp(&right, &cotangent)?.concat(), |both| {
-            let [a, b] = [0, 1].map(|i| Signature::new(shape, both.path(i).values().to_vec()).unwrap());
+            let [a, b] =
+                [0, 1].map(|i| Signature::new(shape, both.path(i).values().to_vec()).unwrap());
             dot(a.product(&b).unwrap().values(), &cotangent)
         });
     }
@@ -59,12 +67,20 @@ proptest! {
     #[test]
     fn chains_of_transforms(picks in prop::collection::vec(0..7_usize, 0..4), seed: u64) {
         use Transform::*;
-        let all = [Time, BasePoint, LeadLag, Visibility, CumulativeSum, Scale(vec![-1.5]), Rectilinear];
-        let (transforms, batch) = (picks.iter().map(|&i| all[i].clone()).collect::<Vec<_>>(), walks(seed, &[1, 6, 3], 2));
+        let all =
+            [Time, BasePoint, LeadLag, Visibility, CumulativeSum, Scale(vec![-1.5]), Rectilinear];
+        let (transforms, batch) =
+            (picks.iter().map(|&i| all[i].clone()).collect::<Vec<_>>(), walks(seed, &[1, 6, 3], 2));
         let mut cotangent = batch.view().transform(&transforms)?;
-        cotangent.paths_mut().flatten().zip(normals(5, 9999)).for_each(|(out, weight)| *out = weight);
+        cotangent
+            .paths_mut()
+            .flatten()
+            .zip(normals(5, 9999))
+            .for_each(|(out, weight)| *out = weight);
         let gradient = batch.view().transform_vjp(&transforms, cotangent.view())?.into_values();
-        check(&batch, &gradient, |paths| dot(paths.transform(&transforms).unwrap().view().values(), cotangent.view().values()));
+        check(&batch, &gradient, |paths| {
+            dot(paths.transform(&transforms).unwrap().view().values(), cotangent.view().values())
+        });
     }
 }
 

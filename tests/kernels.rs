@@ -148,8 +148,13 @@ proptest! {
         (size, digits, seed) in (-3.0..0.55_f64, 2..9_i32, any::<u64>()),
     ) {
         let batch = scaled(&walks(seed, &[first, second], channels), 10_f64.powf(size));
-        let (x, y, tolerance) = (batch.view().slice(0..1), batch.view().slice(1..2), 10_f64.powi(-digits));
-        let (found, exact) = (within(tolerance).pairs(x, y)?[0], within(1e-3 * tolerance).pairs(y, x)?[0]);
-        prop_assert!((found - exact).abs() <= tolerance * exact.abs().max(1.0), "{found} is not {exact}");
+        let (x, y, tolerance) =
+            (batch.view().slice(0..1), batch.view().slice(1..2), 10_f64.powi(-digits));
+        let (found, exact) =
+            (within(tolerance).pairs(x, y)?[0], within(1e-3 * tolerance).pairs(y, x)?[0]);
+        prop_assert!(
+            (found - exact).abs() <= tolerance * exact.abs().max(1.0),
+            "{found} is not {exact}"
+        );
     }
 }

@@ -27,10 +27,15 @@ proptest! {
     #[test]
     fn reversal_gives_the_inverse(case in cases()) {
         let forward = signature(case.path(), case.depth)?;
-        let reversed: Vec<f64> = case.path().values().chunks(case.path().channels()).rev().flatten().copied().collect();
+        let reversed: Vec<f64> =
+            case.path().values().chunks(case.path().channels()).rev().flatten().copied().collect();
         let backward = signature_of(&reversed, &forward);
         assert_close(backward.values(), forward.inverse()?.values(), 1e-10);
-        assert_close(forward.product(&backward)?.values(), Signature::identity(forward.shape())?.values(), 1e-10);
+        assert_close(
+            forward.product(&backward)?.values(),
+            Signature::identity(forward.shape())?.values(),
+            1e-10,
+        );
     }
 
     #[test]
@@ -53,10 +58,16 @@ proptest! {
     }
 
     #[test]
-    fn a_product_of_coefficients_is_their_shuffle(case in cases(), letters in prop::collection::vec(0..12_usize, 5), cut: Index) {
-        let letters: Vec<usize> = letters[..case.depth].iter().map(|letter| letter % case.path().channels()).collect();
+    fn a_product_of_coefficients_is_their_shuffle(
+        case in cases(),
+        letters in prop::collection::vec(0..12_usize, 5),
+        cut: Index,
+    ) {
+        let letters: Vec<usize> =
+            letters[..case.depth].iter().map(|letter| letter % case.path().channels()).collect();
         let (u, v) = letters.split_at(cut.index(case.depth + 1));
-        let (u, v, s) = (Functional::word(u), Functional::word(v), signature(case.path(), case.depth)?);
+        let (u, v, s) =
+            (Functional::word(u), Functional::word(v), signature(case.path(), case.depth)?);
         assert_close(&[u.shuffle(&v).pair(&s)?], &[u.pair(&s)? * v.pair(&s)?], 1e-11);
     }
 
@@ -84,7 +95,8 @@ proptest! {
     fn logs_join_in_every_basis(case in cases(), cut: Index) {
         let (path, cut) = (case.path(), cut.index(case.path().points()));
         for basis in BASES {
-            let log = |first, last| log_signature(path.part(first, last), case.depth, basis).unwrap();
+            let log =
+                |first, last| log_signature(path.part(first, last), case.depth, basis).unwrap();
             let last = path.points() - 1;
             assert_close(log(0, cut).join(&log(cut, last))?.values(), log(0, last).values(), 1e-10);
         }

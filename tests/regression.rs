@@ -145,23 +145,42 @@ proptest! {
     #![proptest_config(config(48))]
 
     #[test]
-    fn residuals_are_orthogonal_to_the_features_in_any_units(rows in 2..700_usize, columns in 1..70_usize, seed: u64) {
+    fn residuals_are_orthogonal_to_the_features_in_any_units(
+        rows in 2..700_usize,
+        columns in 1..70_usize,
+        seed: u64,
+    ) {
         let unit = |j: usize| 10_f64.powi(7 * (j % 5) as i32 - 14);
         let plain = normals(seed, rows * columns);
-        let x: Vec<f64> = plain.iter().enumerate().map(|(i, value)| (value + 5.0) * unit(i % columns)).collect();
+        let x: Vec<f64> =
+            plain.iter().enumerate().map(|(i, value)| (value + 5.0) * unit(i % columns)).collect();
         let y = normals(!seed, rows);
         let found = fit(&x, &y);
         assert_eq!(found.rank, columns.min(rows - 1));
-        let residuals: Vec<f64> = found.model.predict(matrix(&x, columns))?.iter().zip(&y).map(|(p, y)| y - p).collect();
-        let products: Vec<f64> = (0..columns).map(|j| plain[j..].iter().step_by(columns).zip(&residuals).map(|(x, r)| x * r).sum()).collect();
+        let residuals: Vec<f64> =
+            found.model.predict(matrix(&x, columns))?.iter().zip(&y).map(|(p, y)| y - p).collect();
+        let products: Vec<f64> = (0..columns)
+            .map(|j| plain[j..].iter().step_by(columns).zip(&residuals).map(|(x, r)| x * r).sum())
+            .collect();
         assert_close(&products, &vec![0.0; columns], 1e-7);
     }
 
     #[test]
-    fn blocks_merged_and_serialised_give_the_fit_of_all_rows(sizes in prop::collection::vec(1..1500_usize, 1..5), columns in 2..40_usize, intercept: bool) {
+    fn blocks_merged_and_serialised_give_the_fit_of_all_rows(
+        sizes in prop::collection::vec(1..1500_usize, 1..5),
+        columns in 2..40_usize,
+        intercept: bool,
+    ) {
         let (rows, solver) = (sizes.iter().sum::<usize>() + 50, LeastSquares { intercept });
-        let values: Vec<f64> = normals(1, rows * columns).iter().enumerate().map(|(i, x)| x + (i / columns) as f64 / 100.0).collect();
-        let (targets, weights) = (normals(2, rows * 2), normals(3, rows).iter().map(|w| (w + 1.0).max(0.0)).collect::<Vec<_>>());
+        let values: Vec<f64> = normals(1, rows * columns)
+            .iter()
+            .enumerate()
+            .map(|(i, x)| x + (i / columns) as f64 / 100.0)
+            .collect();
+        let (targets, weights) = (
+            normals(2, rows * 2),
+            normals(3, rows).iter().map(|w| (w + 1.0).max(0.0)).collect::<Vec<_>>(),
+        );
         let (x, y) = (matrix(&values, columns), matrix(&targets, 2));
         let (mut all, mut first) = (StreamingFit::new(solver, columns, 2), 0);
         for size in sizes.into_iter().chain([50]) {
@@ -170,18 +189,37 @@ proptest! {
             all.merge(serde_json::from_str(&serde_json::to_string(&part)?)?)?;
             first += size;
         }
-        let (nested, whole) = (all.solve_nested(&[1, columns])?, solver.fit_weighted(x, y, &weights)?);
+        let (nested, whole) =
+            (all.solve_nested(&[1, columns])?, solver.fit_weighted(x, y, &weights)?);
         assert_close(&parameters(&nested[1].model), &parameters(&whole.model), 1e-9);
-        let errors = |fit: &Fit| fit.standard_errors.iter().flat_map(|e| [&e.coefficients[..], &e.intercepts].concat()).collect::<Vec<_>>();
+        let errors = |fit: &Fit| {
+            fit.standard_errors
+                .iter()
+                .flat_map(|e| [&e.coefficients[..], &e.intercepts].concat())
+                .collect::<Vec<_>>()
+        };
         assert_close(&errors(&nested[1]), &errors(&whole), 1e-9);
         let leading: Vec<f64> = values.iter().copied().step_by(columns).collect();
-        assert_close(&parameters(&nested[0].model), &parameters(&solver.fit_weighted(Matrix::column(&leading), y, &weights)?.model), 1e-9);
+        assert_close(
+            &parameters(&nested[0].model),
+            &parameters(&solver.fit_weighted(Matrix::column(&leading), y, &weights)?.model),
+            1e-9,
+        );
     }
 
     #[test]
-    fn leave_one_out_errors_are_those_of_refitting(rows in 3..25_usize, columns in 1..25_usize, power in -12..3, seed: u64) {
+    fn leave_one_out_errors_are_those_of_refitting(
+        rows in 3..25_usize,
+        columns in 1..25_usize,
+        power in -12..3,
+        seed: u64,
+    ) {
         let (values, targets) = (normals(seed, rows * columns), normals(!seed, rows * 2));
-        let (x, y, ridge) = (matrix(&values, columns), matrix(&targets, 2), Ridge::with_penalties(vec![10_f64.powi(power)]));
+        let (x, y, ridge) = (
+            matrix(&values, columns),
+            matrix(&targets, 2),
+            Ridge::with_penalties(vec![10_f64.powi(power)]),
+        );
         let refit = |fold: &Fold| fold.score(x, y, |x, y| Ok(ridge.fit(x, y)?.model)).unwrap().mse;
         let expected = Fold::k_fold(rows, rows)?.iter().map(refit).sum::<f64>() / rows as f64;
         assert_close(&[ridge.fit(x, y)?.errors[0].1], &[expected], 1e-6);

@@ -196,17 +196,29 @@ proptest! {
             let expected = stepwise(path, depth);
             assert_close(table.row(index), expected.values(), 1e-11);
             assert_close(logs.row(index), expected.log(Basis::Words)?.values(), 1e-10);
-            assert_close(&narrow_table.row(index).iter().map(|&x| x.into()).collect::<Vec<_>>(), expected.values(), 1e-4);
+            assert_close(
+                &narrow_table.row(index).iter().map(|&x| x.into()).collect::<Vec<_>>(),
+                expected.values(),
+                1e-4,
+            );
         }
     }
 
     #[test]
-    fn chosen_words_are_those_of_the_whole_signature(words in prop::collection::vec(prop::collection::vec(0..3_usize, 1..6), 1..150), seed: u64) {
-        let (batch, words) = (walks(seed, &[50, 1, 9], 3), words.into_iter().map(Word::from).collect::<Vec<_>>());
+    fn chosen_words_are_those_of_the_whole_signature(
+        words in prop::collection::vec(prop::collection::vec(0..3_usize, 1..6), 1..150),
+        seed: u64,
+    ) {
+        let (batch, words) =
+            (walks(seed, &[50, 1, 9], 3), words.into_iter().map(Word::from).collect::<Vec<_>>());
         let table = Plan::words(3, &words)?.apply(batch.view())?;
         for (row, path) in table.rows().zip(batch.view().iter()) {
             let whole = stepwise(path, 5);
-            assert_close(row, &words.iter().map(|word| whole.get(word).unwrap()).collect::<Vec<_>>(), 1e-12);
+            assert_close(
+                row,
+                &words.iter().map(|word| whole.get(word).unwrap()).collect::<Vec<_>>(),
+                1e-12,
+            );
         }
     }
 }

@@ -83,7 +83,7 @@ pub fn peak() -> f64 {
     std::thread::scope(|scope| {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let workers: Vec<_> =
-            (0..cores).map(|_| scope.spawn(|| vectorized!(simd => rate(simd)))).collect();
+            (0..cores).map(|_| scope.spawn(|| vectorized!(|simd| rate(simd)))).collect();
         workers.into_iter().filter_map(|worker| worker.join().ok()).sum()
     })
 }

@@ -29,7 +29,8 @@ pub struct Compare {
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// As in `roughfit signature`; give it no value for none
-    #[arg(long, value_name = "A,B", value_delimiter = ',', num_args = 0..=1, default_value = "time,base-point")]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', num_args = 0..=1)]
+    #[arg(default_value = "time,base-point")]
     transform: Vec<Transform>,
     /// Use an RBF static kernel of this width
     #[arg(long)]

@@ -120,9 +120,8 @@ impl Run {
 
 /// Write an experiment's paths: id, t, then the states
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  roughfit simulate experiment.toml --out paths.csv\n  roughfit simulate experiment.toml --noise --every 10 --out paths.parquet"
-)]
+#[command(after_help = "Examples:\n  roughfit simulate experiment.toml --out paths.csv\n  \
+                        roughfit simulate experiment.toml --noise --every 10 --out paths.parquet")]
 pub struct Simulate {
     #[command(flatten)]
     source: Source,
@@ -193,7 +192,8 @@ impl Simulate {
         let failed =
             if completed < paths { "; a failed path's states are empty from then on" } else { "" };
         say(format!(
-            "{completed} paths completed, {exploded} exploded and {left_domain} left the domain, by the {} scheme{failed}.",
+            "{completed} paths completed, {exploded} exploded and {left_domain} left the domain, \
+             by the {} scheme{failed}.",
             simulator.scheme()
         ));
         if file.is_some() {

@@ -79,7 +79,8 @@ pub struct Fit {
     #[arg(long)]
     bandwidth: Option<f64>,
     /// Forecast the --target channel of one long series, this many points ahead
-    #[arg(long, value_name = "POINTS", conflicts_with_all = ["targets", "task", "model", "depth", "transform", "least_squares", "bandwidth"])]
+    #[arg(long, value_name = "POINTS", conflicts_with_all = ["targets", "task", "model"])]
+    #[arg(conflicts_with_all = ["depth", "transform", "least_squares", "bandwidth"])]
     horizon: Option<usize>,
     /// How far a forecast looks back [default: a tenth of the series, up to 128]
     #[arg(long, value_name = "POINTS", requires = "horizon")]
@@ -144,7 +145,12 @@ impl Fit {
         if self.out.is_none() {
             say("The model was not saved; give --out to keep it.");
         }
-        let mut summary = json!({"description": training.description, "features": training.features, "rows": training.rows, "penalty": training.penalty});
+        let mut summary = json!({
+            "description": training.description,
+            "features": training.features,
+            "rows": training.rows,
+            "penalty": training.penalty,
+        });
         let Some((evaluation, source)) = evaluation else { return print(json, summary, "") };
         say(source);
         summary["scores"] = scores_json(&evaluation)?;
@@ -235,7 +241,8 @@ impl Fit {
             (Some(false), None) => bail!("the target `{}` is not a number", first_name()),
             (None, None) if distinct > FEW && 2 * distinct > labels.len() => {
                 bail!(
-                    "most targets occur once, yet `{}` is not a number; mend it, or give --task classification",
+                    "most targets occur once, yet `{}` is not a number; mend it, or give --task \
+                     classification",
                     first_name()
                 )
             }
@@ -244,7 +251,8 @@ impl Fit {
                 if distinct <= FEW && numbers.iter().all(|number| number.fract() == 0.0) =>
             {
                 bail!(
-                    "the targets are {distinct} whole numbers; say what they are with --task classification or --task regression"
+                    "the targets are {distinct} whole numbers; say what they are with --task \
+                     classification or --task regression"
                 )
             }
             (_, Some(numbers)) => Ok(Targets::Numbers(numbers)),

@@ -40,7 +40,10 @@ pub struct Input {
     #[arg(long, value_parser = one_of(["yes", "no"], [true, false]))]
     header: Option<bool>,
     /// How to read 01/02/2024
-    #[arg(long, value_parser = one_of(["day-first", "month-first", "year-first"], [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst]))]
+    #[arg(long, value_parser = one_of(
+        ["day-first", "month-first", "year-first"],
+        [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst],
+    ))]
     dates: Option<DateOrder>,
     /// The decimal mark
     #[arg(long, value_parser = one_of(["point", "comma"], [Decimal::Point, Decimal::Comma]))]

@@ -15,7 +15,8 @@ const BLOCK_VALUES: usize = 1 << 19;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   roughfit signature paths.csv --depth 3
-  roughfit signature prices.csv --depth 2 --log --transform time,lead-lag --window 20 --out features.parquet")]
+  roughfit signature prices.csv --depth 2 --log --transform time,lead-lag --window 20 --out \
+                        features.parquet")]
 pub struct Signature {
     /// The file of paths
     file: PathBuf,
@@ -94,19 +95,34 @@ impl Signature {
         let (rows, bar) = (offsets[paths.len()], progress(paths.len()));
         let block = (BLOCK_VALUES * paths.len() / (rows * plan.width()).max(1)).max(16);
         let texts: &[&str] = if windows == Windows::Whole { &["id"] } else { &["id", "window"] };
-        Table { file: self.out.as_deref(), json, texts, numbers: &words, rows: &[rows] }.write(|append| {
-            for first in (0..paths.len()).step_by(block) {
-                let part = first..paths.len().min(first + block);
-                let table = plan.along(paths.slice(part.clone()), windows).map_err(|error| match error {
-                    Error::Overflow { path } => anyhow!("the result for path `{}` overflows; scale it down or lower the depth", ids[first + path]),
-                    other => other.into(),
-                })?;
-                let numbered = part.clone().flat_map(|path| (0..offsets[path + 1] - offsets[path]).map(move |window| (path, window)));
-                let (own_ids, numbers): (Vec<&str>, Vec<String>) = numbered.map(|(path, window)| (ids[path].as_str(), window.to_string())).unzip();
-                append(&[own_ids, numbers.iter().map(String::as_str).collect()][..texts.len()], table.values())?;
-                bar.inc(part.len() as u64);
-            }
-            Ok(())
-        })
+        Table { file: self.out.as_deref(), json, texts, numbers: &words, rows: &[rows] }.write(
+            |append| {
+                for first in (0..paths.len()).step_by(block) {
+                    let part = first..paths.len().min(first + block);
+                    let table = plan.along(paths.slice(part.clone()), windows).map_err(
+                        |error| match error {
+                            Error::Overflow { path } => anyhow!(
+                                "the result for path `{}` overflows; scale it down or lower the \
+                                 depth",
+                                ids[first + path]
+                            ),
+                            other => other.into(),
+                        },
+                    )?;
+                    let numbered = part.clone().flat_map(|path| {
+                        (0..offsets[path + 1] - offsets[path]).map(move |window| (path, window))
+                    });
+                    let (own_ids, numbers): (Vec<&str>, Vec<String>) = numbered
+                        .map(|(path, window)| (ids[path].as_str(), window.to_string()))
+                        .unzip();
+                    append(
+                        &[own_ids, numbers.iter().map(String::as_str).collect()][..texts.len()],
+                        table.values(),
+                    )?;
+                    bar.inc(part.len() as u64);
+                }
+                Ok(())
+            },
+        )
     }
 }

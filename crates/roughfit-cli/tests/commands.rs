@@ -86,7 +86,14 @@ fn simulated_paths_give_the_same_signatures_through_every_format() {
 fn a_model_is_fitted_saved_and_scored_and_labels_stay_text() {
     let folder = folder();
     for model in ["auto", "signature", "kernel"] {
-        run(&folder, &format!("fit train.csv --channels <b>x --model {model} --out model.json --report report.html")).unwrap();
+        run(
+            &folder,
+            &format!(
+                "fit train.csv --channels <b>x --model {model} --out model.json --report \
+                 report.html"
+            ),
+        )
+        .unwrap();
         assert_eq!(json(&folder, "score model.json train.csv")["accuracy"], 1.0);
     }
     assert!(

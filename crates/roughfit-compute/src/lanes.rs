@@ -100,7 +100,7 @@ impl Number for f64 {
     }
 
     fn write_rows<T: Real>(values: &[Self], rows: &mut [&mut [T]]) -> bool {
-        crate::vectorized!(_ => {
+        crate::vectorized!(|_| {
             let mut finite = true;
             for row in rows {
                 for (out, &value) in row.iter_mut().zip(values) {

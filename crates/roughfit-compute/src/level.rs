@@ -55,7 +55,7 @@ impl Level {
 /// SSE variants: the portable one vectorises to the same code.
 #[macro_export]
 macro_rules! vectorized {
-    ($simd:pat => $body:expr) => {
+    (|$simd:pat_param| $body:expr) => {
         match $crate::Level::current() {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             $crate::simd::Level::Avx512(token) => $crate::vectorized!(@with token, $simd => $body),

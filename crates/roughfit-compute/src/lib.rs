@@ -6,7 +6,7 @@
 //! use roughfit_compute::{Lanes, Number, vectorized};
 //!
 //! let (a, b) = (Lanes::splat(2.0), Lanes::from_fn(|lane| lane as f64));
-//! let c = vectorized!(simd => a.mul_add(simd, b, a));
+//! let c = vectorized!(|simd| a.mul_add(simd, b, a));
 //! assert_eq!(c.lane(3), 8.0);
 //! ```
 

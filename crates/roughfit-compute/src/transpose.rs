@@ -29,8 +29,7 @@ pub fn lanes_to_rows<T: Real>(values: &[Lanes], rows: &mut [&mut [T]]) -> bool {
         let mut done = 0;
         if let [a, b, c, d] = rows {
             done = values.len().min(a.len()).min(b.len()).min(c.len()).min(d.len()) / SIDE * SIDE;
-            finite &=
-                vectorized!(simd => write_squares(simd, &values[..done], first, [a, b, c, d]));
+            finite &= vectorized!(|simd| write_squares(simd, &values[..done], first, [a, b, c, d]));
         }
         for (row, lane) in rows.iter_mut().zip(first..) {
             for (out, lanes) in row[done..].iter_mut().zip(&values[done..]) {

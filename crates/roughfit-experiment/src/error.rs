@@ -22,7 +22,8 @@ pub enum Error {
     #[error("this is not a roughfit model, or it is damaged: {cause}")]
     DamagedModel { cause: String },
     #[error(
-        "this model has format version {version}, but this roughfit reads up to {known}; upgrade it"
+        "this model has format version {version}, but this roughfit reads up to {known}; upgrade \
+         it"
     )]
     NewerModel { version: u64, known: u64 },
     #[error("line {line}, column {column}: {problem}")]
@@ -32,7 +33,8 @@ pub enum Error {
     #[error("the {what} is {value} on path {path}, which completed")]
     Undefined { what: &'static str, path: usize, value: f64 },
     #[error(
-        "too few paths are left: {counts}, but {purpose} needs at least {needed}; simulate more or loosen the filter"
+        "too few paths are left: {counts}, but {purpose} needs at least {needed}; simulate more \
+         or loosen the filter"
     )]
     TooFewPaths { counts: crate::Counts, purpose: String, needed: usize },
     #[error("these partial results {problem}")]

@@ -3,8 +3,10 @@
 use std::fs::File;
 use std::path::Path;
 
+use parquet::basic::{LogicalType, TimeUnit};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::{Field, Row};
+use parquet::schema::types::TypePtr;
 
 use crate::cell::Cell;
 use crate::columns::Columns;
@@ -23,12 +25,14 @@ pub(crate) fn read(file: &Path, options: &Options) -> Result<Rows, Error> {
 }
 
 fn read_rows(file: File, options: &Options) -> Result<Rows, Error> {
-    use parquet::basic::{LogicalType, TimeUnit};
     let reader = SerializedFileReader::new(file).map_err(damaged("Parquet"))?;
     let fields = reader.metadata().file_metadata().schema().get_fields();
     let header: Vec<String> = fields.iter().map(|field| field.name().to_owned()).collect();
     // Rows give these as plain integers.
-    let is_nanoseconds = |field: &std::sync::Arc<parquet::schema::types::Type>| matches!(field.get_basic_info().logical_type_ref(), Some(LogicalType::Timestamp(stamp)) if stamp.unit == TimeUnit::NANOS);
+    let is_nanoseconds = |field: &TypePtr| match field.get_basic_info().logical_type_ref() {
+        Some(LogicalType::Timestamp(stamp)) => stamp.unit == TimeUnit::NANOS,
+        _ => false,
+    };
     let nanoseconds: Vec<bool> = fields.iter().map(is_nanoseconds).collect();
     let records = || {
         Ok::<_, Error>(

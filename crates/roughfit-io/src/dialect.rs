@@ -156,7 +156,7 @@ fn header_row(
     let Some((first, row)) = top().find(|(_, row)| is_data(row)) else {
         return Ok(Ok(keyed.map_or(0, |(index, _)| index)));
     };
-    let above = top().filter(|&(index, row)| index < first && is_full(row)).last();
+    let above = top().rfind(|&(index, row)| index < first && is_full(row));
     if let Some((index, _)) = keyed.or(above) {
         return Ok(Ok(index));
     }

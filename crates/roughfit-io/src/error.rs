@@ -19,7 +19,8 @@ pub enum Problem {
     #[error("there are no data")]
     Empty,
     #[error(
-        "`{text}` is not a finite number; if this column is no channel, name it with --id, --time or --target, or choose with --channels"
+        "`{text}` is not a finite number; if this column is no channel, name it with --id, --time \
+         or --target, or choose with --channels"
     )]
     Number { text: String },
     #[error("`{text}` is neither a number nor a date")]
@@ -35,13 +36,15 @@ pub enum Problem {
     #[error("{question}; say which with {option}")]
     Ambiguous { question: String, option: &'static str },
     #[error(
-        "path `{id}` has two targets, `{first}` and `{second}`; to forecast a column, use --horizon"
+        "path `{id}` has two targets, `{first}` and `{second}`; to forecast a column, use \
+         --horizon"
     )]
     TwoTargets { id: String, first: String, second: String },
     #[error("path `{id}` has no {what}")]
     Incomplete { id: String, what: String },
     #[error(
-        "the axes `{axes}` do not fit an array of {dimensions} dimensions; list path, point and channel in its order"
+        "the axes `{axes}` do not fit an array of {dimensions} dimensions; list path, point and \
+         channel in its order"
     )]
     Axes { axes: String, dimensions: usize },
 }

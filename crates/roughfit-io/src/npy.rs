@@ -32,13 +32,19 @@ pub(crate) fn array(file: &Path) -> Result<(Vec<f64>, Vec<[usize; 2]>), Error> {
     macro_rules! try_types {
         ($($type:ty => $convert:expr),*) => {$(
             npy = match npy.try_data::<$type>() {
-                Ok(values) => return Ok((values.map(|value| value.map($convert)).collect::<Result<_, _>>().map_err(damaged(".npy"))?, axes)),
+                Ok(stored) => {
+                    let values: Result<_, _> = stored.map(|value| value.map($convert)).collect();
+                    return Ok((values.map_err(damaged(".npy"))?, axes));
+                }
                 Err(npy) => npy,
             };
         )*};
     }
-    try_types!(f64 => f64::from, f32 => f64::from, npyz::half::f16 => f64::from, i64 => |x| x as f64, i32 => f64::from,
-        i16 => f64::from, i8 => f64::from, u64 => |x| x as f64, u32 => f64::from, u16 => f64::from, u8 => f64::from, bool => f64::from);
+    try_types!(
+        f64 => f64::from, f32 => f64::from, npyz::half::f16 => f64::from, bool => f64::from,
+        i64 => |x| x as f64, i32 => f64::from, i16 => f64::from, i8 => f64::from,
+        u64 => |x| x as f64, u32 => f64::from, u16 => f64::from, u8 => f64::from
+    );
     Err(damaged(".npy")(format!("its type, {}, is not one of real numbers", npy.dtype().descr())))
 }
 

@@ -42,8 +42,8 @@ macro_rules! with_terms {
     };
     ($terms:expr, $kernel:ident $arguments:tt; $($count:literal)*) => {
         match $terms {
-            $($count => vectorized!(simd => $kernel::<_, $count>(simd, $arguments)),)*
-            _ => vectorized!(simd => $kernel::<_, 17>(simd, $arguments)),
+            $($count => vectorized!(|simd| $kernel::<_, $count>(simd, $arguments)),)*
+            _ => vectorized!(|simd| $kernel::<_, 17>(simd, $arguments)),
         }
     };
 }

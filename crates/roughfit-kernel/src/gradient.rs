@@ -153,12 +153,14 @@ impl Reverse<'_> {
             self.solver.load_row(self.kernel, segment);
             recross_row(&mut self.solver.rhos, edges, &mut self.edges_bar, &mut self.sides);
             let (mut cells, cuts) = (self.solver.rhos.iter(), &self.solver.cuts);
-            vectorized!(simd => for (sum, &parts) in self.products_bar[0].iter_mut().zip(&cuts[1]) {
-                let share = Lanes::splat(1.0 / (parts * cuts[0][segment]) as f64);
-                for cell in cells.by_ref().take(parts) {
-                    *sum = cell.mul_add(simd, share, *sum);
+            vectorized!(
+                |simd| for (sum, &parts) in self.products_bar[0].iter_mut().zip(&cuts[1]) {
+                    let share = Lanes::splat(1.0 / (parts * cuts[0][segment]) as f64);
+                    for cell in cells.by_ref().take(parts) {
+                        *sum = cell.mul_add(simd, share, *sum);
+                    }
                 }
-            });
+            );
             if row == 0 || self.segments[row - 1] != segment {
                 self.finish_point(segment + 1);
             }
@@ -177,7 +179,7 @@ impl Reverse<'_> {
             _ => (Vec::new(), 0.0),
         };
         let [x_bar, y_bar] = &mut self.gradients;
-        vectorized!(simd => {
+        vectorized!(|simd| {
             let (zero, minus) = (Lanes::default(), Lanes::splat(-1.0));
             let mut previous = zero;
             for j in 0..=columns {
@@ -188,14 +190,22 @@ impl Reverse<'_> {
                     let (at_x, at_y) = (point * d + c, j * d + c);
                     if let Some(value) = line.get(j) {
                         let gap = tile.x[at_x].mul_add(simd, minus, tile.y[at_y]);
-                        let pull = weight.mul(simd, *value).mul(simd, Lanes::splat(curvature)).mul(simd, gap);
-                        (x_bar[at_x], y_bar[at_y]) = (x_bar[at_x].add(simd, pull), pull.mul_add(simd, minus, y_bar[at_y]));
+                        let pull = weight
+                            .mul(simd, *value)
+                            .mul(simd, Lanes::splat(curvature))
+                            .mul(simd, gap);
+                        (x_bar[at_x], y_bar[at_y]) =
+                            (x_bar[at_x].add(simd, pull), pull.mul_add(simd, minus, y_bar[at_y]));
                     } else {
                         // The tile holds increments, so each side sums by parts along the other.
                         x_bar[at_x] = own.mul_add(simd, tile.y[at_y], x_bar[at_x]);
                         if point > 0 {
                             let left = if j > 0 { before[j - 1] } else { zero };
-                            let change = if j < columns { before[j].mul_add(simd, minus, left) } else { left };
+                            let change = if j < columns {
+                                before[j].mul_add(simd, minus, left)
+                            } else {
+                                left
+                            };
                             y_bar[at_y] = change.mul_add(simd, tile.x[at_x - d], y_bar[at_y]);
                         }
                     }

@@ -62,7 +62,9 @@ impl Tile {
             // Four columns at a time share the loads of `x`, and their sums overlap.
             out.resize(self.columns.next_multiple_of(4), Lanes::default());
             self.y.resize((self.columns + 4) * d, Lanes::default());
-            vectorized!(simd => for (out, y) in out.as_chunks_mut::<4>().0.iter_mut().zip(self.y.chunks_exact(4 * d)) {
+            vectorized!(|simd| for (out, y) in
+                out.as_chunks_mut::<4>().0.iter_mut().zip(self.y.chunks_exact(4 * d))
+            {
                 let mut sums = [f64x8::splat(simd, 0.0); 4];
                 let columns = y[..d].iter().zip(&y[d..]).zip(&y[2 * d..]).zip(&y[3 * d..]);
                 for (x, (((a, b), c), e)) in x.iter().zip(columns) {
@@ -79,8 +81,12 @@ impl Tile {
         }
         self.line(kernel, row + 1);
         let [below, above] = &self.lines;
-        vectorized!(simd => for ((out, below), above) in out.iter_mut().zip(below.windows(2)).zip(above.windows(2)) {
-            *out = ((above[1].vector(simd) - below[1].vector(simd)) - (above[0].vector(simd) - below[0].vector(simd))).into();
+        vectorized!(|simd| for ((out, below), above) in
+            out.iter_mut().zip(below.windows(2)).zip(above.windows(2))
+        {
+            *out = ((above[1].vector(simd) - below[1].vector(simd))
+                - (above[0].vector(simd) - below[0].vector(simd)))
+            .into();
         });
     }
 
@@ -93,7 +99,7 @@ impl Tile {
         let (x, targets) = (&self.x[point * d..][..d], out.iter_mut().zip(self.y.chunks_exact(d)));
         match kernel {
             StaticKernel::Linear => {}
-            StaticKernel::Rbf { bandwidth } => vectorized!(simd => for (out, y) in targets {
+            StaticKernel::Rbf { bandwidth } => vectorized!(|simd| for (out, y) in targets {
                 let mut square = f64x8::splat(simd, 0.0);
                 for (x, y) in x.iter().zip(y) {
                     let gap = x.vector(simd) - y.vector(simd);

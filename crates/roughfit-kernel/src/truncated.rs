@@ -19,7 +19,7 @@ pub(crate) fn solve(tile: &mut Tile, kernel: &StaticKernel, depth: usize) -> Res
     for row in 0..tile.rows {
         tile.products(kernel, row, &mut rhos);
         let mut b = vec![Lanes::default(); size];
-        vectorized!(simd => for (rho, a) in rhos.iter().zip(edges.chunks_exact_mut(size)) {
+        vectorized!(|simd| for (rho, a) in rhos.iter().zip(edges.chunks_exact_mut(size)) {
             for n in 1..=depth {
                 p[n] = p[n - 1].mul(simd, rho.mul(simd, Lanes::splat(1.0 / n as f64)));
             }
@@ -34,7 +34,10 @@ pub(crate) fn solve(tile: &mut Tile, kernel: &StaticKernel, depth: usize) -> Res
                         from_a = a[at(n - m, k)].mul_add(simd, Lanes::splat(ratio(m, k)), from_a);
                         from_b = b[at(n - m, k)].mul_add(simd, Lanes::splat(ratio(m, k)), from_b);
                     }
-                    let (mut top, mut right) = (from_b.mul_add(simd, p[m], a[at(n, m)]), from_a.mul_add(simd, p[m], b[at(n, m)]));
+                    let (mut top, mut right) = (
+                        from_b.mul_add(simd, p[m], a[at(n, m)]),
+                        from_a.mul_add(simd, p[m], b[at(n, m)]),
+                    );
                     for k in 1..m {
                         top = a[at(n - m + k, k)].mul_add(simd, p[m - k], top);
                         right = b[at(n - m + k, k)].mul_add(simd, p[m - k], right);

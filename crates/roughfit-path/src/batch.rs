@@ -118,7 +118,9 @@ impl<'a, T: Real> BatchView<'a, T> {
         // A fold without an early exit vectorises.
         let limit = T::from_f64(T::MAX);
         let (low, values) = (T::from_f64(-T::MAX), self.values);
-        if vectorized!(_ => values.iter().fold(true, |finite, &value| finite & (low <= value) & (value <= limit)))
+        if vectorized!(|_| values
+            .iter()
+            .fold(true, |finite, &value| finite & (low <= value) & (value <= limit)))
         {
             return Ok(());
         }

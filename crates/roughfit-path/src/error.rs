@@ -28,7 +28,8 @@ pub enum Error {
     #[error("a window of {window} points does not fit path {path}, which has {points}")]
     WindowTooLong { window: usize, path: usize, points: usize },
     #[error(
-        "`{name}` is not a transform; use time, base-point, lead-lag, visibility, cumulative-sum, rectilinear or scale=FACTOR"
+        "`{name}` is not a transform; use time, base-point, lead-lag, visibility, cumulative-sum, \
+         rectilinear or scale=FACTOR"
     )]
     UnknownTransform { name: String },
     #[error(transparent)]

@@ -81,7 +81,8 @@ impl Plan {
             let offsets = if windows == Windows::Whole { Vec::new() } else { windows.offsets(paths)? };
             let rows = offsets.last().copied().unwrap_or(paths.len());
             // NumPy neither clears this nor leaves large ones in small pages.
-            let out = EMPTY.import(py, "numpy", "empty")?.call1((rows.saturating_mul(self.plan.width()), numpy::dtype::<T>(py)))?;
+            let (empty, len) = (EMPTY.import(py, "numpy", "empty")?, rows.saturating_mul(self.width()));
+            let out = empty.call1((len, numpy::dtype::<T>(py)))?;
             let mut borrowed = out.cast::<PyArray1<T>>().map_err(PyErr::from)?.readwrite();
             let values = borrowed.as_slice_mut().map_err(invalid)?;
             let size = self.cost * (paths.values().len() / paths.channels() + 4 * rows) as f64;
@@ -94,10 +95,11 @@ impl Plan {
     fn vjp<'py>(&self, paths: &Object<'py>, cotangent: &Object<'py>) -> Result<Object<'py>> {
         let py = paths.py();
         with_paths!(paths, paths: T => {
-            let cotangent = cotangent.extract::<PyReadonlyArrayDyn<'_, T>>().map_err(PyErr::from)?;
+            let cotangent = cotangent.extract::<PyReadonlyArrayDyn<'_, T>>()?;
             let (paths, cotangent) = (paths.view()?, c_slice!(cotangent)?);
             let size = 4.0 * self.cost * (paths.values().len() / paths.channels()) as f64;
-            Ok(run_sized(py, size, || Ok(self.plan.vjp(paths, cotangent)?))?.into_values().into_pyarray(py).into_any())
+            let gradient = run_sized(py, size, || Ok(self.plan.vjp(paths, cotangent)?))?;
+            Ok(gradient.into_values().into_pyarray(py).into_any())
         })
     }
 
@@ -123,7 +125,8 @@ pub fn transform<'py>(
             Some(cotangent) => Ok(paths.transform_vjp(&steps, cotangent)?),
             None => Ok(paths.transform(&steps)?),
         })?;
-        let (points, channels) = (result.view().iter().map(|path| path.points()).collect(), result.view().channels());
+        let points = result.view().iter().map(|path| path.points()).collect();
+        let channels = result.view().channels();
         Ok((result.into_values().into_pyarray(py).into_any(), points, channels))
     })
 }

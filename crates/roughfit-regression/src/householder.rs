@@ -49,7 +49,7 @@ fn factor(
     mut work: MatMut<'_, f64>,
 ) {
     if r.ncols() <= NARROW {
-        return vectorized!(simd => factor_narrow(simd, r, panel, inverse));
+        return vectorized!(|simd| factor_narrow(simd, r, panel, inverse));
     }
     let half = (r.ncols() / 2).next_multiple_of(NARROW);
     let (r_first, r_cross, _, r_second) = r.split_at_mut(half, half);

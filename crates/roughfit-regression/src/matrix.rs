@@ -84,7 +84,9 @@ impl<'a> Matrix<'a> {
         for_each(blocks, (self.rows * self.columns) as f64 / 2.0, |(): &mut (), first| {
             for row in first..self.rows.min(first + BLOCK) {
                 let values = self.row(row);
-                if !vectorized!(_ => values.iter().fold(true, |finite, value| finite & value.is_finite()))
+                if !vectorized!(|_| values
+                    .iter()
+                    .fold(true, |finite, value| finite & value.is_finite()))
                 {
                     let column = values.iter().take_while(|value| value.is_finite()).count();
                     return Err(Error::NonFinite { what, row, column, value: values[column] });
@@ -140,7 +142,7 @@ impl<'a> Data<'a> {
     pub fn means(&self, rows: impl Iterator<Item = usize>) -> Vec<f64> {
         let mut means = vec![0.0; self.x.columns() + self.y.columns()];
         let mut total = 0.0;
-        vectorized!(_ => for row in rows.filter(|&row| self.weight(row) > 0.0) {
+        vectorized!(|_| for row in rows.filter(|&row| self.weight(row) > 0.0) {
             total += self.weight(row);
             let (share, (x, y)) = (self.weight(row) / total, means.split_at_mut(self.x.columns()));
             for (means, values) in [(x, self.x.row(row)), (y, self.y.row(row))] {

@@ -129,7 +129,7 @@ pub(crate) fn refine(
         let (mut residual, mut previous) = (basis.residuals[target], f64::INFINITY);
         for _ in 0..MAX_ROUNDS {
             let sums =
-                vectorized!(simd => gradient(simd, data, &parameters, target, &problem.x_means));
+                vectorized!(|simd| gradient(simd, data, &parameters, target, &problem.x_means));
             let mut step =
                 Mat::from_fn(columns.len(), 1, |i, _| sums[columns[i]] / basis.scales[columns[i]]);
             dense::solve_normal(basis.triangle(), step.as_mut());

@@ -59,7 +59,11 @@ fn scatter(actual: &[f64], predicted: &[f64]) -> Figure {
 }
 
 fn add_leading(page: &mut Page, leading: &[(String, f64)]) {
-    page.section("Leading features", "A feature's effect is its coefficient's size times its standard deviation. Correlated features can have large effects that cancel.");
+    page.section(
+        "Leading features",
+        "A feature's effect is its coefficient's size times its standard deviation. Correlated \
+         features can have large effects that cancel.",
+    );
     let mut table = Table::new(["Feature", "Effect"]);
     leading.iter().for_each(|(name, effect)| table.push([name.clone(), number(*effect)]));
     page.table(&table);

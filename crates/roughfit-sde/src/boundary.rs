@@ -16,7 +16,8 @@ pub enum Policy {
     /// This is the full truncation that suits a CIR variance.
     Truncate,
 }
-named!(Policy, "boundary policy", Stop => "stop", Absorb => "absorb", Reflect => "reflect", Truncate => "truncate");
+named!(Policy, "boundary policy",
+    Stop => "stop", Absorb => "absorb", Reflect => "reflect", Truncate => "truncate");
 
 /// The interval in which a state lives. It is checked at the grid's points.
 ///

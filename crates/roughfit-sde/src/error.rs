@@ -30,7 +30,8 @@ pub enum Error {
     #[error("the {scheme} scheme {problem}")]
     Scheme { scheme: Scheme, problem: &'static str },
     #[error(
-        "with this noise the {scheme} scheme converges only for Hurst indices above {above:.3}, not {hurst}"
+        "with this noise the {scheme} scheme converges only for Hurst indices above {above:.3}, \
+         not {hurst}"
     )]
     Hurst { scheme: Scheme, above: f64, hurst: f64 },
     #[error("{option} cannot be used with {driver}")]
@@ -74,7 +75,8 @@ macro_rules! named {
             fn from_str(name: &str) -> Result<Self, crate::Error> {
                 let typed = name.to_lowercase().replace(['_', ' '], "-").replace(['ô', 'ō'], "o");
                 Self::ALL.iter().copied().find(|choice| choice.to_string() == typed).ok_or_else(|| {
-                    crate::Error::Choice { kind: $kind, name: name.to_owned(), options: [$($name),*].join(", ") }
+                    let options = [$($name),*].join(", ");
+                    crate::Error::Choice { kind: $kind, name: name.to_owned(), options }
                 })
             }
         }

@@ -85,7 +85,9 @@ fn decayed_time(rate: f64, t: f64) -> f64 {
 /// The Ornstein-Uhlenbeck process: `dX = speed (level - X) dt + volatility dW`.
 ///
 /// ```
-/// let model = roughfit_sde::models::OrnsteinUhlenbeck { start: 0.0, speed: 1.0, level: 3.0, volatility: 2.0 };
+/// use roughfit_sde::models::OrnsteinUhlenbeck;
+///
+/// let model = OrnsteinUhlenbeck { start: 0.0, speed: 1.0, level: 3.0, volatility: 2.0 };
 /// assert_eq!(model.moments(1e3), (3.0, 2.0));
 /// ```
 #[derive(Clone, Copy, Debug)]

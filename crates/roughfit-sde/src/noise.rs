@@ -194,7 +194,7 @@ impl Source {
             stream.used = 0;
         }
         let (increments, heights) = rows.split_at_mut(self.noises);
-        vectorized!(simd => for (purpose, rows) in [increments, heights].into_iter().enumerate() {
+        vectorized!(|simd| for (purpose, rows) in [increments, heights].into_iter().enumerate() {
             if !rows.is_empty() {
                 let drawn = &stream.drawn[purpose][stream.used..];
                 self.correlation.mix_rows(simd, drawn, &stream.scales[purpose], rows);

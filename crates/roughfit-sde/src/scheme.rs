@@ -118,7 +118,8 @@ impl Scheme {
                 Err(Error::Hurst { scheme: self, above, hurst })
             }
             Roughness::Unknown if above >= 0.5 => refuse(
-                "would solve another equation along a rough path; use wong-zakai, or declare the path Brownian",
+                "would solve another equation along a rough path; use wong-zakai, or declare the \
+                 path Brownian",
             ),
             _ => Ok(()),
         }

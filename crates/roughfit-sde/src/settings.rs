@@ -68,7 +68,7 @@ pub struct Settings {
     pub steps: usize,
     /// With a path's index, this fixes its noise.
     pub seed: u64,
-    /// By default, the one that suits the equation; [`Simulator::scheme`](crate::Simulator::scheme) tells which.
+    /// By default, the one that suits the equation; [`crate::Simulator::scheme`] tells which.
     pub scheme: Option<Scheme>,
     /// What drives the equation.
     pub driver: Driver,

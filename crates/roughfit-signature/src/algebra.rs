@@ -81,7 +81,7 @@ impl Algebra {
 
     /// `out += sum over 0 < i < level of left_i (x) right_(level - i)`.
     fn add_cross<N: Number>(&self, level: usize, out: &mut [N], left: &[N], right: &[N]) {
-        vectorized!(simd => for i in 1..level {
+        vectorized!(|simd| for i in 1..level {
             add_outer(simd, out, &left[self.level(i)], &right[self.level(level - i)]);
         });
     }
@@ -91,7 +91,7 @@ impl Algebra {
         for level in (1..=self.shape.depth()).rev() {
             let range = self.level(level);
             let (lower, out) = left[..range.end].split_at_mut(range.start);
-            vectorized!(simd => for (out, b) in out.iter_mut().zip(&right[range.clone()]) {
+            vectorized!(|simd| for (out, b) in out.iter_mut().zip(&right[range.clone()]) {
                 *out = out.add(simd, *b);
             });
             self.add_cross(level, out, lower, right);
@@ -109,7 +109,7 @@ impl Algebra {
         let (d, depth) = (self.shape.channels(), self.shape.depth());
         scratch.resize(depth * d + self.ends[depth - 1], N::zeroed());
         let (fractions, partial) = scratch.split_at_mut(depth * d);
-        vectorized!(simd => {
+        vectorized!(|simd| {
             for (fraction, divisor) in fractions.chunks_exact_mut(d).zip(1_u32..) {
                 let factor = N::splat(1.0 / f64::from(divisor));
                 for (out, x) in fraction.iter_mut().zip(step) {
@@ -117,7 +117,9 @@ impl Algebra {
                 }
             }
             for top in (1..=depth).rev() {
-                let first = if top == 1 { &mut tensor[..d] } else {
+                let first = if top == 1 {
+                    &mut tensor[..d]
+                } else {
                     partial[..d].copy_from_slice(&tensor[..d]);
                     &mut partial[..d]
                 };
@@ -128,7 +130,8 @@ impl Algebra {
                     let (lower, upper) = partial.split_at_mut(self.ends[level - 1]);
                     let inner = &lower[self.ends[level - 2]..];
                     let fraction = &fractions[(top - level) * d..][..d];
-                    let (a, b) = if side == Side::After { (inner, fraction) } else { (fraction, inner) };
+                    let (a, b) =
+                        if side == Side::After { (inner, fraction) } else { (fraction, inner) };
                     if level == top {
                         add_outer(simd, &mut tensor[self.level(level)], a, b);
                     } else {
@@ -144,7 +147,7 @@ impl Algebra {
         for level in (1..=top).rev() {
             let range = self.level(level);
             let (lower, out) = y[..range.end].split_at_mut(range.start);
-            vectorized!(simd => for (out, x) in out.iter_mut().zip(&x[range.clone()]) {
+            vectorized!(|simd| for (out, x) in out.iter_mut().zip(&x[range.clone()]) {
                 *out = x.mul(simd, N::splat(c));
             });
             self.add_cross(level, out, x, lower);
@@ -181,11 +184,14 @@ impl Algebra {
         cotangent: &[f64],
         (left_bar, right_bar): (&mut [f64], &mut [f64]),
     ) {
-        vectorized!(simd => for level in 2..=top {
+        vectorized!(|simd| for level in 2..=top {
             for i in 1..level {
-                let (b, b_bar) = (&right[self.level(level - i)], &mut right_bar[self.level(level - i)]);
+                let (b, b_bar) =
+                    (&right[self.level(level - i)], &mut right_bar[self.level(level - i)]);
                 let rows = cotangent[self.level(level)].chunks_exact(b.len());
-                for ((row, a), a_bar) in rows.zip(&left[self.level(i)]).zip(&mut left_bar[self.level(i)]) {
+                for ((row, a), a_bar) in
+                    rows.zip(&left[self.level(i)]).zip(&mut left_bar[self.level(i)])
+                {
                     *a_bar += dot(simd, row, b);
                     for (b_bar, g) in b_bar.iter_mut().zip(row) {
                         *b_bar = Number::mul_add(*a, simd, *g, *b_bar);

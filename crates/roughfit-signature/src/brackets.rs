@@ -50,14 +50,14 @@ impl Brackets {
 
     /// Turns values at the Lyndon words into bracket coordinates.
     pub fn solve<N: Number>(&self, values: &mut [N]) {
-        vectorized!(simd => for &(bracket, word, weight) in &self.triangle {
+        vectorized!(|simd| for &(bracket, word, weight) in &self.triangle {
             subtract(simd, values, word, weight, bracket);
         });
     }
 
     /// The transpose of [`Self::solve`].
     pub fn solve_transposed(&self, values: &mut [f64]) {
-        vectorized!(simd => for &(bracket, word, weight) in self.triangle.iter().rev() {
+        vectorized!(|simd| for &(bracket, word, weight) in self.triangle.iter().rev() {
             subtract(simd, values, bracket, weight, word);
         });
     }

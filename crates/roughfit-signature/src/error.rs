@@ -34,7 +34,8 @@ pub enum Error {
     #[error("a standard error needs at least 2 paths, not {paths}")]
     TooFewPaths { paths: usize },
     #[error(
-        "the covariance must be symmetric with a non-negative diagonal; see row {row}, column {column}"
+        "the covariance must be symmetric with a non-negative diagonal; see row {row}, column \
+         {column}"
     )]
     Covariance { row: usize, column: usize },
 }

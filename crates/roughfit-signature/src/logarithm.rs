@@ -54,7 +54,7 @@ impl Logarithm {
         if self.basis == Basis::Expanded {
             return y;
         }
-        vectorized!(simd => {
+        vectorized!(|simd| {
             let (mut cuts, mut level) = (self.cuts.as_slice(), 1);
             for (out, &index) in out.iter_mut().zip(&self.lyndon) {
                 level += usize::from(index as usize >= self.algebra.level(level).end);

@@ -159,7 +159,7 @@ impl Bank {
                     .for_each(|(level, &threshold)| *level = threshold as f32);
                 let values = windows.column(path, coordinate);
                 let share = 1.0 / values.len() as f64;
-                let counts = vectorized!(_ => {
+                let counts = vectorized!(|_| {
                     for value in values {
                         for (count, level) in counts.iter_mut().zip(levels) {
                             *count += u32::from(value as f32 > level);

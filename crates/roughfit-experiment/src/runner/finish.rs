@@ -100,7 +100,8 @@ impl Runner {
         };
         let share = 100.0 * (counts.train + counts.test) as f64 / counts.paths as f64;
         Some(format!(
-            "The scores describe only the {share:.1}% of paths that {condition}, which are chosen by their outcome."
+            "The scores describe only the {share:.1}% of paths that {condition}, which are chosen \
+             by their outcome."
         ))
     }
 }

@@ -117,7 +117,7 @@ impl Program {
     }
 
     pub fn run(&self, rows: &mut [Row]) {
-        vectorized!(simd => self.run_with(simd, rows));
+        vectorized!(|simd| self.run_with(simd, rows));
     }
 
     #[inline(always)]
@@ -181,7 +181,7 @@ fn by_path(code: Code, a: &mut Row, b: &Row) {
             }
         };
     }
-    vectorized!(_ => match code {
+    vectorized!(|_| match code {
         Code::Binary(Binary::Ratio) => each!(path => Binary::Ratio.apply(a[path], b[path])),
         Code::Binary(Binary::Less) => each!(path => Binary::Less.apply(a[path], b[path])),
         Code::Binary(operation) => each!(path => operation.apply(a[path], b[path])),

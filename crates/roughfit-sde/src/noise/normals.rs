@@ -38,7 +38,7 @@ impl Bits {
 
 /// Fills an even number of rows, each lane with the next normals of its stream.
 pub(super) fn fill_rows(streams: &mut [Bits], rows: &mut [Row]) {
-    vectorized!(simd => {
+    vectorized!(|simd| {
         for (lane, stream) in (0..WIDTH).zip(streams) {
             let mut local = stream.clone();
             for row in rows.iter_mut() {
@@ -86,7 +86,7 @@ impl Normals {
         for pair in even.0.iter_mut().zip(&mut odd.0) {
             (*pair.0, *pair.1) = (self.bits.next(), self.bits.next());
         }
-        vectorized!(simd => {
+        vectorized!(|simd| {
             to_radius(simd, even);
             to_normals(simd, even, odd);
         });

@@ -104,7 +104,7 @@ impl Simulator {
     /// Moves to the new values, and returns a bit for each path that has failed.
     fn accept(&self, rows: &mut [Row], noise_sums: &mut [Row]) -> u64 {
         let stepper = &self.stepper;
-        vectorized!(simd => {
+        vectorized!(|simd| {
             let (bound, mut failed) = (f64x8::splat(simd, self.bound), 0);
             let mut sound = [bound.simd_le(bound); WIDTH / LANES];
             for &row in &stepper.proposals {

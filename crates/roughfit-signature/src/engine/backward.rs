@@ -27,7 +27,7 @@ impl Adjoint {
         self.stack.prepare(trie.depth);
         self.increments.iter_mut().for_each(|series| series[block.steps()].fill(Lanes::default()));
         self.increments.resize(trie.channels, [Lanes::default(); BLOCK + 1]);
-        vectorized!(simd => for index in 0..=trie.jobs.len() {
+        vectorized!(|simd| for index in 0..=trie.jobs.len() {
             let job = trie.jobs.get(index);
             let resumes = index > 0 && !trie.jobs[index - 1].last;
             let depth = job.map_or(0, |job| job.depth + u8::from(resumes));
@@ -36,8 +36,10 @@ impl Adjoint {
                 let (parent, (parent_bar, own_bar)) =
                     (walker.stack.frames(&done).0, self.stack.frames(&done));
                 let frames = (&*parent, parent_bar, &*own_bar);
-                let (end, bars) = (self.state[slot].vector(simd), &mut self.increments[done.letter as usize]);
-                self.state[slot] = with_height!(done, close(end, done.letter as usize, frames, block, bars));
+                let (end, bars) =
+                    (self.state[slot].vector(simd), &mut self.increments[done.letter as usize]);
+                self.state[slot] =
+                    with_height!(done, close(end, done.letter as usize, frames, block, bars));
             }
             let Some(job) = job else { break };
             let ((parent, own), own_bar) = (walker.stack.frames(job), self.stack.frames(job).1);
@@ -49,7 +51,10 @@ impl Adjoint {
                 self.open.push(*job);
             }
             let series = (&own[0], &mut own_bar[0]);
-            with_leaves!(job.leaves, leaves(simd, job, &self.state, series, block, &mut self.increments));
+            with_leaves!(
+                job.leaves,
+                leaves(simd, job, &self.state, series, block, &mut self.increments)
+            );
         });
     }
 }

@@ -98,7 +98,7 @@ impl Walker {
         if let Some(kernel) = trie.unrolled {
             return kernel(state, block);
         }
-        vectorized!(simd => for &job in &trie.jobs {
+        vectorized!(|simd| for &job in &trie.jobs {
             let job = &job;
             let (parent, own) = self.stack.frames(job);
             let slot = job.slot as usize;

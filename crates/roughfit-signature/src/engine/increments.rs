@@ -73,7 +73,7 @@ impl Increments {
             let path = paths.get(lane).and_then(|path| path.get(steps.start * d..));
             path.unwrap_or_default()
         };
-        vectorized!(simd => for first in (0..LANES).step_by(4) {
+        vectorized!(|simd| for first in (0..LANES).step_by(4) {
             // A spare lane beside a path repeats it, which keeps the fast route open.
             let beside = |lane: usize| rest(if lane < paths.len() { lane } else { first });
             let rows = [rest(first), beside(first + 1), beside(first + 2), beside(first + 3)];
@@ -118,9 +118,9 @@ fn load_squares<S: Simd, T: Real>(
     }
     let len = cells.len();
     let (a, b, c, e) = (ends(a, d, len), ends(b, d, len), ends(c, d, len), ends(e, d, len));
-    for i in 0..len {
+    for (i, cells) in cells.iter().enumerate() {
         let square = [step(simd, a, i), step(simd, b, i), step(simd, c, i), step(simd, e, i)];
-        for (cell, column) in cells[i].into_iter().zip(transpose(square)) {
+        for (&cell, column) in cells.iter().zip(transpose(square)) {
             out[cell as usize].store(first, column);
         }
     }

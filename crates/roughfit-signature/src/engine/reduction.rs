@@ -167,13 +167,14 @@ impl Reduction {
     /// Fills in the words that were not carried. False if that lost too many digits.
     pub fn recover(&self, state: &mut [Lanes], lanes: usize, sample: Sample) -> bool {
         let (mut products, mut anagrams) = (&self.terms.products[..], &self.terms.anagrams[..]);
-        vectorized!(simd => {
+        vectorized!(|simd| {
             for rule in &self.rules {
                 let (products, anagrams) = rule.take_terms(&mut products, &mut anagrams);
                 let mut sum = f64x8::splat(simd, 0.0);
                 let mut magnitude = sum;
                 for &(a, b, weight) in products {
-                    let term = state[a as usize].vector(simd) * state[b as usize].vector(simd) * weight;
+                    let term =
+                        state[a as usize].vector(simd) * state[b as usize].vector(simd) * weight;
                     sum += term;
                     magnitude += term.abs();
                 }
@@ -186,10 +187,14 @@ impl Reduction {
                 let floor = magnitude * rule.floor;
                 let below = sum.abs().simd_lt(floor);
                 // A coefficient may be near zero by chance, but not in most lanes at once.
-                let lost = below.any_true() && match sample {
-                    Sample::Paths => 2 * (below.to_bitmask() & ((1 << lanes) - 1)).count_ones() as usize > lanes,
-                    Sample::Pieces => sum.abs().reduce_max() < floor.reduce_max(),
-                };
+                let lost = below.any_true()
+                    && match sample {
+                        Sample::Paths => {
+                            2 * (below.to_bitmask() & ((1 << lanes) - 1)).count_ones() as usize
+                                > lanes
+                        }
+                        Sample::Pieces => sum.abs().reduce_max() < floor.reduce_max(),
+                    };
                 if lost {
                     return false;
                 }
@@ -202,7 +207,7 @@ impl Reduction {
     pub fn pull_back(&self, state: &[Lanes], cotangent: &mut [Lanes]) {
         let (mut products, mut anagrams) =
             (self.terms.products.iter().rev(), self.terms.anagrams.iter().rev());
-        vectorized!(simd => for rule in self.rules.iter().rev() {
+        vectorized!(|simd| for rule in self.rules.iter().rev() {
             let own = cotangent[rule.target as usize].vector(simd);
             for &(a, b, weight) in products.by_ref().take(rule.products.into()) {
                 for (factor, other) in [(a as usize, b as usize), (b as usize, a as usize)] {

@@ -106,7 +106,7 @@ macro_rules! for_each_node {
 }
 
 fn advance<const CHANNELS: usize, const DEPTH: usize>(state: &mut [Lanes], block: Block<'_>) {
-    vectorized!(simd => run::<_, CHANNELS, DEPTH>(simd, state, block));
+    vectorized!(|simd| run::<_, CHANNELS, DEPTH>(simd, state, block));
 }
 
 #[inline(always)]
