@@ -43,8 +43,8 @@ fn other_ways_of_saving_read_as_the_clean_file() {
         "\u{feff}sep=;\r\nID;Date;x\r\na;02.01.2024;1,5\r\n;;\r\na;13.01.2024;-2\r\nb;01.02.2024;\
          1.234,25\r\n",
         "Prices, by \
-         day,,\nExported,2024-03-01,\n\n,id,DATE,x\n0,a,1/13/2024,−2\n1,b,2/1/2024,\"1,234.25\"\\
-         n2,a,1/2/2024,1.5\n",
+         day,,\nExported,2024-03-01,\n\n,id,DATE,x\n0,a,1/13/2024,−2\n1,b,2/1/2024,\"1,234.25\"\n\
+         2,a,1/2/2024,1.5\n",
         "# typed\nid | date | x\na | 2 Jan 2024 | 1.5\na | January 13, 2024 | -2\n\nb | 01-Feb-24 \
          | 1 234.25",
         "id,date,x,\ra,20240102,1.5,\ra,20240113,-2,\rb,20240201,1234.25,\r",

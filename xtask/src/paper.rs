@@ -22,11 +22,11 @@ pub fn experiments(seed: u64) -> [Experiment; 2] {
 /// Adds the tables and figures, and returns the tables as text for the terminal.
 pub fn reproduce(seed: u64, results: &mut Results) -> Result<String> {
     results.paragraph(format!(
-        "# The paper, reproduced\n\nWritten by `cargo xtask reproduce` with seed {seed}. The \
-         paper is Benedikt Petko's *Rough Paths in\nMachine Learning Assessed Coursework* \
-         (Imperial College London). It simulates\n`dY = (1 - Y) dt + 2 Y² ∘ dW` from 0 by \
-         Milstein's scheme, and regresses `Y(T)` on features of `(t, W)`.\nScores are on the test \
-         paths. Each run is one random draw, as the paper's own is."
+        "# The paper, reproduced\n\n\
+         Written by `cargo xtask reproduce` with seed {seed}. The paper is Benedikt Petko's *Rough Paths in\n\
+         Machine Learning Assessed Coursework* (Imperial College London). It simulates\n\
+         `dY = (1 - Y) dt + 2 Y² ∘ dW` from 0 by Milstein's scheme, and regresses `Y(T)` on features of `(t, W)`.\n\
+         Scores are on the test paths. Each run is one random draw, as the paper's own is."
     ));
     let mut summary = String::new();
     for (index, experiment) in experiments(seed).iter().enumerate() {

@@ -30,10 +30,10 @@ fn kernel(seed: u64, results: &mut Results) -> Result<()> {
     (experiment.simulation.steps, experiment.simulation.scheme) = (25, Some(Scheme::WongZakai));
     experiment.regression.features.push(FeatureKind::Kernel);
     results.paragraph(format!(
-        "## The untruncated kernel\n\nKernel ridge with the signature kernel needs no depth to be \
-         chosen. A pair of paths costs the square of\ntheir steps, so this is Table 1 with 25 \
-         steps and Wong-Zakai targets. With only two channels, a\ntruncated signature is far \
-         cheaper.\n\n{}",
+        "## The untruncated kernel\n\n\
+         Kernel ridge with the signature kernel needs no depth to be chosen. A pair of paths costs the square of\n\
+         their steps, so this is Table 1 with 25 steps and Wong-Zakai targets. With only two channels, a\n\
+         truncated signature is far cheaper.\n\n{}",
         scores_table(&experiment.run()?).markdown()
     ));
     Ok(())

@@ -49,7 +49,7 @@ impl<'a> Cell<'a> {
     ) -> Result<f64, Problem> {
         let time = match (self, self.number(decimal)) {
             (Self::Date(days), _) => dates.seen(days),
-            (_, Ok(_)) if dated && let Some(text) = spelled_date(&self.name()?) => {
+            _ if dated && let Some(text) = spelled_date(&self.name()?) => {
                 dates.parse(&text).ok_or_else(|| Problem::Time {
                     text: self.name().unwrap_or_default().into_owned(),
                 })?

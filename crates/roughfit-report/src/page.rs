@@ -5,8 +5,7 @@ use html_escape::encode_text;
 use crate::{Figure, Table};
 
 const STYLE: &str = "
-body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 46rem; \
-                     margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 46rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
 h1 { font-size: 1.6rem } h2 { font-size: 1.15rem; margin-top: 2.2rem }
 div { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .8rem; border-bottom: 1px solid #d8dee6; text-align: right }
@@ -19,10 +18,9 @@ impl Page {
     pub fn new(title: &str) -> Self {
         let title = encode_text(title);
         Self(format!(
-            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta \
-             name=\"viewport\" content=\"width=device-width, \
-             initial-scale=1\">\n<title>{title}</title>\n<style>{STYLE}</style>\n<h1>{title}</h1>\\
-             n"
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+             <title>{title}</title>\n<style>{STYLE}</style>\n<h1>{title}</h1>\n"
         ))
     }
 

@@ -54,14 +54,14 @@ pub fn study(seed: u64, results: &mut Results) -> Result<()> {
         );
     }
     results.paragraph(format!(
-        "## Three errors at T = 0.25\n\n*Truncation* falls along a row. *Sampling* is the gap \
-         between rows of one scheme: with few paths, deep\nsignatures overfit. Milstein's targets \
-         reach a floor, because that scheme's own error is no function of\na few signature terms. \
-         Wong-Zakai targets solve the equation along the very path whose signature is\ntaken, so \
-         they have no floor.\n\nThose figures measure how well the signature learns a scheme. \
-         *Discretisation* is the separate mean\nsquared distance from the scheme to the solution, \
-         here Wong-Zakai on the same Brownian paths with steps\n{} times shorter ({REFINED_PATHS} \
-         paths).\n\n{}",
+        "## Three errors at T = 0.25\n\n\
+         *Truncation* falls along a row. *Sampling* is the gap between rows of one scheme: with few paths, deep\n\
+         signatures overfit. Milstein's targets reach a floor, because that scheme's own error is no function of\n\
+         a few signature terms. Wong-Zakai targets solve the equation along the very path whose signature is\n\
+         taken, so they have no floor.\n\n\
+         Those figures measure how well the signature learns a scheme. *Discretisation* is the separate mean\n\
+         squared distance from the scheme to the solution, here Wong-Zakai on the same Brownian paths with steps\n\
+         {} times shorter ({REFINED_PATHS} paths).\n\n{}",
         1 << HALVINGS,
         table.markdown()
     ));

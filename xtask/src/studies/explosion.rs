@@ -82,11 +82,11 @@ pub fn probability(seed: u64, results: &mut Results) -> Result<()> {
     let exact = exact_probabilities();
     row("Backward equation for 1/Y", &exact);
     results.paragraph(format!(
-        "## Explosion\n\nWhat the paper calls instability is mostly the equation's own. `Z = 1/Y` \
-         solves `dZ = (Z - Z²) dt - 2 dW`,\nand `Y` explodes when `Z` reaches 0. The last row \
-         solves that problem's backward equation and uses no\nsimulation. The others count \
-         exploded paths among {PATHS}, with a standard error of at most 0.0025.\nAs the step \
-         shrinks, the count tends to the true probability, not to 0.\n\n{}",
+        "## Explosion\n\n\
+         What the paper calls instability is mostly the equation's own. `Z = 1/Y` solves `dZ = (Z - Z²) dt - 2 dW`,\n\
+         and `Y` explodes when `Z` reaches 0. The last row solves that problem's backward equation and uses no\n\
+         simulation. The others count exploded paths among {PATHS}, with a standard error of at most 0.0025.\n\
+         As the step shrinks, the count tends to the true probability, not to 0.\n\n{}",
         table.markdown()
     ));
     let figure =
@@ -101,9 +101,9 @@ pub fn all_paths(seed: u64, results: &mut Results) -> Result<()> {
         ("tanh(Y)".to_owned(), None, Some(1.0));
     let outcome = experiment.run()?;
     results.paragraph(format!(
-        "## T = 1 on all paths\n\nTable 2 keeps paths by their outcome. A bounded target needs no \
-         such choice: here it is `tanh(Y(1))`,\nset to 1 on exploded paths. It jumps where a path \
-         explodes, so it is much harder to learn.\n\n{}\n{}.",
+        "## T = 1 on all paths\n\n\
+         Table 2 keeps paths by their outcome. A bounded target needs no such choice: here it is `tanh(Y(1))`,\n\
+         set to 1 on exploded paths. It jumps where a path explodes, so it is much harder to learn.\n\n{}\n{}.",
         super::scores_table(&outcome).markdown(),
         outcome.counts
     ));

@@ -41,9 +41,9 @@ pub fn spread(seed: u64, results: &mut Results) -> Result<()> {
         }
     }
     results.paragraph(format!(
-        "## The spread over {SEEDS} seeds\n\nEach MSE in the paper is one draw from a wide range. \
-         The deeper the signature, the wider it is, because\na few extreme test paths decide the \
-         error.\n\n{}",
+        "## The spread over {SEEDS} seeds\n\n\
+         Each MSE in the paper is one draw from a wide range. The deeper the signature, the wider it is, because\n\
+         a few extreme test paths decide the error.\n\n{}",
         table.markdown()
     ));
     Ok(())
@@ -88,8 +88,8 @@ pub fn printed_scheme(seed: u64, results: &mut Results) -> Result<()> {
             .chain(PRINTED[0].map(|row| number(row.0))),
     );
     results.paragraph(format!(
-        "## The scheme as printed\n\nOn the same noise, the printed step leaves almost no \
-         randomness, and its MSEs are not the paper's.\n\n{}",
+        "## The scheme as printed\n\n\
+         On the same noise, the printed step leaves almost no randomness, and its MSEs are not the paper's.\n\n{}",
         table.markdown()
     ));
     Ok(())

@@ -95,13 +95,12 @@ pub fn study(seed: u64, results: &mut Results) -> Result<()> {
         );
     }
     results.paragraph(format!(
-        "## Stochastic Taylor coefficients\n\nThe Taylor expansion gives a coefficient for each \
-         word with no training. The fit uses only words that\nend in `W`, so the expansion is \
-         first reduced to those by shuffle identities; `t.t.W` then falls from 4\nto near `4 \
-         exp(-T)`. At depth {DEPTH} the expansion's test MSE is {}, against {} for the \
-         fit\n(Wong-Zakai targets, 60000 paths). The fit does better by bending the longer words \
-         to stand in for\nthose beyond the depth, so it departs from the expansion by more than \
-         its standard errors.\n\n{}",
+        "## Stochastic Taylor coefficients\n\n\
+         The Taylor expansion gives a coefficient for each word with no training. The fit uses only words that\n\
+         end in `W`, so the expansion is first reduced to those by shuffle identities; `t.t.W` then falls from 4\n\
+         to near `4 exp(-T)`. At depth {DEPTH} the expansion's test MSE is {}, against {} for the fit\n\
+         (Wong-Zakai targets, 60000 paths). The fit does better by bending the longer words to stand in for\n\
+         those beyond the depth, so it departs from the expansion by more than its standard errors.\n\n{}",
         number(scores.mse),
         number(fit.scores.mse),
         table.markdown()
