@@ -21,8 +21,7 @@ pub fn check(files: &Files, folder: &Path, paper_only: bool) -> Result<()> {
                 agree(fresh, stored.split("\n# Further").next().unwrap_or(stored))
             }
             (Ok(fresh), Ok(stored)) => agree(fresh, stored),
-            // A PNG shows its SVG, which is compared in full; a moved pixel changes every byte after it.
-            _ => fresh.len().abs_diff(stored.len()) <= fresh.len() / 100,
+            _ => same_picture(fresh, &stored).unwrap_or(false),
         };
         if !agrees {
             stale.push(name);
@@ -35,6 +34,18 @@ pub fn check(files: &Files, folder: &Path, paper_only: bool) -> Result<()> {
         stale.join(", ")
     );
     Ok(())
+}
+
+/// Compares pixels, because the compressed bytes depend on how the encoder was built.
+fn same_picture(a: &[u8], b: &[u8]) -> Option<bool> {
+    let pixels = |bytes: &[u8]| {
+        let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().ok()?;
+        let mut pixels = vec![0; reader.info().raw_bytes()];
+        reader.next_frame(&mut pixels).ok().map(|_| pixels)
+    };
+    let (a, b) = (pixels(a)?, pixels(b)?);
+    let changed = a.iter().zip(&b).filter(|(a, b)| a.abs_diff(**b) > 16).count();
+    Some(a.len() == b.len() && changed <= a.len() / 10_000)
 }
 
 fn agree(a: &str, b: &str) -> bool {
