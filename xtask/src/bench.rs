@@ -34,7 +34,13 @@ pub fn run(groups: &[String]) -> Result<()> {
     // iisignature builds against the NumPy that is already there.
     install(&["--no-build-isolation", "iisignature==0.24"])?;
     install(&["--force-reinstall", "--no-deps", "./crates/roughfit-python"])?;
-    execute(Command::new(env!("CARGO")).args(["build", "--release", "--quiet"]))?;
+    execute(Command::new(env!("CARGO")).args([
+        "build",
+        "--release",
+        "--quiet",
+        "--package",
+        "roughfit-cli",
+    ]))?;
     let mut bench = Command::new(&python);
     // These would hold NumPy to a slower kernel than its users get.
     bench.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
