@@ -13,14 +13,18 @@ from .timing import Section, geometric_mean
 GROUPS = {
     "shapes": "signatures",
     "sweep": "signatures",
-    "windows": "signatures",
+    "windows": "windows",
+    "algebra": "algebra",
     "simulation": "simulation",
+    "schemes": "schemes",
     "regression": "regression",
+    "solvers": "solvers",
     "paper": "regression",
     "kernels": "kernels",
     "series": "series",
+    "files": "files",
 }
-PEERS = ["pysiglib", "iisignature", "numba", "diffrax", "scikit-learn", "scipy", "pandas", "aeon"]
+PEERS = ["pysiglib", "iisignature", "numba", "diffrax", "scikit-learn", "scipy", "pandas", "pyarrow", "aeon"]
 
 
 def machine() -> str:

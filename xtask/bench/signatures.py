@@ -1,4 +1,4 @@
-"""Signatures, their gradients and their windows, against pysiglib."""
+"""Signatures and their gradients, against pysiglib."""
 
 import os
 import subprocess
@@ -9,7 +9,7 @@ import numpy as np
 import pysiglib
 import roughfit as rf
 
-from .timing import Section, agree, best_times, duration, walks
+from .timing import Section, Shape, agree, best_times, duration, label, walks
 
 SHAPES = [
     (1600, 251, 2, 6), (1738, 1001, 2, 6), (1600, 251, 2, 2), (256, 200, 2, 10), (512, 200, 3, 5),
@@ -30,7 +30,7 @@ VARIANTS = [
 ]
 
 
-def compare(section: Section, shape: tuple[int, int, int, int], suffix: str) -> float:
+def compare(section: Section, shape: Shape, suffix: str) -> float:
     """Adds a row of ratios, and returns our time for the f64 signature."""
     paths, points, channels, depth = shape
     x = walks(paths, points, channels)
@@ -57,7 +57,7 @@ def compare(section: Section, shape: tuple[int, int, int, int], suffix: str) -> 
     ratios = [
         section.note(name, theirs / ours) for name, (ours, theirs) in zip(names, times, strict=True)
     ]
-    section.add(f"{paths} x {points} x {channels}, {depth}", *map(duration, times[0]), *ratios)
+    section.add(label(shape), *map(duration, times[0]), *ratios)
     return times[0][0]
 
 
@@ -85,37 +85,4 @@ def sweep() -> Iterator[Section]:
     section = Section("Signatures of other shapes", text, ["Shape", "Ours", "Peer's", *VARIANTS])
     for shape in SWEEP:
         compare(section, shape, " of signature")
-    yield section
-
-
-def windows() -> Iterator[Section]:
-    text = "pysiglib gets sliding windows already stacked, and ragged paths one at a time."
-    section = Section("Windows and ragged batches", text)
-    for paths, points, channels, depth in [(1, 10_000, 2, 6), (16, 1000, 3, 4), (4, 1000, 8, 3)]:
-        x = walks(paths, points, channels)
-        view = np.lib.stride_tricks.sliding_window_view(x, 100, axis=1).swapaxes(2, 3)
-        stacked = np.ascontiguousarray(view).reshape(-1, 100, channels).copy()
-        ours, theirs = (
-            partial(rf.sliding_signatures, x, depth, 100),
-            partial(pysiglib.sig, stacked, depth, n_jobs=-1),
-        )
-        agree(ours().reshape(len(stacked), -1), theirs(), 1e-9)
-        work = f"Windows of 100 points: {paths} x {points} x {channels}, {depth}"
-        section.race("Sliding windows", work, ours, {"pysiglib": theirs})
-
-    lengths = np.random.default_rng(0).integers(20, 981, size=512)
-    ragged = [walks(1, int(length), 3, seed)[0].copy() for seed, length in enumerate(lengths)]
-    equal = list(walks(512, round(lengths.mean()), 3))
-    agree(rf.signature(ragged, 5), [pysiglib.sig(path, 5) for path in ragged], 1e-9)
-    work = "Ragged: 512 x (20 to 980) x 3, 5"
-    section.race(
-        "Ragged batches",
-        work,
-        lambda: rf.signature(ragged, 5),
-        {"pysiglib": lambda: [pysiglib.sig(path, 5) for path in ragged]},
-    )
-    own, even = best_times(lambda: rf.signature(ragged, 5), lambda: rf.signature(equal, 5))
-    section.add(
-        work, "ourselves, on equal lengths", duration(own), duration(even), f"{even / own:.2f}x"
-    )
     yield section

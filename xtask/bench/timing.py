@@ -1,9 +1,11 @@
 """Timing two sides in turn, and the tables that come of it."""
 
 import math
+import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Work = Callable[[], Any]
+#: Paths, points, channels and depth.
+Shape = tuple[int, int, int, int]
 
 #: Each side is timed in this many turns, each of at least this long.
 TURNS, TURN_SECONDS = 3, 0.1
@@ -35,7 +39,7 @@ def best_times(*sides: Work) -> list[float]:
 
 def agree(ours: Any, theirs: Any, tolerance: float) -> None:
     """Stops the run unless two outputs agree, relative to the largest value."""
-    error = np.max(np.abs(np.asarray(ours) - theirs)) / np.max(np.abs(theirs))
+    error = np.max(np.abs(np.ravel(ours) - np.ravel(theirs))) / np.max(np.abs(theirs))
     if not error <= tolerance:
         raise SystemExit(f"the outputs differ by {error:.1e}, more than {tolerance:.1e}")
 
@@ -44,6 +48,15 @@ def walks(paths: int, points: int, channels: int, seed: int = 0) -> Array:
     """Random walks of about unit size."""
     steps = np.random.default_rng(seed).normal(size=(paths, points, channels))
     return np.cumsum(steps, axis=1) / math.sqrt(points)
+
+
+def command(*arguments: str | PathLike[str]) -> None:
+    """Runs the command line."""
+    subprocess.run(["target/release/roughfit", *arguments], check=True, capture_output=True)
+
+
+def label(shape: Shape) -> str:
+    return "{} x {} x {}, {}".format(*shape)
 
 
 def duration(seconds: float) -> str:
@@ -73,8 +86,21 @@ class Section:
         self.ratios.setdefault(feature, []).append(ratio)
         return f"{ratio:.1f}x"
 
-    def race(self, feature: str, work: str, ours: Work, peers: dict[str, Work]) -> None:
-        """Adds a row that compares us with the fastest of the peers."""
+    def race(
+        self,
+        feature: str,
+        work: str,
+        ours: Work,
+        peers: dict[str, Work],
+        tolerance: float | None = None,
+    ) -> None:
+        """Adds a row that compares us with the fastest of the peers.
+
+        With a tolerance, their outputs must first agree with ours within it.
+        """
+        if tolerance is not None:
+            for peer in peers.values():
+                agree(ours(), peer(), tolerance)
         own, *others = best_times(ours, *peers.values())
         fastest, name = min(zip(others, peers, strict=True))
         self.add(work, name, duration(own), duration(fastest), self.note(feature, fastest / own))
