@@ -36,6 +36,38 @@ fn a_milstein_step_has_the_correction_of_its_calculus() {
 }
 
 #[test]
+fn given_paths_give_what_simulating_them_gave() {
+    for equation in ["dY = (t - Y)*dt + 0.3*(Y + t)*dW", "dY = (t - Y^2)*dt + (1 + t)*dW"] {
+        let sde = sde(&[equation], Stratonovich, 1.0);
+        // SRA1 also reads the path within a step, which given points do not hold.
+        for &scheme in Scheme::ALL.iter().filter(|&&scheme| scheme != Scheme::Sra1) {
+            let own =
+                Settings { scheme: Some(scheme), keep: Keep::Every(1), ..Settings::new(1.0, 40) };
+            let made = Simulator::new(&sde, &own).unwrap().run(0..35).unwrap();
+            let given = Settings {
+                scheme: Some(scheme),
+                keep: own.keep,
+                ..Settings::along(made.driver.clone().unwrap(), true)
+            };
+            let again = Simulator::new(&sde, &given).unwrap().run(0..35).unwrap();
+            assert_close(&again.terminal, &made.terminal, 1e-12);
+            assert_eq!(again.driver, made.driver);
+        }
+    }
+}
+
+#[test]
+fn every_scheme_follows_an_uneven_clock() {
+    let sde = sde(&["dY = (1 + 2*t)*dt + dW"], Stratonovich, 0.0);
+    let driver = Batch::equal(vec![1.0, 0.0, 1.1, 0.5, 2.0, 0.25], 3, 2).unwrap();
+    for scheme in [Scheme::Heun, Scheme::Sra1, Scheme::WongZakai] {
+        let settings = Settings { scheme: Some(scheme), ..Settings::along(driver.clone(), true) };
+        let run = Simulator::new(&sde, &settings).unwrap().run([0]).unwrap();
+        assert_close(&run.terminal, &[4.25], 1e-14);
+    }
+}
+
+#[test]
 fn iterated_integrals_are_not_transposed() {
     let sde = sde(&["dA = dW1", "dB = A*dW2"], Stratonovich, 0.0);
     for scheme in [Scheme::Milstein, Scheme::Heun, Scheme::WongZakai] {

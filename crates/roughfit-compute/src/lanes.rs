@@ -20,6 +20,12 @@ impl Lanes {
         self.load(simd, 0)
     }
 
+    /// The values of some `Lanes`, one after another.
+    #[inline(always)]
+    pub fn flatten_mut(all: &mut [Self]) -> &mut [f64] {
+        bytemuck::cast_slice_mut(all)
+    }
+
     /// As many lanes as `V` holds, starting at lane `first`.
     #[inline(always)]
     pub fn load<S: Simd, V: SimdFloat<S, Element = f64>>(&self, simd: S, first: usize) -> V {

@@ -8,7 +8,7 @@ use roughfit_sde::{Keep, Settings, Simulator, Status};
 
 use crate::arrays::Paths;
 use crate::error::Result;
-use crate::threads::run;
+use crate::threads::run_sized;
 
 /// `tables` are an experiment file's `[sde]` and `[simulation]`, as JSON. `counts` are the first
 /// path, the gap between kept points (0 for final values) and the halvings.
@@ -31,7 +31,11 @@ pub fn simulate<'py>(
         let Settings { driver, steps, .. } = Settings::along(paths.view()?.to_batch(), brownian);
         settings = Settings { driver, steps, ..settings };
     }
-    let (sde, simulator, result) = run(py, || {
+    let steps = settings.steps as f64 * 2_f64.powi(halvings as i32);
+    // Levy areas make a step's cost grow with the steps, and a row has 32 paths.
+    let row = (30.0 + steps / 16.0) * sde.equations.len() as f64;
+    let size = steps * simulation.paths.max(32) as f64 * row;
+    let (sde, simulator, result) = run_sized(py, size, || {
         let sde = sde.build()?;
         let simulator = Simulator::new(&sde, &settings)?;
         let result = simulator.run(first..first.saturating_add(simulation.paths))?;

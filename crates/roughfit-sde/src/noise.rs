@@ -7,7 +7,8 @@ mod normals;
 
 use std::sync::Arc;
 
-use roughfit_compute::{vectorized, zeroed};
+use roughfit_compute::simd::Simd;
+use roughfit_compute::zeroed;
 use roughfit_path::Batch;
 
 use self::bridge::Bridge;
@@ -18,6 +19,9 @@ use crate::expression::Row;
 use crate::scheme::{Extra, Roughness};
 use crate::{Driver, Error, Sde, Settings};
 
+/// The rows that come before a step's inputs: the time at each of its ends, and its length.
+pub(crate) const CLOCK: usize = 3;
+
 /// Normals that each path draws in one go, at least.
 const DRAWN_AHEAD: usize = 64;
 
@@ -27,8 +31,9 @@ const HEIGHTS: u64 = 1;
 
 #[derive(Clone, Debug)]
 enum Kind {
-    /// Brownian values drawn as the steps are taken. The others make a whole path first.
+    /// Brownian values drawn as the steps are taken.
     Direct,
+    /// This and the next make a whole path first.
     Bridge(Bridge),
     Fractional(Fractional),
     Given(Arc<Batch>),
@@ -59,6 +64,8 @@ pub(crate) struct Stream {
     used: usize,
     /// As (path, step, input).
     made: Vec<f64>,
+    /// The point that given paths have reached, channel by channel.
+    pub point: Vec<Row>,
 }
 
 impl Source {
@@ -144,6 +151,11 @@ impl Source {
             stream.used = 0;
             return Ok(());
         }
+        if let Some(given) = self.given() {
+            stream.point = vec![Row::default(); 1 + self.noises];
+            self.load_point(given, stream, 0);
+            return Ok(());
+        }
         let size = self.steps * (self.noises + self.extras);
         if stream.made.len() < paths.len() * size {
             stream.made = zeroed(&[paths.len(), size])?;
@@ -151,56 +163,93 @@ impl Source {
         for (&path, out) in paths.iter().zip(stream.made.chunks_mut(size.max(1))) {
             let sign = sign(path);
             match &self.kind {
-                Kind::Direct => {}
+                Kind::Direct | Kind::Given(_) => {}
                 Kind::Bridge(bridge) => {
                     bridge.fill(|purpose| normals(path, purpose), &self.correlation, sign, out)
                 }
                 Kind::Fractional(fractional) => {
                     fractional.fill(normals(path, INCREMENTS), &self.correlation, sign, out)
                 }
-                Kind::Given(given) => {
-                    let points = given.view().path(path);
-                    for (step, out) in out.chunks_mut(self.noises).enumerate() {
-                        let ends = points.point(step)[1..].iter().zip(&points.point(step + 1)[1..]);
-                        out.iter_mut().zip(ends).for_each(|(out, (from, to))| *out = to - from);
-                    }
-                }
             }
         }
         Ok(())
     }
 
-    /// Writes the inputs of the next step, which is number `step`.
-    pub fn fill(&self, stream: &mut Stream, step: usize, rows: &mut [Row]) {
+    #[inline(always)]
+    fn load_point(&self, given: &Batch, stream: &mut Stream, point: usize) {
+        let (values, channels) = (given.view().values(), 1 + self.noises);
+        for (channel, row) in stream.point.iter_mut().enumerate() {
+            for (out, path) in row.values_mut().iter_mut().zip(&stream.paths) {
+                *out = values[(path * (self.steps + 1) + point) * channels + channel];
+            }
+        }
+    }
+
+    /// Writes the inputs of the next step, which is number `step`, after the [`CLOCK`] rows. Those
+    /// are written if the paths are given or the step is `timed`.
+    #[inline(always)]
+    pub fn fill<S: Simd>(
+        &self,
+        simd: S,
+        stream: &mut Stream,
+        step: usize,
+        timed: bool,
+        rows: &mut [Row],
+    ) {
         if step.is_multiple_of(1024) {
             roughfit_compute::checkpoint();
         }
-        if !matches!(self.kind, Kind::Direct) {
-            for lane in 0..stream.paths.len() {
-                let made = &stream.made[(lane * self.steps + step) * rows.len()..];
-                rows.iter_mut().zip(made).for_each(|(row, &value)| row[lane] = value);
-            }
-            return;
+        let (clock, rows) = rows.split_at_mut(CLOCK);
+        if timed && self.given().is_none() {
+            (clock[0], clock[1]) =
+                (Row::splat(self.time(0, step)), Row::splat(self.time(0, step + 1)));
         }
-        if stream.used == stream.drawn[0].len() {
-            let steps =
-                DRAWN_AHEAD.div_ceil(self.noises.max(1)).min(self.steps - step).next_multiple_of(2);
-            for (drawn, bits) in
-                stream.drawn.iter_mut().zip(&mut stream.bits).take(1 + usize::from(self.extras > 0))
-            {
-                drawn.resize(steps * self.noises, Row::default());
-                normals::fill_rows(bits, drawn);
+        match &self.kind {
+            Kind::Direct => {
+                if stream.used == stream.drawn[0].len() {
+                    self.draw(stream, step);
+                }
+                let (increments, heights) = rows.split_at_mut(self.noises);
+                for (purpose, rows) in [increments, heights].into_iter().enumerate() {
+                    if !rows.is_empty() {
+                        let drawn = &stream.drawn[purpose][stream.used..];
+                        self.correlation.mix_rows(simd, drawn, &stream.scales[purpose], rows);
+                    }
+                }
+                stream.used += self.noises;
             }
-            stream.used = 0;
+            Kind::Given(given) => {
+                clock[0] = stream.point[0];
+                rows.copy_from_slice(&stream.point[1..]);
+                self.load_point(given, stream, step + 1);
+                (clock[1], clock[2]) = (stream.point[0], stream.point[0].minus(simd, &clock[0]));
+                for (row, after) in rows.iter_mut().zip(&stream.point[1..]) {
+                    *row = after.minus(simd, row);
+                }
+            }
+            Kind::Bridge(_) | Kind::Fractional(_) => {
+                let inputs = rows.len();
+                for (input, row) in rows.iter_mut().enumerate() {
+                    for (lane, out) in row.values_mut()[..stream.paths.len()].iter_mut().enumerate()
+                    {
+                        *out = stream.made[(lane * self.steps + step) * inputs + input];
+                    }
+                }
+            }
         }
-        let (increments, heights) = rows.split_at_mut(self.noises);
-        vectorized!(|simd| for (purpose, rows) in [increments, heights].into_iter().enumerate() {
-            if !rows.is_empty() {
-                let drawn = &stream.drawn[purpose][stream.used..];
-                self.correlation.mix_rows(simd, drawn, &stream.scales[purpose], rows);
-            }
-        });
-        stream.used += self.noises;
+    }
+
+    /// Draws the normals of some steps, from `step` on.
+    #[inline(never)]
+    fn draw(&self, stream: &mut Stream, step: usize) {
+        let steps =
+            DRAWN_AHEAD.div_ceil(self.noises.max(1)).min(self.steps - step).next_multiple_of(2);
+        let purposes = stream.drawn.iter_mut().zip(&mut stream.bits);
+        for (drawn, bits) in purposes.take(1 + usize::from(self.extras > 0)) {
+            drawn.resize(steps * self.noises, Row::default());
+            normals::fill_rows(bits, drawn);
+        }
+        stream.used = 0;
     }
 }
 

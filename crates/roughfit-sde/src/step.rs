@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use crate::coefficients::Coefficients;
 use crate::expression::{Expr, Program};
-use crate::noise::Source;
+use crate::noise::{CLOCK, Source};
 use crate::scheme::Step;
 use crate::{Policy, Scheme, Settings};
 
-/// The machine's rows: the states; the time at each end of the step; the noise's inputs; then the
-/// running sums, minima and maxima, if any.
+/// The machine's rows: the states; the clock; the noise's inputs; then the running sums, minima
+/// and maxima, if any.
 #[derive(Clone, Debug)]
 pub(crate) struct Stepper {
     pub program: Program,
@@ -35,7 +35,7 @@ impl Stepper {
         steps: usize,
     ) -> Self {
         let (graph, boundaries, states) = (c.graph, &c.sde.boundaries, c.sde.initial.len());
-        let inputs = states + 2..states + 2 + source.noises + source.extras;
+        let inputs = states + CLOCK..states + CLOCK + source.noises + source.extras;
         let tracked: Vec<usize> = (0..3).filter(|&kind| settings.statistics[kind]).collect();
         let statistics = inputs.end..inputs.end + tracked.len() * states;
         let variables =
@@ -45,8 +45,9 @@ impl Stepper {
             y: variables(0..states),
             t,
             end,
+            // As `end - t` it would shrink when a stage's time is put in for `t`.
             dt: if source.given().is_some() {
-                end - t
+                graph.variable(states + 2)
             } else {
                 graph.constant(settings.horizon / steps as f64)
             },

@@ -17,8 +17,23 @@ const PARTS: usize = 4;
 pub(crate) struct Row(pub [Lanes; PARTS]);
 
 impl Row {
+    #[inline(always)]
+    pub fn values_mut(&mut self) -> &mut [f64] {
+        Lanes::flatten_mut(&mut self.0)
+    }
+
+    #[inline(always)]
     pub fn splat(value: f64) -> Self {
         Self([Lanes::splat(value); PARTS])
+    }
+
+    #[inline(always)]
+    pub fn minus<S: Simd>(&self, simd: S, other: &Self) -> Self {
+        let mut difference = *self;
+        for (own, other) in difference.0.iter_mut().zip(&other.0) {
+            *own = (own.vector(simd) - other.vector(simd)).into();
+        }
+        difference
     }
 }
 
@@ -122,7 +137,7 @@ impl Program {
 
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "indexing keeps the accumulator in registers")]
-    fn run_with<S: Simd>(&self, simd: S, rows: &mut [Row]) {
+    pub fn run_with<S: Simd>(&self, simd: S, rows: &mut [Row]) {
         let mut accumulator = [f64x8::splat(simd, 0.0); PARTS];
         for instruction in &self.instructions {
             macro_rules! each {

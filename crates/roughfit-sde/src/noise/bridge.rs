@@ -10,6 +10,8 @@ use crate::{Error, Settings};
 
 /// The most halvings of a step of the coarsest grid, those for areas included.
 const MAX_LEVELS: u32 = 24;
+/// Coarse steps are refined together until they hold this many increments.
+const CACHED: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub(super) struct Bridge {
@@ -59,37 +61,52 @@ impl Bridge {
         let mut streams: Vec<Normals> =
             (INCREMENTS..=HEIGHTS + u64::from(levels)).map(normals).collect();
         // Each substep holds its increments and then its heights.
-        let (mut parts, mut halves) = (Vec::new(), Vec::new());
-        for out in out.chunks_mut(out.len() / self.coarse_steps) {
+        let (mut parts, mut halves, mut drawn) = (Vec::new(), Vec::new(), Vec::new());
+        let (coarse, together) = (out.len() / self.coarse_steps, ((CACHED / m) >> levels).max(1));
+        for out in out.chunks_mut(together * coarse) {
             roughfit_compute::checkpoint();
-            let mut dt = self.coarse_dt;
-            parts.clear();
-            for (stream, variance) in streams.iter_mut().zip([dt, dt / 12.0]) {
-                parts.extend((0..m).map(|_| sign * variance.sqrt() * stream.next()));
+            let (mut dt, count) = (self.coarse_dt, out.len() / coarse * m);
+            parts.resize(2 * count, 0.0);
+            for (side, (stream, variance)) in streams.iter_mut().zip([dt, dt / 12.0]).enumerate() {
+                stream.take(count, &mut drawn);
+                for (part, drawn) in parts.chunks_mut(2 * m).zip(drawn.chunks(m)) {
+                    let values = part[side * m..].iter_mut().zip(drawn);
+                    values.for_each(|(out, normal)| *out = sign * variance.sqrt() * normal);
+                }
             }
             for stream in &mut streams[2..] {
-                let (z_size, n_size) = (sign * (dt / 16.0).sqrt(), sign * (dt / 12.0).sqrt());
+                stream.take(parts.len(), &mut drawn);
                 halves.resize(2 * parts.len(), 0.0);
-                for (whole, pair) in parts.chunks(2 * m).zip(halves.chunks_mut(4 * m)) {
-                    for j in 0..m {
-                        let (w, h) = (whole[j], whole[m + j]);
-                        let (z, n) = (z_size * stream.next(), n_size * stream.next());
-                        (pair[j], pair[2 * m + j]) = (0.5 * w + 1.5 * h + z, 0.5 * w - 1.5 * h - z);
-                        (pair[m + j], pair[3 * m + j]) =
-                            (0.25 * h + 0.5 * (n - z), 0.25 * h - 0.5 * (n + z));
-                    }
+                let sizes = [dt / 16.0, dt / 12.0].map(|variance| sign * variance.sqrt());
+                match m {
+                    1 => halve(1, &parts, &drawn, sizes, &mut halves),
+                    _ => halve(m, &parts, &drawn, sizes, &mut halves),
                 }
                 std::mem::swap(&mut parts, &mut halves);
                 dt /= 2.0;
             }
-            parts.chunks_mut(m).for_each(|values| correlation.mix(values));
-            let steps = out.chunks_mut(out.len() >> self.halvings);
+            correlation.mix(&mut parts);
+            let steps = out.chunks_mut(coarse >> self.halvings);
             for (out, parts) in steps.zip(parts.chunks(2 * m * self.substeps())) {
                 match self.extra {
                     Extra::Areas => sum_areas(parts, m, out),
-                    _ => out.copy_from_slice(&parts[..out.len()]),
+                    _ => out.iter_mut().zip(parts).for_each(|(out, value)| *out = *value),
                 }
             }
+        }
+    }
+}
+
+/// Cuts each substep of `m` noises in two, with two normals for each noise.
+#[inline(always)]
+fn halve(m: usize, parts: &[f64], normals: &[f64], sizes: [f64; 2], halves: &mut [f64]) {
+    let inputs = parts.chunks_exact(2 * m).zip(normals.chunks_exact(2 * m));
+    for ((whole, normals), pair) in inputs.zip(halves.chunks_exact_mut(4 * m)) {
+        for j in 0..m {
+            let (w, h) = (whole[j], whole[m + j]);
+            let (z, n) = (sizes[0] * normals[2 * j], sizes[1] * normals[2 * j + 1]);
+            (pair[j], pair[2 * m + j]) = (0.5 * w + 1.5 * h + z, 0.5 * w - 1.5 * h - z);
+            (pair[m + j], pair[3 * m + j]) = (0.25 * h + 0.5 * (n - z), 0.25 * h - 0.5 * (n + z));
         }
     }
 }

@@ -59,10 +59,13 @@ impl Correlation {
         self.matrix.get(j).map_or(f64::from(j == k), |row| row[k])
     }
 
-    /// Turns independent values, one for each noise, into correlated ones.
+    /// Turns independent values, as (step, noise), into correlated ones.
     pub fn mix(&self, values: &mut [f64]) {
         for (j, weights) in self.factor.iter().enumerate().rev() {
-            values[j] = weights.iter().zip(&*values).map(|(weight, value)| weight * value).sum();
+            for values in values.chunks_mut(self.size) {
+                values[j] =
+                    weights.iter().zip(&*values).map(|(weight, value)| weight * value).sum();
+            }
         }
     }
 

@@ -40,7 +40,9 @@ impl Fractional {
             "at most 2^24",
             steps as f64,
         )?;
-        let size = 2 * steps.next_power_of_two();
+        // The least size that fits and has only small factors, for which the transform is quick.
+        let fitting = [1, 3, 5, 9].map(|odd| odd * steps.div_ceil(odd).next_power_of_two());
+        let size = 2 * fitting.into_iter().fold(usize::MAX, usize::min);
         let mut circle: Vec<f64> = zeroed(&[size])?;
         circle
             .iter_mut()
@@ -70,9 +72,13 @@ impl Fractional {
     ) {
         let (mut spectrum, mut samples) =
             (self.transform.make_input_vec(), self.transform.make_output_vec());
+        let mut drawn = Vec::new();
         for noise in 0..correlation.size {
-            for (out, amplitude) in spectrum.iter_mut().zip(&self.amplitudes) {
-                *out = Complex::new(normals.next(), normals.next()) * (sign * amplitude);
+            normals.take(2 * spectrum.len(), &mut drawn);
+            for ((out, amplitude), &[re, im]) in
+                spectrum.iter_mut().zip(&self.amplitudes).zip(drawn.as_chunks().0)
+            {
+                *out = Complex::new(re, im) * (sign * amplitude);
             }
             (spectrum[0].im, spectrum[samples.len() / 2].im) = (0.0, 0.0);
             self.transform
@@ -84,6 +90,6 @@ impl Fractional {
                 .zip(&samples)
                 .for_each(|(out, x)| *out = *x);
         }
-        out.chunks_mut(correlation.size).for_each(|values| correlation.mix(values));
+        correlation.mix(out);
     }
 }

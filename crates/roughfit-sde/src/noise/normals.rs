@@ -12,6 +12,9 @@ use roughfit_compute::{LANES, Lanes, vectorized};
 
 use crate::expression::{Row, WIDTH};
 
+/// One stream makes this many normals at a time, at most.
+const RUN: usize = 64;
+
 /// The random bits for one purpose of one path.
 #[derive(Clone)]
 pub(super) struct Bits(Pcg64Mcg);
@@ -34,17 +37,52 @@ impl Bits {
     fn next(&mut self) -> f64 {
         f64::from_bits(self.0.next_u64())
     }
+
+    /// The next `count` normals, rounded up to a pair, at the start of a run.
+    fn normals(&mut self, count: usize) -> [f64; RUN] {
+        let (pairs, mut run) = (count.div_ceil(2), [0.0; RUN]);
+        let [mut even, mut odd] = [[Lanes::default(); RUN / 2 / LANES]; 2];
+        vectorized!(|simd| {
+            let draws = Lanes::flatten_mut(&mut even).iter_mut().zip(Lanes::flatten_mut(&mut odd));
+            for (even, odd) in draws.take(pairs) {
+                (*even, *odd) = (self.next(), self.next());
+            }
+            for even in &mut even[..pairs.div_ceil(LANES)] {
+                to_radius(simd, even);
+            }
+            for (even, odd) in even[..pairs.div_ceil(LANES)].iter_mut().zip(&mut odd) {
+                to_normals(simd, even, odd);
+            }
+            let normals = Lanes::flatten_mut(&mut even).iter().zip(&*Lanes::flatten_mut(&mut odd));
+            for (out, (&even, &odd)) in run.as_chunks_mut().0.iter_mut().zip(normals) {
+                *out = [even, odd];
+            }
+        });
+        run
+    }
 }
 
 /// Fills an even number of rows, each lane with the next normals of its stream.
 pub(super) fn fill_rows(streams: &mut [Bits], rows: &mut [Row]) {
-    vectorized!(|simd| {
-        for (lane, stream) in (0..WIDTH).zip(streams) {
-            let mut local = stream.clone();
-            for row in rows.iter_mut() {
-                row[lane] = local.next();
+    // Few streams would leave the vectors empty, so each fills them along time.
+    if streams.len() <= WIDTH / 2 {
+        for (lane, stream) in streams.iter_mut().enumerate() {
+            for rows in rows.chunks_mut(RUN) {
+                let run = stream.normals(rows.len());
+                rows.iter_mut().zip(run).for_each(|(row, normal)| row[lane] = normal);
             }
-            *stream = local;
+        }
+        return;
+    }
+    vectorized!(|simd| {
+        // Two generators at a time hide each other's latency.
+        for (streams, lane) in streams.chunks_mut(2).zip((0..WIDTH).step_by(2)) {
+            let [mut first, mut second] = [streams[0].clone(), streams[streams.len() - 1].clone()];
+            for row in rows.iter_mut() {
+                (row[lane], row[lane + 1]) = (first.next(), second.next());
+            }
+            streams[streams.len() - 1] = second;
+            streams[0] = first;
         }
         // Two short loops overlap their long chains of dependent operations better than one.
         for [even, _] in rows.as_chunks_mut().0 {
@@ -60,37 +98,29 @@ pub(super) fn fill_rows(streams: &mut [Bits], rows: &mut [Row]) {
     });
 }
 
-/// One stream's normals, one at a time.
+/// One stream's normals, in runs of any length.
 pub(super) struct Normals {
     bits: Bits,
-    ready: [Lanes; 2],
-    used: usize,
+    /// The second of a pair whose first was used.
+    spare: Option<f64>,
 }
 
 impl Normals {
     pub fn new(bits: Bits) -> Self {
-        Self { bits, ready: Default::default(), used: 2 * LANES }
+        Self { bits, spare: None }
     }
 
-    #[inline]
-    pub fn next(&mut self) -> f64 {
-        if self.used == 2 * LANES {
-            self.refill();
+    /// Replaces `out` by the next `count` normals.
+    pub fn take(&mut self, count: usize, out: &mut Vec<f64>) {
+        out.clear();
+        out.extend(self.spare.take());
+        while out.len() < count {
+            let wanted = (count - out.len()).next_multiple_of(2).min(RUN);
+            out.extend_from_slice(&self.bits.normals(wanted)[..wanted]);
         }
-        self.used += 1;
-        self.ready[(self.used - 1) % 2].0[(self.used - 1) / 2]
-    }
-
-    fn refill(&mut self) {
-        let [even, odd] = &mut self.ready;
-        for pair in even.0.iter_mut().zip(&mut odd.0) {
-            (*pair.0, *pair.1) = (self.bits.next(), self.bits.next());
+        if out.len() > count {
+            self.spare = out.pop();
         }
-        vectorized!(|simd| {
-            to_radius(simd, even);
-            to_normals(simd, even, odd);
-        });
-        self.used = 0;
     }
 }
 
@@ -173,10 +203,15 @@ mod tests {
     #[test]
     fn the_transform_agrees_with_the_standard_library() {
         let (mut bits, mut normals) = (Bits::new(1, 2, 3), Normals::new(Bits::new(1, 2, 3)));
-        for _ in 0..10_000 {
+        let (mut all, mut run) = (Vec::new(), Vec::new());
+        for count in 0..200 {
+            normals.take(count, &mut run);
+            all.extend(&run);
+        }
+        for pair in all.chunks_exact(2) {
             let [u, v] = [(); 2].map(|()| (bits.0.next_u64() >> 12) as f64 / (1_u64 << 52) as f64);
             let (radius, angle) = ((-2.0 * (1.0 - u).ln()).sqrt(), (v - 0.5) * FRAC_PI_2);
-            let (a, b) = (normals.next().abs(), normals.next().abs());
+            let (a, b) = (f64::abs(pair[0]), f64::abs(pair[1]));
             assert!((a.max(b) - radius * angle.cos()).abs() < 4e-15);
             assert!((a.min(b) - radius * angle.sin().abs()).abs() < 4e-15);
         }

@@ -9,7 +9,7 @@ use crate::noise::Stream;
 use crate::{Error, Keep, Status};
 
 /// Kept points are gathered in lanes this many at a time, and then written path by path.
-const GATHERED: usize = 16;
+const GATHERED: usize = 32;
 
 /// One row's share of a run.
 pub(super) struct Outputs<'a> {
@@ -37,30 +37,40 @@ impl Simulator {
         mut out: Outputs<'_>,
         scratch: &mut Scratch,
     ) -> Result<(), Error> {
-        let (stepper, states) = (&self.stepper, self.stepper.states);
         self.start(out.paths, scratch)?;
+        let reached = vectorized!(|simd| self.take_steps(simd, &mut out, scratch));
+        self.finish(&mut out, &scratch.rows, &reached);
+        Ok(())
+    }
+
+    /// Returns the first kept point that each path did not reach.
+    #[inline(always)]
+    fn take_steps<S: Simd>(
+        &self,
+        simd: S,
+        out: &mut Outputs<'_>,
+        scratch: &mut Scratch,
+    ) -> [usize; WIDTH] {
+        let (stepper, states) = (&self.stepper, self.stepper.states);
         let gap = if let Keep::Every(gap) = self.keep { Some(gap) } else { None };
-        // The first kept point that each path did not reach.
+
         let mut reached = [self.kept_points(); WIDTH];
         let (mut kept, mut until_kept) = (0, 0);
         for step in 0..=self.steps {
             if let Some(gap) = gap.filter(|_| until_kept == 0 || step == self.steps) {
                 (kept, until_kept) = (kept + 1, gap);
-                self.gather(step, kept, &mut out, scratch);
+                self.gather(step, kept, out, scratch);
             }
             if step == self.steps {
                 break;
             }
             until_kept = until_kept.saturating_sub(1);
             let rows = &mut scratch.rows;
-            if stepper.reads_time {
-                (rows[states], rows[states + 1]) =
-                    (self.times(out.paths, step), self.times(out.paths, step + 1));
-            }
-            self.source.fill(&mut scratch.stream, step, &mut rows[stepper.inputs.clone()]);
-            stepper.program.run(rows);
+            let inputs = &mut rows[states..stepper.inputs.end];
+            self.source.fill(simd, &mut scratch.stream, step, stepper.reads_time, inputs);
+            stepper.program.run_with(simd, rows);
             let sums = if gap.is_some() { &mut scratch.driver[1..] } else { &mut [] };
-            let failed = self.accept(rows, sums);
+            let failed = self.accept(simd, rows, sums);
             if failed != 0 {
                 for lane in (0..WIDTH).filter(|lane| failed >> lane & 1 == 1) {
                     if out.status.get(lane) == Some(&Status::Completed) {
@@ -73,8 +83,7 @@ impl Simulator {
                 }
             }
         }
-        self.finish(&mut out, &scratch.rows, &reached);
-        Ok(())
+        reached
     }
 
     fn start(&self, paths: &[usize], scratch: &mut Scratch) -> Result<(), Error> {
@@ -90,46 +99,34 @@ impl Simulator {
         self.source.open(paths, &mut scratch.stream)
     }
 
-    fn times(&self, paths: &[usize], point: usize) -> Row {
-        let mut times = Row::splat(self.source.time(paths[0], point));
-        if self.source.given().is_some() {
-            paths
-                .iter()
-                .enumerate()
-                .for_each(|(lane, &path)| times[lane] = self.source.time(path, point));
-        }
-        times
-    }
-
     /// Moves to the new values, and returns a bit for each path that has failed.
-    fn accept(&self, rows: &mut [Row], noise_sums: &mut [Row]) -> u64 {
+    #[inline(always)]
+    fn accept<S: Simd>(&self, simd: S, rows: &mut [Row], noise_sums: &mut [Row]) -> u64 {
         let stepper = &self.stepper;
-        vectorized!(|simd| {
-            let (bound, mut failed) = (f64x8::splat(simd, self.bound), 0);
-            let mut sound = [bound.simd_le(bound); WIDTH / LANES];
-            for &row in &stepper.proposals {
-                for (sound, part) in sound.iter_mut().zip(&rows[row].0) {
-                    *sound &= part.vector(simd).abs().simd_le(bound);
-                }
+        let (bound, mut failed) = (f64x8::splat(simd, self.bound), 0);
+        let mut sound = [bound.simd_le(bound); WIDTH / LANES];
+        for &row in &stepper.proposals {
+            for (sound, part) in sound.iter_mut().zip(&rows[row].0) {
+                *sound &= part.vector(simd).abs().simd_le(bound);
             }
-            for &row in &stepper.margins {
-                for (sound, part) in sound.iter_mut().zip(&rows[row].0) {
-                    *sound &= part.vector(simd).simd_ge(0.0);
-                }
+        }
+        for &row in &stepper.margins {
+            for (sound, part) in sound.iter_mut().zip(&rows[row].0) {
+                *sound &= part.vector(simd).simd_ge(0.0);
             }
-            for (part, sound) in sound.into_iter().enumerate() {
-                failed |= (!sound).to_bitmask() << (part * LANES);
+        }
+        for (part, sound) in sound.into_iter().enumerate() {
+            failed |= (!sound).to_bitmask() << (part * LANES);
+        }
+        for (sum, increment) in noise_sums.iter_mut().zip(&rows[stepper.inputs.start..]) {
+            for (sum, increment) in sum.0.iter_mut().zip(increment.0) {
+                *sum = sum.add(simd, increment);
             }
-            for (sum, increment) in noise_sums.iter_mut().zip(&rows[stepper.inputs.start..]) {
-                for (sum, increment) in sum.0.iter_mut().zip(increment.0) {
-                    *sum = sum.add(simd, increment);
-                }
-            }
-            for &(row, new) in &stepper.updates {
-                rows[row] = rows[new];
-            }
-            failed
-        })
+        }
+        for &(row, new) in &stepper.updates {
+            rows[row] = rows[new];
+        }
+        failed
     }
 
     /// A NaN comes from outside the domain if there is one, and otherwise from an overflow.
@@ -143,20 +140,24 @@ impl Simulator {
     }
 
     /// Keeps the current point, which is number `kept` counted from 1.
+    #[inline(always)]
     fn gather(&self, step: usize, kept: usize, out: &mut Outputs<'_>, scratch: &mut Scratch) {
-        scratch.driver[0] = self.times(out.paths, step);
-        if let Some(given) = self.source.given() {
-            for (lane, &path) in out.paths.iter().enumerate() {
-                let point = given.view().path(path).point(step);
-                scratch.driver.iter_mut().zip(point).for_each(|(row, &value)| row[lane] = value);
-            }
-        }
         let [solution, driver] = &mut scratch.gathered;
         solution.extend_from_slice(&scratch.rows[..self.stepper.states]);
-        driver.extend_from_slice(&scratch.driver);
-        if !kept.is_multiple_of(GATHERED) && step < self.steps {
-            return;
+        if self.source.given().is_some() {
+            driver.extend_from_slice(&scratch.stream.point);
+        } else {
+            scratch.driver[0] = Row::splat(self.source.time(0, step));
+            driver.extend_from_slice(&scratch.driver);
         }
+        if kept.is_multiple_of(GATHERED) || step == self.steps {
+            self.write_gathered(kept, out, scratch);
+        }
+    }
+
+    #[inline(never)]
+    fn write_gathered(&self, kept: usize, out: &mut Outputs<'_>, scratch: &mut Scratch) {
+        let [solution, driver] = &mut scratch.gathered;
         for (gathered, values) in [(solution, &mut *out.solution), (driver, &mut *out.driver)] {
             let per_path = values.len() / out.paths.len();
             let start = kept * (per_path / self.kept_points()) - gathered.len();
