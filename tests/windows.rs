@@ -22,7 +22,9 @@ fn points_of(path: PathView<'_>, windows: Windows) -> Vec<Vec<f64>> {
                 |level: usize| (0..1 << level).map(move |i| (cut(i, level), cut(i + 1, level)));
             (0..levels)
                 .flat_map(level)
-                .map(|(from, to)| path.between(&stamps, from, to).unwrap())
+                .map(|(from, to)| {
+                    BatchView::from(path).between(&stamps, from, to).unwrap().into_values()
+                })
                 .collect()
         }
     }
@@ -71,14 +73,18 @@ fn long_paths_and_large_signatures_take_other_routes() {
 
 #[test]
 fn an_interval_may_end_between_points() {
-    let points = PathView::new(&[0.0, 1.0], 1).unwrap().between(&[0.0, 1.0], 0.3, 0.6).unwrap();
+    let points = BatchView::equal(&[0.0, 1.0], 2, 1)
+        .unwrap()
+        .between(&[0.0, 1.0], 0.3, 0.6)
+        .unwrap()
+        .into_values();
     assert_close(
         signature(PathView::new(&points, 1).unwrap(), 2).unwrap().values(),
         &[0.3, 0.045],
         1e-15,
     );
     assert_refused(
-        PathView::new(&points, 1).unwrap().between(&[0.0, 1.0], 0.5, 2.0),
+        BatchView::equal(&points, 2, 1).unwrap().between(&[0.0, 1.0], 0.5, 2.0),
         "does not lie in",
     );
 }

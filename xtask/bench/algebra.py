@@ -1,5 +1,6 @@
 """What surrounds a signature: transforms, bases, chosen words, means, products and front ends."""
 
+import sys
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -127,14 +128,16 @@ def tensor_rows(section: Section, shape: Shape) -> None:
 def algebra() -> Iterator[Section]:
     section = Section("Around the signature", "Each feature on a small and on a large batch.")
     for shape in SHAPES:
-        for method in (1, 2):
+        for method in (1, 2, 3):
             pysiglib.prepare_log_sig(*shape[2:], method)
         path_rows(section, shape)
         tensor_rows(section, shape)
-    section.race(
-        "Lists of words",
-        "Lyndon words of 5 channels, depth 6",
-        lambda: rf.lyndon_words(5, 6),
-        {"pysiglib": lambda: pysiglib.lyndon_words(5, 6)},
-    )
+
+    def uncached_words() -> None:
+        for function in vars(sys.modules["pysiglib.words"]).values():
+            getattr(function, "cache_clear", int)()
+        pysiglib.lyndon_words(5, 6)
+
+    work = "Lyndon words of 5 channels, depth 6"
+    section.race("Lists of words", work, lambda: rf.lyndon_words(5, 6), {"pysiglib": uncached_words})
     yield section

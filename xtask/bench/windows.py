@@ -80,21 +80,27 @@ def interval_row(section: Section, shape: Shape) -> None:
 def ragged_row(section: Section, paths: int, longest: int, channels: int, depth: int) -> None:
     lengths = np.random.default_rng(0).integers(20, longest + 1, size=paths)
     ragged = [walks(1, int(n), channels, seed)[0].copy() for seed, n in enumerate(lengths)]
-    padded = np.stack([np.pad(x, ((0, longest - len(x)), (0, 0)), "edge") for x in ragged])
+
+    def padded() -> Array:
+        points = (lengths.cumsum() - lengths)[:, None] + np.minimum(
+            np.arange(longest), lengths[:, None] - 1
+        )
+        return np.asarray(sig(np.concatenate(ragged).take(points, axis=0), depth))
+
     section.race(
         "Ragged batches",
         f"Ragged: {paths} x (20 to {longest}) x {channels}, {depth}",
         lambda: rf.signature(ragged, depth),
         {
             "pysiglib, one at a time": lambda: [pysiglib.sig(path, depth) for path in ragged],
-            "pysiglib, padded": lambda: sig(padded, depth),
+            "pysiglib, padded": padded,
         },
         1e-9,
     )
 
 
 def windows() -> Iterator[Section]:
-    text = "pysiglib gets its windows already stacked, and ragged paths already padded."
+    text = "pysiglib gets its windows already stacked."
     section = Section("Windows and ragged batches", text)
     for shape in [(1, 10_000, 2, 6), (16, 1000, 3, 4), (4, 1000, 8, 3)]:
         sliding_row(section, shape, 100)

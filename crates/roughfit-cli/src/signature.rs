@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use roughfit_signature::{Basis, Error, Plan, Transform, Windows};
+use roughfit_signature::{Basis, Error, Shape, Transform, Windows};
 
 use crate::input::{Input, read};
 use crate::output::{Table, check_apart, progress};
@@ -63,19 +63,15 @@ impl Signature {
         {
             *first = Transform::Stamps(times);
         }
-        let names = transforms
-            .iter()
-            .fold(dataset.channels, |names, transform| transform.output_names(&names));
+        let names = Transform::names_after(&transforms, &dataset.channels)?;
         let paths = if transforms.is_empty() {
             dataset.paths
         } else {
             dataset.paths.view().transform(&transforms)?
         };
         let (paths, ids) = (paths.view(), &dataset.ids);
-        let plan = match self.basis.or(self.log.then_some(Basis::Words)) {
-            Some(basis) => Plan::log_signature(names.len(), self.depth, basis),
-            None => Plan::signature(names.len(), self.depth),
-        }?;
+        let plan = Shape::new(names.len(), self.depth)?
+            .plan(self.basis.or(self.log.then_some(Basis::Words)))?;
         let windows = match (self.window, self.dyadic) {
             (Some(points), _) => Windows::Sliding { points, step: self.step },
             (_, Some(levels)) => Windows::Dyadic { levels },

@@ -66,6 +66,10 @@ pub trait Number: Pod + Send + Sync {
     /// `self * factor + term`, fused where the CPU can.
     fn mul_add<S: Simd>(self, simd: S, factor: Self, term: Self) -> Self;
 
+    /// Sets lane `i` of `values` to row `i`, or to the first row if there are fewer, and tells
+    /// whether all is finite. Panics if there is no row, or one is shorter than `values`.
+    fn read_rows<'a, T: Real>(rows: impl Iterator<Item = &'a [T]>, values: &mut [Self]) -> bool;
+
     /// Writes lane `i` of `values` to `rows[i]`, and tells whether all that it wrote is finite.
     fn write_rows<T: Real>(values: &[Self], rows: &mut [&mut [T]]) -> bool;
 
@@ -103,6 +107,19 @@ impl Number for f64 {
     fn mul_add<S: Simd>(self, simd: S, factor: Self, term: Self) -> Self {
         // Without the instruction, `f64::mul_add` is a slow library call.
         if simd.level().is_fallback() { self * factor + term } else { self.mul_add(factor, term) }
+    }
+
+    fn read_rows<'a, T: Real>(
+        mut rows: impl Iterator<Item = &'a [T]>,
+        values: &mut [Self],
+    ) -> bool {
+        let row = &rows.next().expect("there is a row")[..values.len()];
+        crate::vectorized!(|_| {
+            values.iter_mut().zip(row).fold(true, |finite, (out, value)| {
+                *out = value.to_f64();
+                finite & value.is_finite()
+            })
+        })
     }
 
     fn write_rows<T: Real>(values: &[Self], rows: &mut [&mut [T]]) -> bool {
@@ -145,6 +162,10 @@ impl Number for Lanes {
     #[inline(always)]
     fn mul_add<S: Simd>(self, simd: S, factor: Self, term: Self) -> Self {
         self.vector(simd).mul_add(factor.vector(simd), term.vector(simd)).into()
+    }
+
+    fn read_rows<'a, T: Real>(rows: impl Iterator<Item = &'a [T]>, values: &mut [Self]) -> bool {
+        crate::transpose::rows_to_lanes(rows, values)
     }
 
     fn write_rows<T: Real>(values: &[Self], rows: &mut [&mut [T]]) -> bool {

@@ -13,6 +13,7 @@
 mod interrupt;
 mod lanes;
 mod level;
+mod linear;
 mod memory;
 mod real;
 mod threads;
@@ -22,7 +23,8 @@ pub use fearless_simd as simd;
 pub use interrupt::{Interrupt, checkpoint};
 pub use lanes::{LANES, Lanes, Number};
 pub use level::Level;
-pub use memory::{TooLarge, zeroed};
-pub use real::Real;
+pub use linear::{Operand, dot};
+pub use memory::{TooLarge, prefer_huge_pages, zeroed};
+pub use real::{Real, first_non_finite, inverse_factorial};
 pub use threads::{for_each, never_use_threads_from_here, worth_threads};
 pub use transpose::{lanes_to_rows, transpose};

@@ -30,5 +30,28 @@ pub fn zeroed<T: Zeroable>(extents: &[usize]) -> Result<Vec<T>, TooLarge> {
     if refusal.bytes > MAX_BYTES {
         return Err(refusal);
     }
-    bytemuck::allocation::try_zeroed_vec(values as usize).map_err(|()| refusal)
+    let buffer: Vec<T> =
+        bytemuck::allocation::try_zeroed_vec(values as usize).map_err(|()| refusal)?;
+    prefer_huge_pages(buffer.as_ptr().addr(), size_of_val(buffer.as_slice()));
+    Ok(buffer)
+}
+
+/// Asks Linux for huge pages under a large buffer that has not been touched yet. Filling small
+/// pages for the first time takes several times as long as the copy itself.
+///
+/// ```
+/// let buffer = Vec::<u8>::with_capacity(1 << 24);
+/// roughfit_compute::prefer_huge_pages(buffer.as_ptr().addr(), buffer.capacity());
+/// ```
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+#[allow(unsafe_code, reason = "the standard library has no way to give this advice")]
+pub fn prefer_huge_pages(address: usize, bytes: usize) {
+    #[cfg(target_os = "linux")]
+    if bytes >= 4 << 20 {
+        // No page is larger than this.
+        let skipped = address.wrapping_neg() % (1 << 16);
+        let start = std::ptr::without_provenance_mut(address.wrapping_add(skipped));
+        // SAFETY: this advice changes no contents, and at worst is refused.
+        unsafe { libc::madvise(start, bytes - skipped, libc::MADV_HUGEPAGE) };
+    }
 }

@@ -20,6 +20,28 @@ pub fn transpose<S: Simd>([a, b, c, d]: [f64x4<S>; SIDE]) -> [f64x4<S>; SIDE] {
     [ab0.combine(cd0), ab1.combine(cd1), ab2.combine(cd2), ab3.combine(cd3)]
 }
 
+pub(crate) fn rows_to_lanes<'a, T: Real>(
+    mut rows: impl Iterator<Item = &'a [T]>,
+    values: &mut [Lanes],
+) -> bool {
+    let mut all = [&rows.next().expect("there is a row")[..values.len()]; LANES];
+    all[1..].iter_mut().zip(rows).for_each(|(slot, row)| *slot = &row[..values.len()]);
+    let (squares, rest) = values.as_chunks_mut::<SIDE>();
+    vectorized!(|simd| for (rows, first) in all.as_chunks::<SIDE>().0.iter().zip([0, SIDE]) {
+        let [a, b, c, d] = rows.map(|row| row.as_chunks::<SIDE>().0);
+        for (out, (((a, b), c), d)) in squares.iter_mut().zip(a.iter().zip(b).zip(c).zip(d)) {
+            let square = [T::load(simd, a), T::load(simd, b), T::load(simd, c), T::load(simd, d)];
+            for (out, column) in out.iter_mut().zip(transpose(square)) {
+                out.store(first, column);
+            }
+        }
+    });
+    for (out, index) in rest.iter_mut().zip(SIDE * squares.len()..) {
+        *out = Lanes(all.map(|row| row[index].to_f64()));
+    }
+    crate::first_non_finite(Lanes::flatten_mut(values)).is_none()
+}
+
 /// Sets `rows[lane][i]` to `values[i].0[lane]`, and tells whether all that it wrote is finite.
 ///
 /// There may be fewer rows than lanes, and a row may be shorter than `values`.

@@ -5,6 +5,11 @@ use roughfit_signature::{Basis, Plan, Shape, Word};
 
 use crate::{Error, Experiment, FeatureKind, Solver};
 
+/// The names of some channels, after that of an added time.
+pub(crate) fn with_time(names: &[String]) -> Vec<String> {
+    Transform::names_after(&[Transform::Time], names).expect("one transform is not too many")
+}
+
 /// One family of features. Each of its fits takes some leading columns.
 #[derive(Clone, Debug)]
 pub(crate) struct FeatureSet {
@@ -40,10 +45,7 @@ impl FeatureSet {
                 pruned: false,
             });
         }
-        Error::require(transforms.len() <= 16, "transforms", "may list at most 16")?;
-        let timed = Transform::Time.output_names(&noises);
-        let channels =
-            transforms.iter().fold(timed, |names, transform| transform.output_names(&names));
+        let channels = Transform::names_after(&transforms, &with_time(&noises))?;
         let shapes = spec.depths.iter().map(|&depth| Shape::new(channels.len(), depth));
         let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
         let deepest = shapes.iter().max_by_key(|shape| shape.depth());

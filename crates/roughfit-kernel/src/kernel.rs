@@ -3,9 +3,10 @@
 use roughfit_compute::{LANES, for_each, zeroed};
 use roughfit_path::{Batch, BatchView, Transform};
 
+use crate::explicit::Signatures;
 use crate::lift::Lifted;
-use crate::solver::Solver;
-use crate::{Error, StaticKernel, require};
+use crate::solver::{STRIP_SEGMENTS, Solver};
+use crate::{Error, StaticKernel};
 
 /// Pairs that one solver takes in turn, so that it can reuse the order that worked.
 const TASK: usize = 16 * LANES;
@@ -81,32 +82,35 @@ impl Kernel {
     /// `k(x_i, y_i)` for each `i`.
     pub fn pairs(&self, x: BatchView<'_>, y: BatchView<'_>) -> Result<Vec<f64>, Error> {
         roughfit_path::Error::check_count("paths to pair with", x.len(), y.len())?;
-        self.between(x, y, &[x.len()], |index| (index, index))
+        self.between(x, y, false)
     }
 
     /// The matrix of `k(x_i, y_j)`, row after row.
     pub fn cross(&self, x: BatchView<'_>, y: BatchView<'_>) -> Result<Vec<f64>, Error> {
-        let order = by_length(y);
-        let mut values = self.between(x, y, &[x.len(), y.len()], |index| {
-            (index / y.len(), order[index % y.len()])
-        })?;
-        for row in values.chunks_mut(y.len().max(1)) {
-            let by_length = row.to_vec();
-            by_length.into_iter().zip(&order).for_each(|(value, &j)| row[j] = value);
-        }
-        Ok(values)
+        self.between(x, y, true)
     }
 
     /// The matrix of `k(x_i, x_j)`. Each pair is computed once, so it is exactly symmetric.
     pub fn gram(&self, paths: BatchView<'_>) -> Result<Vec<f64>, Error> {
-        let (count, order, prepared) = (paths.len(), by_length(paths), self.prepare(paths)?);
-        let mut gram = zeroed(&[count, count])?;
-        let lifted = Lifted::all(&self.static_kernel, prepared.view());
-        let pair = |index| triangle_pair(index, &order);
-        let values = self.evaluate(&lifted, &lifted, &[count * (count + 1) / 2], pair)?;
-        for (index, value) in values.into_iter().enumerate() {
-            let (i, j) = pair(index);
-            (gram[i * count + j], gram[j * count + i]) = (value, value);
+        let (count, prepared) = (paths.len(), self.prepare(paths)?);
+        let pairs = count * (count + 1) / 2;
+        let mut gram;
+        if let Some(signatures) = Signatures::new(self, [prepared.view(); 2], pairs) {
+            gram = signatures.cross()?;
+            for (i, j) in (0..count).flat_map(|i| (0..i).map(move |j| (i, j))) {
+                gram[j * count + i] = gram[i * count + j];
+            }
+        } else {
+            gram = zeroed(&[count, count])?;
+            let (lifted, order) =
+                (Lifted::all(&self.static_kernel, prepared.view()), by_length(paths));
+            let pair = |index| triangle_pair(index, &order);
+            for (index, value) in
+                self.evaluate(&lifted, &lifted, &[pairs], pair)?.into_iter().enumerate()
+            {
+                let (i, j) = pair(index);
+                (gram[i * count + j], gram[j * count + i]) = (value, value);
+            }
         }
         if self.normalize {
             let norms: Vec<f64> = gram.iter().step_by(count + 1).map(|own| own.sqrt()).collect();
@@ -120,16 +124,21 @@ impl Kernel {
 
     /// Checks the settings, and transforms the paths.
     pub(crate) fn prepare(&self, paths: BatchView<'_>) -> Result<Batch, Error> {
-        require(
+        roughfit_path::Error::require(
             (1e-14..=0.1).contains(&self.tolerance),
             "the tolerance",
             "from 1e-14 to 0.1",
             self.tolerance,
         )?;
         let depth = self.depth.unwrap_or(1);
-        require((1..=32).contains(&depth), "the depth", "from 1 to 32", depth as f64)?;
+        roughfit_path::Error::require(
+            (1..=32).contains(&depth),
+            "the depth",
+            "from 1 to 32",
+            depth as f64,
+        )?;
         if let StaticKernel::Rbf { bandwidth } = self.static_kernel {
-            require(
+            roughfit_path::Error::require(
                 (1e-150..1e150).contains(&bandwidth),
                 "the bandwidth",
                 "positive and finite",
@@ -139,26 +148,38 @@ impl Kernel {
         Ok(paths.transform(&self.transforms)?)
     }
 
-    fn between(
-        &self,
-        x: BatchView<'_>,
-        y: BatchView<'_>,
-        extents: &[usize],
-        pair: impl Fn(usize) -> (usize, usize) + Sync,
-    ) -> Result<Vec<f64>, Error> {
+    /// The kernels of `all` pairs, or only of paths in the same place.
+    fn between(&self, x: BatchView<'_>, y: BatchView<'_>, all: bool) -> Result<Vec<f64>, Error> {
         roughfit_path::Error::check_count("channels", x.channels(), y.channels())?;
-        let (x, y) = (self.prepare(x)?, self.prepare(y)?);
-        let [x, y] = [&x, &y].map(|paths| Lifted::all(&self.static_kernel, paths.view()));
-        let mut values = self.evaluate(&x, &y, extents, &pair)?;
-        if self.normalize {
-            let own = |paths: &[Lifted<'_>]| {
-                self.evaluate(paths, paths, &[paths.len()], |index| (index, index))
+        let (m, n, prepared) = (x.len(), y.len(), [self.prepare(x)?, self.prepare(y)?]);
+        let both = prepared.each_ref().map(Batch::view);
+        let (mut values, mut own);
+        if let Some(signatures) =
+            Signatures::new(self, both, if all { m.saturating_mul(n) } else { m })
+        {
+            values = if all { signatures.cross()? } else { signatures.pairs() };
+            own = vec![signatures.own(0), signatures.own(1)];
+        } else {
+            let ([x, y], order) =
+                (both.map(|paths| Lifted::all(&self.static_kernel, paths)), by_length(y));
+            let same =
+                |x: &[Lifted<'_>], y: &[Lifted<'_>]| self.evaluate(x, y, &[x.len()], |i| (i, i));
+            values = match all {
+                true => self.evaluate(&x, &y, &[m, n], |index| (index / n, order[index % n]))?,
+                false => same(&x, &y)?,
             };
-            let (x, y) = (own(&x)?, own(&y)?);
-            for (index, value) in values.iter_mut().enumerate() {
-                let (i, j) = pair(index);
-                *value /= x[i].sqrt() * y[j].sqrt();
+            for row in values.chunks_mut(n.max(1)).filter(|_| all) {
+                let by_length = row.to_vec();
+                by_length.into_iter().zip(&order).for_each(|(value, &j)| row[j] = value);
             }
+            own = Vec::new();
+            if self.normalize {
+                own = vec![same(&x, &x)?, same(&y, &y)?];
+            }
+        }
+        for (index, value) in values.iter_mut().enumerate().filter(|_| self.normalize) {
+            let (i, j) = if all { (index / n, index % n) } else { (index, index) };
+            *value /= own[0][i].sqrt() * own[1][j].sqrt();
         }
         Ok(values)
     }
@@ -175,8 +196,10 @@ impl Kernel {
             paths.iter().map(|lifted| lifted.path.points()).max().unwrap_or(0) as f64
         };
         let cycles = 20.0 * values.len() as f64 * longest(x) * longest(y);
-        // A few pairs go one to a task, where long ones fill the lanes by themselves.
-        let task = if values.len() < LANES {
+        // A few long pairs go one to a task, and fill the lanes by themselves.
+        let task = if values.len() < LANES
+            && longest(x).min(longest(y)) > (values.len() * STRIP_SEGMENTS) as f64
+        {
             1
         } else {
             (values.len() / 16).next_multiple_of(LANES).clamp(LANES, TASK)

@@ -19,6 +19,7 @@
 //! ```
 
 mod cell;
+mod explicit;
 mod gradient;
 mod kernel;
 mod lift;
@@ -50,13 +51,4 @@ pub enum Error {
     StaticKernel { first: usize, second: usize },
     #[error("gradients need the untruncated kernel with a linear or RBF static kernel")]
     NoGradient,
-}
-
-fn require(
-    ok: bool,
-    setting: &'static str,
-    allowed: &'static str,
-    value: f64,
-) -> Result<(), Error> {
-    if ok { Ok(()) } else { Err(roughfit_path::Error::Setting { setting, allowed, value }.into()) }
 }

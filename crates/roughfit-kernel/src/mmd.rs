@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
 use roughfit_path::{Batch, BatchView};
 
-use crate::{Error, Kernel, require};
+use crate::{Error, Kernel};
 
 /// The result of a test of whether two samples of paths come from one law.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +19,12 @@ pub struct TwoSampleTest {
 /// Both samples in one batch, the first one first.
 fn pooled(x: BatchView<'_>, y: BatchView<'_>) -> Result<Batch, Error> {
     let fewest = x.len().min(y.len());
-    require(fewest >= 2, "the number of paths in each sample", "at least 2", fewest as f64)?;
+    roughfit_path::Error::require(
+        fewest >= 2,
+        "the number of paths in each sample",
+        "at least 2",
+        fewest as f64,
+    )?;
     roughfit_path::Error::check_count("channels", x.channels(), y.channels())?;
     y.check_finite()?;
     let mut all = x.to_batch();
@@ -106,7 +111,7 @@ impl Kernel {
         permutations: usize,
         seed: u64,
     ) -> Result<TwoSampleTest, Error> {
-        require(
+        roughfit_path::Error::require(
             permutations <= 10_000_000,
             "the number of permutations",
             "at most 10^7",

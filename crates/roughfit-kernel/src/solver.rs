@@ -17,7 +17,7 @@ const MAX_SIZE: f64 = 1e5;
 /// Subdivision may multiply the cells a thousandfold, or bring them to this many.
 const MAX_CELLS: f64 = 1e8;
 /// A single pair this long is spread across the lanes.
-const STRIP_SEGMENTS: usize = 4 * LANES;
+pub(crate) const STRIP_SEGMENTS: usize = 4 * LANES;
 
 pub(crate) type Pair<'a> = (&'a Lifted<'a>, &'a Lifted<'a>);
 

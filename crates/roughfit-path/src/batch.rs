@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use roughfit_compute::{vectorized, zeroed};
+use roughfit_compute::{first_non_finite, for_each, prefer_huge_pages, zeroed};
 
 use crate::path::count_points;
 use crate::{Error, PathView, Real};
@@ -115,29 +115,26 @@ impl<'a, T: Real> BatchView<'a, T> {
 
     /// Finds the first NaN or infinity.
     pub fn check_finite(&self) -> Result<(), Error> {
-        // A fold without an early exit vectorises.
-        let limit = T::from_f64(T::MAX);
-        let (low, values) = (T::from_f64(-T::MAX), self.values);
-        if vectorized!(|_| values
-            .iter()
-            .fold(true, |finite, &value| finite & (low <= value) & (value <= limit)))
-        {
-            return Ok(());
-        }
-        for (path, view) in self.iter().enumerate() {
-            if let Some(index) = view.values.iter().position(|value| !value.to_f64().is_finite()) {
-                let (point, channel) = (index / self.channels, index % self.channels);
-                let value = view.values[index].to_f64();
-                return Err(Error::NonFinite { path, point, channel, value });
-            }
-        }
-        Ok(())
+        const BLOCK: usize = 1 << 14;
+        let blocks = self.values.chunks(BLOCK).zip((0..).step_by(BLOCK));
+        for_each(blocks, self.values.len() as f64 / 2.0, |(): &mut (), (values, first)| {
+            let Some(index) = first_non_finite(values).map(|index| first + index) else {
+                return Ok(());
+            };
+            let (point, channel) = (index / self.channels, index % self.channels);
+            let path = (1..self.len()).take_while(|&path| self.start(path) <= point).count();
+            let (point, value) = (point - self.start(path), self.values[index].to_f64());
+            Err(Error::NonFinite { path, point, channel, value })
+        })
     }
 
     /// An owned copy, in the same or the other precision.
     pub fn to_batch<U: Real>(&self) -> Batch<U> {
+        let mut values = Vec::<U>::with_capacity(self.values.len());
+        prefer_huge_pages(values.as_ptr().addr(), self.values.len() * size_of::<U>());
+        values.extend(self.values.iter().map(|value| U::from_f64(value.to_f64())));
         Batch {
-            values: self.values.iter().map(|value| U::from_f64(value.to_f64())).collect(),
+            values,
             offsets: (0..=self.len()).map(|index| self.start(index)).collect(),
             channels: self.channels,
         }

@@ -37,6 +37,16 @@ pub enum Error {
 }
 
 impl Error {
+    /// Refuses a `setting` whose `value` is not as `allowed`.
+    pub fn require(
+        ok: bool,
+        setting: &'static str,
+        allowed: &'static str,
+        value: f64,
+    ) -> Result<(), Self> {
+        if ok { Ok(()) } else { Err(Self::Setting { setting, allowed, value }) }
+    }
+
     /// Checks that there are `expected` of `what`.
     pub fn check_count(what: &'static str, expected: usize, found: usize) -> Result<(), Self> {
         if expected == found { Ok(()) } else { Err(Self::Mismatch { what, expected, found }) }

@@ -16,6 +16,7 @@
 
 mod batch;
 mod error;
+mod interval;
 mod path;
 mod transform;
 mod window;

@@ -1,9 +1,14 @@
-//! Maps from paths to paths, and their gradients.
+//! Maps from paths to paths.
 
-use roughfit_compute::for_each;
+mod chain;
 
+use crate::Error;
 use crate::path::check_stamps;
-use crate::{Batch, BatchView, Error, Real};
+
+/// Each transform may double a path, so a list has at most this many.
+const MAX_TRANSFORMS: usize = 16;
+/// Cells are visited channel by channel within runs of this many points.
+const RUN: usize = 256;
 
 /// A map that exposes to the signature something it would not see. Below, a path has points
 /// `x_0, ..., x_n` of `d` channels.
@@ -68,7 +73,7 @@ enum Cell {
 
 impl Transform {
     /// The points and channels of the output, given those of the input.
-    pub fn output_shape(&self, points: usize, channels: usize) -> (usize, usize) {
+    fn output_shape(&self, points: usize, channels: usize) -> (usize, usize) {
         match self {
             Self::Time | Self::Stamps(_) => (points, channels + 1),
             Self::BasePoint => (points + 1, channels),
@@ -79,8 +84,26 @@ impl Transform {
         }
     }
 
-    /// Names for the output's channels, given those of the input's.
-    pub fn output_names(&self, names: &[String]) -> Vec<String> {
+    /// Names for the channels after some transforms, given those before.
+    ///
+    /// ```
+    /// use roughfit_path::Transform;
+    ///
+    /// let names = Transform::names_after(&[Transform::LeadLag, Transform::Time], &["x".into()])?;
+    /// assert_eq!(names, ["t", "x.lead", "x.lag"]);
+    /// # Ok::<(), roughfit_path::Error>(())
+    /// ```
+    pub fn names_after(transforms: &[Self], names: &[String]) -> Result<Vec<String>, Error> {
+        Self::check_list(transforms)?;
+        Ok(transforms.iter().fold(names.to_vec(), |names, next| next.output_names(&names)))
+    }
+
+    fn check_list(transforms: &[Self]) -> Result<(), Error> {
+        let (setting, value) = ("the number of transforms", transforms.len() as f64);
+        Error::require(transforms.len() <= MAX_TRANSFORMS, setting, "at most 16", value)
+    }
+
+    fn output_names(&self, names: &[String]) -> Vec<String> {
         let plain = names.iter().cloned();
         let marked = |mark: &'static str| names.iter().map(move |name| format!("{name}.{mark}"));
         match self {
@@ -93,129 +116,89 @@ impl Transform {
             _ => plain.collect(),
         }
     }
+}
 
-    fn check<T: Real>(&self, batch: BatchView<'_, T>) -> Result<(), Error> {
-        match self {
-            Self::Stamps(stamps) if batch.iter().all(|path| path.points() == stamps.len()) => {
-                check_stamps(stamps, 0)
+/// A transform that has been checked against the shape of its input.
+struct Stage<'a> {
+    transform: &'a Transform,
+    /// How many points come before each path, and then how many there are in all.
+    starts: Vec<usize>,
+    channels: usize,
+}
+
+impl<'a> Stage<'a> {
+    fn new(transform: &'a Transform, points: &[usize], channels: usize) -> Result<Self, Error> {
+        let mut starts = vec![0];
+        points.iter().for_each(|points| starts.push(starts[starts.len() - 1] + points));
+        match transform {
+            Transform::Stamps(stamps) if points.iter().all(|&points| points == stamps.len()) => {
+                check_stamps(stamps, 0)?;
             }
-            Self::Stamps(stamps) => {
-                Error::check_count("time stamps", batch.start(batch.len()), stamps.len())?;
-                (0..batch.len()).try_for_each(|path| {
-                    let start = batch.start(path);
-                    check_stamps(&stamps[start..batch.start(path + 1)], start)
-                })
-            }
-            Self::Scale(factors) => {
-                if factors.len() != 1 {
-                    Error::check_count("scale factors", batch.channels(), factors.len())?;
+            Transform::Stamps(stamps) => {
+                Error::check_count("time stamps", starts[points.len()], stamps.len())?;
+                for ends in starts.windows(2) {
+                    check_stamps(&stamps[ends[0]..ends[1]], ends[0])?;
                 }
-                factors.iter().find(|factor| !factor.is_finite()).map_or(Ok(()), |&value| {
-                    Err(Error::Setting { setting: "a scale factor", allowed: "finite", value })
-                })
             }
-            _ => Ok(()),
+            Transform::Scale(factors) => {
+                if factors.len() != 1 {
+                    Error::check_count("scale factors", channels, factors.len())?;
+                }
+                for &factor in factors {
+                    Error::require(factor.is_finite(), "a scale factor", "finite", factor)?;
+                }
+            }
+            _ => {}
         }
+        Ok(Self { transform, starts, channels })
     }
 
-    /// Visits the output cells of one path of `batch`, by index. A cumulative sum comes after.
-    fn cells<T: Real>(&self, batch: BatchView<'_, T>, path: usize, visit: impl FnMut(usize, Cell)) {
-        let (points, d) = (batch.path(path).points(), batch.channels());
-        let shape = self.output_shape(points, d);
+    fn points(&self, path: usize) -> usize {
+        self.starts[path + 1] - self.starts[path]
+    }
+
+    /// Visits the output cells of one path, by index. A cumulative sum comes after.
+    #[inline(always)]
+    fn cells(&self, path: usize, visit: impl FnMut(usize, Cell)) {
+        let (points, d) = (self.points(path), self.channels);
+        let shape = self.transform.output_shape(points, d);
         let input = |point: usize, channel: usize| Cell::Input(point * d + channel, 1.0);
         let timed = |point, channel, time| match channel {
             0 => Cell::Constant(time),
             _ => input(point, channel - 1),
         };
-        match self {
-            Self::Time => {
+        match self.transform {
+            Transform::Time => {
                 let last = (points - 1).max(1) as f64;
                 grid(shape, visit, |i, c| timed(i, c, i as f64 / last));
             }
-            Self::Stamps(stamps) => {
-                let start = if stamps.len() == points { 0 } else { batch.start(path) };
+            Transform::Stamps(stamps) => {
+                let start = if stamps.len() == points { 0 } else { self.starts[path] };
                 grid(shape, visit, |i, c| timed(i, c, stamps[start + i]));
             }
-            Self::BasePoint => {
-                grid(
-                    shape,
-                    visit,
-                    |i, c| if i == 0 { Cell::Constant(0.0) } else { input(i - 1, c) },
-                )
-            }
-            Self::LeadLag => grid(shape, visit, |i, c| match c.checked_sub(d) {
+            Transform::BasePoint => grid(shape, visit, |i, c| match i {
+                0 => Cell::Constant(0.0),
+                _ => input(i - 1, c),
+            }),
+            Transform::LeadLag => grid(shape, visit, |i, c| match c.checked_sub(d) {
                 None => input(i.div_ceil(2), c),
                 Some(lagged) => input(i / 2, lagged),
             }),
-            Self::Visibility => grid(shape, visit, |i, c| match i {
+            Transform::Visibility => grid(shape, visit, |i, c| match i {
                 _ if c == d => Cell::Constant(f64::from(i >= 2)),
                 0 => Cell::Constant(0.0),
                 _ => input(i.saturating_sub(2), c),
             }),
-            Self::CumulativeSum => grid(shape, visit, input),
-            Self::Scale(factors) => {
+            Transform::CumulativeSum => grid(shape, visit, input),
+            Transform::Scale(factors) => {
                 grid(shape, visit, |i, c| Cell::Input(i * d + c, factors[c.min(factors.len() - 1)]))
             }
-            Self::Rectilinear => {
+            Transform::Rectilinear => {
                 grid(shape, visit, |i, c| input(if c == 0 { i.div_ceil(2) } else { i / 2 }, c))
             }
         }
     }
-
-    fn apply<T: Real>(&self, batch: BatchView<'_, T>) -> Result<Batch<T>, Error> {
-        self.check(batch)?;
-        let points = batch.iter().map(|path| self.output_shape(path.points(), 1).0);
-        let mut output = Batch::zeros(points, self.output_shape(1, batch.channels()).1)?;
-        let cycles = CYCLES_PER_CELL * output.view().values().len() as f64;
-        for_each(output.paths_mut().enumerate(), cycles, |(): &mut (), (path, out)| {
-            let input = batch.path(path).values();
-            self.cells(batch, path, |index, cell| {
-                out[index] = T::from_f64(match cell {
-                    Cell::Constant(value) => value,
-                    Cell::Input(source, factor) => factor * input[source].to_f64(),
-                });
-            });
-            if *self == Self::CumulativeSum {
-                accumulate(out.chunks_exact_mut(batch.channels()));
-            }
-            Ok::<_, Error>(())
-        })?;
-        if matches!(self, Self::CumulativeSum | Self::Scale(_) | Self::Stamps(_)) {
-            output.view().check_finite()?;
-        }
-        Ok(output)
-    }
-
-    fn vjp<T: Real>(
-        &self,
-        batch: BatchView<'_, T>,
-        cotangent: BatchView<'_, T>,
-    ) -> Result<Batch<T>, Error> {
-        self.check(batch)?;
-        Error::check_count("paths in the cotangent", batch.len(), cotangent.len())?;
-        let mut gradient = Batch::<T>::zeros(batch.iter().map(|p| p.points()), batch.channels())?;
-        let cycles = CYCLES_PER_CELL * cotangent.values().len() as f64;
-        for_each(gradient.paths_mut().enumerate(), cycles, |(): &mut (), (path, out)| {
-            let (points, channels) = self.output_shape(batch.path(path).points(), batch.channels());
-            let weights = cotangent.path(path);
-            Error::check_count("channels in the cotangent", channels, weights.channels())?;
-            Error::check_count("points in a path of the cotangent", points, weights.points())?;
-            self.cells(batch, path, |index, cell| {
-                if let Cell::Input(source, factor) = cell {
-                    let term = factor * weights.values()[index].to_f64();
-                    out[source] = T::from_f64(out[source].to_f64() + term);
-                }
-            });
-            if *self == Self::CumulativeSum {
-                accumulate(out.chunks_exact_mut(channels).rev());
-            }
-            Ok::<_, Error>(())
-        })?;
-        Ok(gradient)
-    }
 }
-
-const CYCLES_PER_CELL: f64 = 4.0;
 
 #[inline(always)]
 fn grid(
@@ -223,62 +206,11 @@ fn grid(
     mut visit: impl FnMut(usize, Cell),
     cell: impl Fn(usize, usize) -> Cell,
 ) {
-    for point in 0..points {
+    for first in (0..points).step_by(RUN) {
         for channel in 0..channels {
-            visit(point * channels + channel, cell(point, channel));
-        }
-    }
-}
-
-/// Replaces each point by the sum of those up to it.
-fn accumulate<'a, T: Real>(points: impl Iterator<Item = &'a mut [T]>) {
-    let mut sums = Vec::new();
-    for point in points {
-        sums.resize(point.len(), 0.0);
-        for (value, sum) in point.iter_mut().zip(&mut sums) {
-            *sum += value.to_f64();
-            *value = T::from_f64(*sum);
-        }
-    }
-}
-
-impl<T: Real> BatchView<'_, T> {
-    /// Applies the transforms to every path, first to last.
-    pub fn transform(&self, transforms: &[Transform]) -> Result<Batch<T>, Error> {
-        self.check_finite()?;
-        let Some((first, rest)) = transforms.split_first() else { return Ok(self.to_batch()) };
-        rest.iter().try_fold(first.apply(*self)?, |batch, next| next.apply(batch.view()))
-    }
-
-    /// The gradient of `<cotangent, self.transform(transforms)>` with respect to these points.
-    ///
-    /// `cotangent` has the shape of the transformed batch, and the result has this one's.
-    ///
-    /// ```
-    /// use roughfit_path::{BatchView, Transform};
-    ///
-    /// let batch = BatchView::equal(&[7.0, 8.0, 9.0], 3, 1)?;
-    /// let ones = BatchView::equal(&[1.0; 3], 3, 1)?;
-    /// let gradient = batch.transform_vjp(&[Transform::CumulativeSum], ones)?;
-    /// assert_eq!(gradient.into_values(), [3.0, 2.0, 1.0]);
-    /// # Ok::<(), roughfit_path::Error>(())
-    /// ```
-    pub fn transform_vjp(
-        &self,
-        transforms: &[Transform],
-        cotangent: BatchView<'_, T>,
-    ) -> Result<Batch<T>, Error> {
-        cotangent.check_finite()?;
-        let gradient = match transforms {
-            // Scaling by one checks the cotangent's shape.
-            [] => Transform::Scale(vec![1.0]).vjp(*self, cotangent)?,
-            [only] => only.vjp(*self, cotangent)?,
-            [first, rest @ ..] => {
-                let inner = first.apply(*self)?.view().transform_vjp(rest, cotangent)?;
-                first.vjp(*self, inner.view())?
+            for point in first..points.min(first + RUN) {
+                visit(point * channels + channel, cell(point, channel));
             }
-        };
-        gradient.view().check_finite()?;
-        Ok(gradient)
+        }
     }
 }

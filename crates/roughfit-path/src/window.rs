@@ -39,15 +39,16 @@ pub enum Windows {
 impl Windows {
     /// Numbers the windows of a batch: path `i` has windows `offsets[i]..offsets[i + 1]`.
     pub fn offsets<T: Real>(self, batch: BatchView<'_, T>) -> Result<Vec<usize>, Error> {
-        let refuse =
-            |setting, allowed, value| Err(Error::Setting { setting, allowed, value: value as f64 });
         match self {
-            Self::Sliding { points: 0, .. } => return refuse("a window", "at least 1 point", 0),
-            Self::Sliding { step: 0, .. } => return refuse("the window step", "at least 1", 0),
-            Self::Dyadic { levels } if !(1..=MAX_DYADIC_LEVELS).contains(&levels) => {
-                return refuse("the number of dyadic levels", "from 1 to 20", levels);
+            Self::Sliding { points, step } => {
+                Error::require(points > 0, "a window", "at least 1 point", 0.0)?;
+                Error::require(step > 0, "the window step", "at least 1", 0.0)?;
             }
-            _ => {}
+            Self::Dyadic { levels } => {
+                let fits = (1..=MAX_DYADIC_LEVELS).contains(&levels);
+                Error::require(fits, "the number of dyadic levels", "from 1 to 20", levels as f64)?;
+            }
+            Self::Whole | Self::Prefixes => {}
         }
         let mut offsets = vec![0];
         for (path, points) in batch.iter().map(|path| path.points()).enumerate() {

@@ -1,9 +1,11 @@
 //! Borrowing NumPy's arrays.
 
 use numpy::{
-    Element, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArrayDyn, PyUntypedArrayMethods,
+    Element, PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArrayDyn,
+    PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use roughfit_path::{BatchView, Real, Transform};
 use roughfit_regression::Matrix;
 
@@ -54,6 +56,25 @@ macro_rules! with_paths {
     };
 }
 pub(crate) use with_paths;
+
+/// A new flat array, as `fill` leaves it. Unlike ours, NumPy's memory need not be cleared first.
+pub fn filled<'py, T: Element>(
+    py: Python<'py>,
+    len: usize,
+    fill: impl FnOnce(&mut [T]) -> Result<()>,
+) -> Result<Bound<'py, PyAny>> {
+    static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let array = EMPTY.import(py, "numpy", "empty")?.call1((len, numpy::dtype::<T>(py)))?;
+    fill(
+        array
+            .cast::<PyArray1<T>>()
+            .map_err(PyErr::from)?
+            .readwrite()
+            .as_slice_mut()
+            .map_err(invalid)?,
+    )?;
+    Ok(array)
+}
 
 pub type Array<'py> = PyReadonlyArray2<'py, f64>;
 

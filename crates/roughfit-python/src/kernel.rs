@@ -2,13 +2,20 @@
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use roughfit_kernel::StaticKernel;
+use roughfit_kernel::{BatchView, StaticKernel};
 
 use crate::arrays::{Paths, TransformArgument, transforms};
 use crate::error::Result;
-use crate::threads::run;
+use crate::threads::{run, run_sized};
 
 type Vector<'py> = Bound<'py, PyArray1<f64>>;
+
+/// Roughly the multiply-adds for all pairs.
+fn work(x: BatchView<'_>, y: BatchView<'_>) -> f64 {
+    (100 / x.channels() + 1) as f64
+        * x.values().len() as f64
+        * (y.values().len() / y.channels()) as f64
+}
 
 #[pyclass(frozen, module = "roughfit._native")]
 pub struct Kernel(roughfit_kernel::Kernel);
@@ -41,13 +48,14 @@ impl Kernel {
         y: Option<Paths<'_>>,
     ) -> Result<Vector<'py>> {
         let (x, y) = (x.view()?, y.as_ref().map(Paths::view).transpose()?);
-        Ok(run(py, || Ok(y.map_or_else(|| self.0.gram(x), |y| self.0.cross(x, y))?))?
+        let size = work(x, y.unwrap_or(x));
+        Ok(run_sized(py, size, || Ok(y.map_or_else(|| self.0.gram(x), |y| self.0.cross(x, y))?))?
             .into_pyarray(py))
     }
 
     fn pairs<'py>(&self, py: Python<'py>, x: Paths<'_>, y: Paths<'_>) -> Result<Vector<'py>> {
         let (x, y) = (x.view()?, y.view()?);
-        Ok(run(py, || Ok(self.0.pairs(x, y)?))?.into_pyarray(py))
+        Ok(run_sized(py, work(x, y), || Ok(self.0.pairs(x, y)?))?.into_pyarray(py))
     }
 
     fn test(

@@ -1,13 +1,12 @@
 //! Signatures and transforms.
 
-use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
-use roughfit_signature::{Basis, Brownian, Error, LogSignature, Shape, Signature, Windows, Word};
+use roughfit_signature::{Brownian, Shape, Transform, Windows, Word};
 
-use crate::arrays::{Paths, TransformArgument, c_slice, transforms, with_paths};
-use crate::error::{Result, invalid};
-use crate::threads::{run, run_sized};
+use crate::arrays::{Array, Paths, TransformArgument, c_slice, filled, transforms, with_paths};
+use crate::error::Result;
+use crate::threads::run_sized;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -22,18 +21,9 @@ pub struct Plan {
 impl Plan {
     #[new]
     fn new(channels: usize, depth: usize, basis: Option<&str>) -> Result<Self> {
-        let plan = match basis {
-            Some(basis) => roughfit_signature::Plan::log_signature(channels, depth, basis.parse()?),
-            None => roughfit_signature::Plan::signature(channels, depth),
-        }?;
-        Ok(Self {
-            plan,
-            cost: if channels == 1 {
-                4.0
-            } else {
-                8.0 + Shape::new(channels, depth)?.size() as f64
-            },
-        })
+        let shape = Shape::new(channels, depth)?;
+        let cost = if channels == 1 { 4.0 } else { 8.0 + shape.size() as f64 };
+        Ok(Self { plan: shape.plan(basis.map(str::parse).transpose()?)?, cost })
     }
 
     #[staticmethod]
@@ -66,7 +56,6 @@ impl Plan {
         size: usize,
         step: usize,
     ) -> Result<(Object<'py>, Vec<usize>)> {
-        static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
         let (py, windows) = (
             paths.py(),
             match kind {
@@ -80,14 +69,10 @@ impl Plan {
             let paths = paths.view()?;
             let offsets = if windows == Windows::Whole { Vec::new() } else { windows.offsets(paths)? };
             let rows = offsets.last().copied().unwrap_or(paths.len());
-            // NumPy neither clears this nor leaves large ones in small pages.
-            let (empty, len) = (EMPTY.import(py, "numpy", "empty")?, rows.saturating_mul(self.width()));
-            let out = empty.call1((len, numpy::dtype::<T>(py)))?;
-            let mut borrowed = out.cast::<PyArray1<T>>().map_err(PyErr::from)?.readwrite();
-            let values = borrowed.as_slice_mut().map_err(invalid)?;
             let size = self.cost * (paths.values().len() / paths.channels() + 4 * rows) as f64;
-            run_sized(py, size, || Ok(self.plan.along_into(paths, windows, values)?))?;
-            drop(borrowed);
+            let out = filled::<T>(py, rows.saturating_mul(self.width()), |out| {
+                run_sized(py, size, || Ok(self.plan.along_into(paths, windows, out)?))
+            })?;
             Ok((out, offsets))
         })
     }
@@ -103,9 +88,33 @@ impl Plan {
         })
     }
 
+    /// Joins `second` to `first`, or converts `first` to the `target`'s rows, or else inverts it.
+    fn algebra<'py>(
+        &self,
+        first: Array<'py>,
+        second: Option<Array<'py>>,
+        target: Option<&Self>,
+    ) -> Result<Object<'py>> {
+        let (py, rows, result) = (first.py(), first.shape()[0], target.unwrap_or(self));
+        let (first, second) =
+            (c_slice!(first)?, second.as_ref().map(|second| c_slice!(second)).transpose()?);
+        filled::<f64>(py, rows.saturating_mul(result.width()), |out| {
+            run_sized(py, 8.0 * self.cost * rows as f64, || {
+                Ok(match (second, target) {
+                    (Some(second), _) => self.plan.join_into(first, second, out),
+                    (_, Some(target)) => self.plan.convert_into(first, &target.plan, out),
+                    _ => self.plan.invert_into(first, out),
+                }?)
+            })
+        })
+    }
+
     fn mean(&self, py: Python<'_>, paths: Paths<'_>) -> Result<(Vec<f64>, Vec<f64>)> {
         let paths = paths.view()?;
-        run(py, || Ok(self.plan.mean(paths).map(|mean| (mean.values, mean.standard_errors))?))
+        let size = self.cost * (paths.values().len() / paths.channels()) as f64;
+        run_sized(py, size, || {
+            Ok(self.plan.mean(paths).map(|mean| (mean.values, mean.standard_errors))?)
+        })
     }
 }
 
@@ -133,65 +142,22 @@ pub fn transform<'py>(
 
 #[pyfunction]
 pub fn channel_names(names: Vec<String>, steps: Vec<TransformArgument>) -> Result<Vec<String>> {
-    Ok(transforms(steps)?.iter().fold(names, |names, transform| transform.output_names(&names)))
+    Ok(Transform::names_after(&transforms(steps)?, &names)?)
 }
 
 #[pyfunction]
-pub fn between(paths: Paths<'_>, stamps: Vec<f64>, start: f64, end: f64) -> Result<Vec<Vec<f64>>> {
-    paths.view()?.check_finite()?;
-    paths.view()?.iter().map(|path| Ok(path.between(&stamps, start, end)?)).collect()
-}
-
-/// Row by row: takes `first` from one form to another, after joining `second` to it or inverting
-/// it. A form is a basis of log signatures, or none for signatures.
-#[pyfunction]
-pub fn algebra<'py>(
-    shape: (usize, usize),
-    forms: [Option<String>; 2],
-    first: crate::arrays::Array<'py>,
-    second: Option<crate::arrays::Array<'py>>,
-    invert: bool,
+pub fn between<'py>(
+    py: Python<'py>,
+    paths: Paths<'_>,
+    stamps: Vec<f64>,
+    start: f64,
+    end: f64,
 ) -> Result<Bound<'py, PyArray1<f64>>> {
-    let (py, shape) = (first.py(), Shape::new(shape.0, shape.1)?);
-    let [from, to] = forms.map(|basis| basis.map(|name| name.parse::<Basis>()).transpose());
-    let (from, to) = (from?, to?);
-    let (first, second) =
-        (crate::arrays::matrix(&first)?, second.as_ref().map(crate::arrays::matrix).transpose()?);
-    roughfit_path::Error::check_count(
-        "rows",
-        first.rows(),
-        second.map_or(first.rows(), |second| second.rows()),
-    )?;
-    let read = |row: &[f64]| match from {
-        Some(basis) => LogSignature::new(shape, basis, row.to_vec())?.exp(),
-        None => Signature::new(shape, row.to_vec()),
-    };
-    let convert = |row: usize| -> std::result::Result<Vec<f64>, Error> {
-        if let (Some(from), Some(to), None, false) = (from, to, second, invert) {
-            return Ok(LogSignature::new(shape, from, first.row(row).to_vec())?
-                .to_basis(to)?
-                .values()
-                .to_vec());
-        }
-        let signature = match second {
-            Some(second) => read(first.row(row))?.product(&read(second.row(row))?)?,
-            None if invert => read(first.row(row))?.inverse()?,
-            None => read(first.row(row))?,
-        };
-        to.map_or(Ok(signature.values().to_vec()), |basis| {
-            Ok(signature.log(basis)?.values().to_vec())
-        })
-    };
-    let size = (first.rows() * shape.size() * shape.depth()) as f64;
-    let mut rows = vec![Vec::new(); first.rows()];
-    run_sized(py, size, || {
-        Ok(roughfit_compute::for_each(
-            rows.iter_mut().enumerate(),
-            size,
-            |(): &mut (), (row, out)| convert(row).map(|values| *out = values),
-        )?)
+    let paths = paths.view()?;
+    let parts = run_sized(py, 4.0 * paths.values().len() as f64, || {
+        Ok(paths.between(&stamps, start, end)?)
     })?;
-    Ok(rows.concat().into_pyarray(py))
+    Ok(parts.into_values().into_pyarray(py))
 }
 
 #[pyfunction]

@@ -8,8 +8,8 @@ use std::ops::Range;
 use faer::linalg::matmul::matmul;
 use faer::prelude::*;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
-use roughfit_compute::simd::{f64x8, prelude::*};
-use roughfit_compute::vectorized;
+use roughfit_compute::simd::Simd;
+use roughfit_compute::{dot, vectorized};
 
 use crate::Error;
 use crate::dense::{self, contiguous, contiguous_mut};
@@ -118,19 +118,6 @@ fn factor_narrow<S: Simd>(
             }
         }
     }
-}
-
-#[inline(always)]
-fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut sums = [f64x8::splat(simd, 0.0); 2];
-    for (a, b) in a.iter().zip(b) {
-        sums[0] =
-            f64x8::from_slice(simd, &a[..8]).mul_add(f64x8::from_slice(simd, &b[..8]), sums[0]);
-        sums[1] =
-            f64x8::from_slice(simd, &a[8..]).mul_add(f64x8::from_slice(simd, &b[8..]), sums[1]);
-    }
-    a_rest.iter().zip(b_rest).fold((sums[0] + sums[1]).reduce_sum(), |sum, (a, b)| sum + a * b)
 }
 
 /// The triangular factor of a matrix whose blocks of rows `write` supplies, on all cores.

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use roughfit_compute::simd::Simd;
-use roughfit_compute::{Number, vectorized};
+use roughfit_compute::{Number, dot, inverse_factorial, vectorized};
 
 use crate::Shape;
 
@@ -154,26 +154,25 @@ impl Algebra {
         }
     }
 
-    /// `exp(x) - 1`.
-    pub fn exp(&self, x: &[f64]) -> Vec<f64> {
-        let mut y = vec![0.0; x.len()];
+    /// `y = exp(x) - 1`.
+    pub fn exp<N: Number>(&self, x: &[N], y: &mut Vec<N>) {
+        y.resize(x.len(), N::zeroed());
         for top in 1..=self.shape.depth() {
-            let c = inverse_factorial(self.shape.depth() + 1 - top);
-            self.series_round(&mut y, c, x, top);
+            self.series_round(y, inverse_factorial(self.shape.depth() + 1 - top), x, top);
         }
-        y
     }
 
     /// Solves `(1 + x)(1 + y) = 1` level by level.
-    pub fn inverse(&self, x: &[f64]) -> Vec<f64> {
-        let mut y = x.to_vec();
+    pub fn inverse<N: Number>(&self, x: &[N], y: &mut Vec<N>) {
+        x.clone_into(y);
         for level in 1..=self.shape.depth() {
             let range = self.level(level);
             let (lower, out) = y[..range.end].split_at_mut(range.start);
             self.add_cross(level, out, x, lower);
-            out.iter_mut().for_each(|value| *value = 0.0 - *value);
+            vectorized!(|simd| for value in out {
+                *value = value.mul_add(simd, N::splat(-1.0), N::zeroed());
+            });
         }
-        y
     }
 
     /// Adds the gradients of the cross terms of `left (x) right`, up to level `top`.
@@ -207,30 +206,4 @@ impl Algebra {
         self.add_cross_vjp(self.shape.depth(), (left, right), cotangent, (&mut a, &mut b));
         [a, b]
     }
-}
-
-#[inline(always)]
-fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
-    use roughfit_compute::simd::{f64x4, prelude::*};
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let mut sum = f64x4::splat(simd, 0.0);
-    for (a, b) in a.iter().zip(b) {
-        sum = f64x4::from_slice(simd, a).mul_add(f64x4::from_slice(simd, b), sum);
-    }
-    a_rest.iter().zip(b_rest).fold(sum.reduce_sum(), |sum, (a, b)| sum + a * b)
-}
-
-/// `1 / n!`, up to the greatest depth.
-#[inline(always)]
-pub(crate) fn inverse_factorial(n: usize) -> f64 {
-    const TABLE: [f64; Shape::MAX_DEPTH + 2] = {
-        let (mut table, mut factorial, mut n) = ([1.0; Shape::MAX_DEPTH + 2], 1.0, 1);
-        while n < table.len() {
-            factorial *= n as f64;
-            table[n] = 1.0 / factorial;
-            n += 1;
-        }
-        table
-    };
-    TABLE[n]
 }

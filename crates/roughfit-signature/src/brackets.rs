@@ -62,15 +62,16 @@ impl Brackets {
         });
     }
 
-    /// The tensor with these bracket coordinates.
-    pub fn expand(&self, coordinates: &[f64], size: usize) -> Vec<f64> {
-        let mut tensor = vec![0.0; size];
-        for (terms, coordinate) in self.expansions.iter().zip(coordinates) {
+    /// Makes the `tensor`, of `size` coefficients, that has these bracket coordinates.
+    pub fn expand<N: Number>(&self, coordinates: &[N], size: usize, tensor: &mut Vec<N>) {
+        tensor.clear();
+        tensor.resize(size, N::zeroed());
+        vectorized!(|simd| for (terms, coordinate) in self.expansions.iter().zip(coordinates) {
             for &(index, weight) in terms {
-                tensor[index as usize] += weight * coordinate;
+                let out = &mut tensor[index as usize];
+                *out = coordinate.mul_add(simd, N::splat(weight), *out);
             }
-        }
-        tensor
+        });
     }
 }
 

@@ -10,13 +10,16 @@
 //!
 //! Each word takes a whole block of steps at once, so its coefficient stays in a register and
 //! its `G` stays in the first-level cache for its children. Lanes hold whole paths, pieces of one
-//! long path, or different prefixes for one wide path, whichever `schedule` finds cheapest.
+//! long path, or different prefixes for one wide path, whichever `schedule` finds cheapest. With
+//! depth 2 and many channels it takes a matrix product instead.
 
 mod backward;
+mod checkpoints;
 mod forward;
 mod gradient;
 mod increments;
 mod pieces;
+mod product;
 mod reduction;
 mod rules;
 mod schedule;
@@ -94,7 +97,7 @@ impl Engine {
         })
     }
 
-    fn tensor(&self) -> &Algebra {
+    pub fn tensor(&self) -> &Algebra {
         self.algebra.as_ref().expect("only dense engines are given work that needs the algebra")
     }
 
@@ -110,7 +113,9 @@ impl Engine {
     /// Writes the result for each path, given as (point, channel), to its row.
     pub fn run<T: Real, U: Real>(&self, paths: &[&[T]], rows: Vec<&mut [U]>) -> Result<(), Error> {
         // With one channel, every path has the signature of its chord.
-        if self.channels == 1 && paths.iter().any(|path| path.len() > 2) {
+        if let (1, Readout::All(_)) = (self.channels, &self.readout) {
+            return paths.iter().zip(rows).try_for_each(|(path, row)| powers(path, row));
+        } else if self.channels == 1 && paths.iter().any(|path| path.len() > 2) {
             let chords: Vec<[T; 2]> =
                 paths.iter().map(|path| [path[0], path[path.len() - 1]]).collect();
             return self.run(&chords.iter().map(|chord| &chord[..]).collect::<Vec<_>>(), rows);
@@ -131,6 +136,13 @@ impl Engine {
                     let tensor = pieces::signature(self, paths[0], groups, reduction, scratch)?;
                     self.readout.write(&tensor, &mut Vec::new(), rows)
                 }
+                Task::Product if matches!(self.readout, Readout::All(_)) => {
+                    return product::signature(self, paths[0], rows[0]);
+                }
+                Task::Product => {
+                    let tensor = self.product(paths[0])?;
+                    self.readout.write(&tensor, &mut Vec::new(), rows)
+                }
                 Task::Spread { prefix } => {
                     let tensor = spread::signature(self, paths[0], prefix)?;
                     self.readout.write(&tensor, &mut Vec::new(), rows)
@@ -138,6 +150,10 @@ impl Engine {
             };
             if finite { Ok(()) } else { Err(NOT_FINITE) }
         })
+    }
+
+    fn product<T: Real>(&self, path: &[T]) -> Result<Vec<f64>, Error> {
+        crate::signature::filled(self.slots(), |tensor| product::signature(self, path, tensor))
     }
 
     fn reduction<Stored: Real>(&self) -> &Reduction {
@@ -167,6 +183,16 @@ impl Engine {
         }
         walker.walk(self.trie(), paths).map(|()| None)
     }
+}
+
+/// The signature of a path of one channel: `x^n / n!`, where `x` is its chord.
+fn powers<T: Real, U: Real>(path: &[T], row: &mut [U]) -> Result<(), Error> {
+    let (chord, mut term) = (path[path.len() - 1].to_f64() - path[0].to_f64(), 1.0);
+    for (out, n) in row.iter_mut().zip(1_u32..) {
+        term *= chord / f64::from(n);
+        *out = U::from_f64(term);
+    }
+    row.iter().all(|value| value.is_finite()).then_some(()).ok_or(NOT_FINITE)
 }
 
 /// One lane of each value.

@@ -48,7 +48,7 @@ impl Error {
         values: &[T],
     ) -> Result<(), Self> {
         roughfit_path::Error::check_count(what, expected, values.len())?;
-        match values.iter().position(|value| !value.to_f64().is_finite()) {
+        match roughfit_compute::first_non_finite(values) {
             Some(index) => Err(Self::NonFinite { what, index, value: values[index].to_f64() }),
             None => Ok(()),
         }

@@ -1,6 +1,5 @@
 //! Expected signatures, from samples and in closed form.
 
-use crate::algebra::Algebra;
 use crate::{Batch, BatchView, Error, Plan, Real, Shape, Signature};
 
 /// The mean is taken over about this many values at a time.
@@ -104,6 +103,6 @@ impl Brownian {
         let mut generator = Signature::<f64>::identity(shape)?.values;
         let rates = self.drift.iter().copied().chain(self.covariance.iter().map(|c| c / 2.0));
         generator.iter_mut().zip(rates).for_each(|(out, rate)| *out = horizon * rate);
-        Signature::rounded(shape, &Algebra::new(shape).exp(&generator))
+        crate::LogSignature { shape, basis: crate::Basis::Expanded, values: generator }.exp()
     }
 }

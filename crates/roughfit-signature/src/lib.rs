@@ -32,6 +32,7 @@ mod brackets;
 mod engine;
 mod error;
 mod expected;
+mod forms;
 mod functional;
 mod log_signature;
 mod logarithm;

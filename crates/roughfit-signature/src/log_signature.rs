@@ -3,9 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::algebra::Algebra;
-use crate::readout::Readout;
-use crate::signature::{narrow, widen};
+use crate::signature::filled;
 use crate::{Error, PathView, Plan, Real, Shape, Signature};
 
 /// The coordinates of a log signature. The first two agree for two channels up to depth 4, and
@@ -83,7 +81,7 @@ pub struct LogSignature<T = f64> {
 impl<T: Real> LogSignature<T> {
     /// Takes one value for each Lyndon word or, in the expanded basis, for each word.
     pub fn new(shape: Shape, basis: Basis, values: Vec<T>) -> Result<Self, Error> {
-        let width = Plan::log_signature(shape.channels(), shape.depth(), basis)?.width();
+        let width = shape.plan(Some(basis))?.width();
         Error::check_values("coefficients", width, &values)?;
         Ok(Self { shape, basis, values })
     }
@@ -105,12 +103,18 @@ impl<T: Real> LogSignature<T> {
 
     /// The same log signature in another basis.
     pub fn to_basis(&self, basis: Basis) -> Result<Self, Error> {
-        Ok(Self { shape: self.shape, basis, values: narrow(&self.coordinates(basis)?)? })
+        let target = self.shape.plan(Some(basis))?;
+        let values =
+            filled(target.width(), |out| self.plan()?.convert_into(&self.values, &target, out))?;
+        Ok(Self { shape: self.shape, basis, values })
     }
 
     /// The signature: `exp(x) = 1 + x + x^2/2 + ...`.
     pub fn exp(&self) -> Result<Signature<T>, Error> {
-        Signature::rounded(self.shape, &self.wide_exp()?.values)
+        let target = self.shape.plan(None)?;
+        let values =
+            filled(target.width(), |out| self.plan()?.convert_into(&self.values, &target, out))?;
+        Ok(Signature { shape: self.shape, values })
     }
 
     /// The log signature of this path followed by the other: `log(exp(a) exp(b))`.
@@ -118,38 +122,12 @@ impl<T: Real> LogSignature<T> {
         if self.basis != other.basis {
             return Err(Error::Bases { left: self.basis, right: other.basis });
         }
-        let joined = self.wide_exp()?.product(&other.wide_exp()?)?.log(self.basis)?;
-        Ok(Self { values: narrow(&joined.values)?, ..*self })
+        self.shape.check_same(other.shape)?;
+        let join = |out: &mut [T]| self.plan()?.join_into(&self.values, &other.values, out);
+        Ok(Self { values: filled(self.values.len(), join)?, ..*self })
     }
 
-    fn wide_exp(&self) -> Result<Signature, Error> {
-        let values = Algebra::new(self.shape).exp(&self.coordinates(Basis::Expanded)?);
-        Ok(Signature { shape: self.shape, values })
-    }
-
-    fn coordinates(&self, basis: Basis) -> Result<Vec<f64>, Error> {
-        let mut values = widen(&self.values);
-        if basis == self.basis {
-            return Ok(values);
-        }
-        let plan = Plan::log_signature(self.shape.channels(), self.shape.depth(), Basis::Brackets)?;
-        let Readout::Log(tables) = &plan.engine.readout else { unreachable!("it is a log plan") };
-        let brackets = tables.brackets.as_ref().expect("its basis is the brackets");
-        let at_lyndon_words =
-            |tensor: Vec<f64>| tables.lyndon.iter().map(|&index| tensor[index as usize]).collect();
-        if self.basis == Basis::Expanded {
-            values = at_lyndon_words(values);
-            if basis == Basis::Words {
-                return Ok(values);
-            }
-        }
-        if self.basis != Basis::Brackets {
-            brackets.solve(&mut values);
-        }
-        Ok(match basis {
-            Basis::Brackets => values,
-            Basis::Words => at_lyndon_words(brackets.expand(&values, self.shape.size())),
-            Basis::Expanded => brackets.expand(&values, self.shape.size()),
-        })
+    fn plan(&self) -> Result<Plan, Error> {
+        self.shape.plan(Some(self.basis))
     }
 }

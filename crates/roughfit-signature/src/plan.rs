@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use roughfit_compute::zeroed;
+use roughfit_compute::{first_non_finite, zeroed};
 
 use crate::algebra::Algebra;
 use crate::engine::{Engine, NOT_FINITE, Trie};
@@ -179,7 +179,7 @@ impl Plan {
         self.check(paths, windows == Windows::Whole)?;
         let result = windows::run(&self.engine, paths, windows, &offsets, out);
         explain(result, paths, || {
-            let row = first_non_finite(out) / self.width();
+            let row = first_non_finite(out).unwrap_or(0) / self.width();
             offsets.partition_point(|&start| start <= row) - 1
         })
     }
@@ -209,7 +209,7 @@ impl Plan {
         let result = self.engine.vjp(inputs.collect(), gradient.paths_mut().collect());
         explain(result, paths, || {
             let overflows =
-                |path: crate::PathView<'_, T>| BatchView::from(path).check_finite().is_err();
+                |path: crate::PathView<'_, T>| first_non_finite(path.values()).is_some();
             gradient.view().iter().position(overflows).unwrap_or(0)
         })?;
         Ok(gradient)
@@ -227,10 +227,6 @@ impl Plan {
         }
         Ok(())
     }
-}
-
-fn first_non_finite<T: Real>(values: &[T]) -> usize {
-    values.iter().position(|value| !value.to_f64().is_finite()).unwrap_or(0)
 }
 
 /// A result that is not finite comes from a bad input or from an overflow.

@@ -43,12 +43,13 @@ impl Readout {
         N::write_rows(self.apply(carried, scratch), rows)
     }
 
+    pub fn logarithm(&self) -> Option<&Logarithm> {
+        if let Self::Log(logarithm) = self { Some(logarithm) } else { None }
+    }
+
     /// The Lyndon words, if no other word of the top level is read.
     pub fn lyndon_top(&self) -> Option<&[u32]> {
-        match self {
-            Self::Log(logarithm) if !logarithm.lyndon.is_empty() => Some(&logarithm.lyndon),
-            _ => None,
-        }
+        self.logarithm().map(|logarithm| &logarithm.lyndon[..]).filter(|words| !words.is_empty())
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use roughfit_compute::TooLarge;
 
-use crate::{Error, Word};
+use crate::{Basis, Error, Plan, Word};
 
 /// Coefficients are indexed by `u32` in plans, and this many already take 17 GB.
 const MAX_LEN: f64 = i32::MAX as f64;
@@ -125,6 +125,21 @@ impl Shape {
         }
         indices.sort_unstable();
         indices
+    }
+
+    /// The plan for log signatures in a basis or, without one, for signatures.
+    ///
+    /// ```
+    /// use roughfit_signature::{Basis, Shape};
+    ///
+    /// assert_eq!(Shape::new(2, 3)?.plan(Some(Basis::Words))?.width(), 5);
+    /// # Ok::<(), roughfit_signature::Error>(())
+    /// ```
+    pub fn plan(self, basis: Option<Basis>) -> Result<Plan, Error> {
+        match basis {
+            Some(basis) => Plan::log_signature(self.channels, self.depth, basis),
+            None => Plan::signature(self.channels, self.depth),
+        }
     }
 
     pub(crate) fn check_same(self, other: Self) -> Result<(), Error> {

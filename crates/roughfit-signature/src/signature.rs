@@ -38,14 +38,18 @@ pub struct Signature<T = f64> {
     pub(crate) values: Vec<T>,
 }
 
-pub(crate) fn widen<T: Real>(values: &[T]) -> Vec<f64> {
-    values.iter().map(|value| value.to_f64()).collect()
+/// A new buffer, as `fill` leaves it.
+pub(crate) fn filled<T: Real>(
+    len: usize,
+    fill: impl FnOnce(&mut [T]) -> Result<(), Error>,
+) -> Result<Vec<T>, Error> {
+    let mut values = zeroed(&[len])?;
+    fill(&mut values).map(|()| values)
 }
 
 /// Rounds to the stored type, refusing what overflows it.
-pub(crate) fn narrow<T: Real>(values: &[f64]) -> Result<Vec<T>, Error> {
-    let mut out = zeroed(&[values.len()])?;
-    if f64::write_rows(values, &mut [&mut out]) { Ok(out) } else { Err(NOT_FINITE) }
+fn narrow<T: Real>(values: &[f64]) -> Result<Vec<T>, Error> {
+    filled(values.len(), |out| f64::write_rows(values, &mut [out]).then_some(()).ok_or(NOT_FINITE))
 }
 
 impl<T: Real> Signature<T> {
@@ -86,23 +90,24 @@ impl<T: Real> Signature<T> {
     /// `(A B)(w) = sum over w = uv of A(u) B(v)`.
     pub fn product(&self, other: &Self) -> Result<Self, Error> {
         self.shape.check_same(other.shape)?;
-        let mut product = widen(&self.values);
-        Algebra::new(self.shape).multiply(&mut product, &widen(&other.values));
-        Self::rounded(self.shape, &product)
+        let join =
+            |out: &mut [T]| self.shape.plan(None)?.join_into(&self.values, &other.values, out);
+        Ok(Self { shape: self.shape, values: filled(self.values.len(), join)? })
     }
 
     /// The gradients of `<cotangent, self.product(other)>` with respect to `self` and `other`.
     pub fn product_vjp(&self, other: &Self, cotangent: &[T]) -> Result<[Vec<T>; 2], Error> {
         self.shape.check_same(other.shape)?;
         Error::check_values("values in the cotangent", self.values.len(), cotangent)?;
-        let [left, right, cotangent] = [&self.values[..], &other.values, cotangent].map(widen);
+        let [left, right, cotangent] = [&self.values[..], &other.values, cotangent].map(T::widen);
         let [left, right] = Algebra::new(self.shape).multiply_vjp(&left, &right, &cotangent);
         Ok([narrow(&left)?, narrow(&right)?])
     }
 
     /// The signature of the path run backwards: `A A^-1 = 1`.
     pub fn inverse(&self) -> Result<Self, Error> {
-        Self::rounded(self.shape, &Algebra::new(self.shape).inverse(&widen(&self.values)))
+        let invert = |out: &mut [T]| self.shape.plan(None)?.invert_into(&self.values, out);
+        Ok(Self { shape: self.shape, values: filled(self.values.len(), invert)? })
     }
 
     /// The signature of the path times `factor`: level `n` is multiplied by `factor^n`.
@@ -110,7 +115,7 @@ impl<T: Real> Signature<T> {
         if !factor.is_finite() {
             return Err(Error::setting("the dilation factor", "finite", factor));
         }
-        let mut values = widen(&self.values);
+        let mut values = T::widen(&self.values).into_owned();
         for level in 1..=self.shape.depth() {
             let power = factor.powi(level as i32);
             values[self.shape.level(level)].iter_mut().for_each(|value| *value *= power);
@@ -121,8 +126,8 @@ impl<T: Real> Signature<T> {
     /// `log(1 + x) = x - x^2/2 + x^3/3 - ...`. Only the expanded basis can hold the logarithm of
     /// a tensor that is no path's signature, such as a mean.
     pub fn log(&self, basis: Basis) -> Result<LogSignature<T>, Error> {
-        let plan = Plan::log_signature(self.shape.channels(), self.shape.depth(), basis)?;
-        let values = narrow(plan.engine.readout.apply(&widen(&self.values), &mut Vec::new()))?;
+        let (own, target) = (self.shape.plan(None)?, self.shape.plan(Some(basis))?);
+        let values = filled(target.width(), |out| own.convert_into(&self.values, &target, out))?;
         Ok(LogSignature { shape: self.shape, basis, values })
     }
 }

@@ -2,7 +2,7 @@
 
 use roughfit_kernel::{Kernel, StaticKernel};
 use roughfit_path::{Batch, Transform};
-use roughfit_signature::{Basis, Plan};
+use roughfit_signature::{Basis, Plan, Shape};
 use serde::{Deserialize, Serialize};
 
 use super::Series;
@@ -48,7 +48,6 @@ impl Preparation {
     }
 
     pub fn apply(&self, series: Series<'_>) -> Result<Batch, Error> {
-        Error::require(self.transforms.len() <= 16, "transforms", "may list at most 16")?;
         let mut transforms = self.transforms.clone();
         if let Some(first) = transforms.first_mut().filter(|_| self.stamps) {
             series.needed_times()?;
@@ -75,11 +74,7 @@ pub(super) fn kernel(scaling: &[Transform], bandwidth: Option<f64>) -> Kernel {
 }
 
 fn plan(channels: usize, depth: usize, log: bool) -> Result<Plan, Error> {
-    Ok(if log {
-        Plan::log_signature(channels, depth, Basis::Words)
-    } else {
-        Plan::signature(channels, depth)
-    }?)
+    Ok(Shape::new(channels, depth)?.plan(log.then_some(Basis::Words))?)
 }
 
 impl Features {
@@ -107,10 +102,7 @@ impl Features {
     pub fn names(&self, channels: &[String]) -> Result<Vec<String>, Error> {
         match self {
             Self::Signature { preparation, depth, log } => {
-                let names = preparation
-                    .transforms
-                    .iter()
-                    .fold(channels.to_vec(), |names, transform| transform.output_names(&names));
+                let names = Transform::names_after(&preparation.transforms, channels)?;
                 Ok(plan(names.len(), *depth, *log)?
                     .columns()
                     .iter()

@@ -48,9 +48,7 @@ impl Model {
                 Features::Recent(recent) => {
                     recent.target < channels && (2..1 << 32).contains(&recent.forecast.window)
                 }
-                Features::Signature { preparation, .. } | Features::Kernel { preparation, .. } => {
-                    preparation.transforms.len() <= 16
-                }
+                Features::Signature { .. } | Features::Kernel { .. } => true,
             };
         if is_sound && model.linear.features() == model.training.features {
             Ok(model)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use roughfit_path::{Batch, PathView, Transform, Windows};
+use roughfit_path::{Batch, PathView, Windows};
 use roughfit_regression::{Fold, Linear, Matrix, Ridge};
 use roughfit_signature::{Basis, Plan};
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,7 @@ use super::recipe::{groups, window_lengths};
 use super::training::leading_features;
 use super::{Evaluation, Model, Series, Targets, Training};
 use crate::Error;
+use crate::features::with_time;
 
 /// The latest windows are fitted, as many as hold this many features.
 const FITTED_VALUES: usize = 1 << 24;
@@ -70,7 +71,7 @@ impl Recent {
             );
         }
         for (group, points) in self.signatures(channels.len()) {
-            let own = Transform::Time.output_names(&channels[group]);
+            let own = with_time(&channels[group]);
             let words = Plan::log_signature(own.len(), 2, Basis::Words)?.columns();
             names.extend(
                 words[1..]

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use roughfit_compute::{for_each, zeroed};
-use roughfit_path::{Batch, BatchView, Transform, Windows};
+use roughfit_path::{Batch, BatchView, Windows};
 use roughfit_signature::Plan;
 use serde::{Deserialize, Serialize};
 
 use super::Series;
 use super::pooled::{Bank, MAX_THRESHOLDS};
+use crate::features::with_time;
 use crate::{Error, quantile};
 
 /// Beyond this many channels, neighbouring ones are averaged.
@@ -290,7 +291,7 @@ impl Recipe {
                 format!("{}..{}", channels[run.start], channels[run.end - 1])
             }
         };
-        let timed = Transform::Time.output_names(&self.merged().map(name).collect::<Vec<_>>());
+        let timed = with_time(&self.merged().map(name).collect::<Vec<_>>());
         let mut names = Vec::new();
         for part in 1..=self.parts {
             names.extend(

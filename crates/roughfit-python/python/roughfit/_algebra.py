@@ -12,17 +12,16 @@ from ._arrays import Array, floats, numbers, whole
 from ._signature import plan_for
 
 
-def _apply(
-    shape: tuple[int, int],
-    forms: tuple[str | None, str | None],
-    *operands: ArrayLike,
-    invert: bool = False,
-) -> Array:
-    arrays = np.broadcast_arrays(*[np.atleast_1d(floats(operand)) for operand in operands])
-    first, *rest = [floats(array.reshape(-1, array.shape[-1]), np.float64) for array in arrays]
-    width = plan_for(*shape, forms[1]).width
-    values = _native.algebra(shape, forms, first, rest[0] if rest else None, invert)
-    return values.reshape(*arrays[0].shape[:-1], width).astype(np.result_type(*arrays), copy=False)
+def _apply(plan: _native.Plan, target: _native.Plan | None, *operands: ArrayLike) -> Array:
+    arrays = [np.atleast_1d(floats(operand)) for operand in operands]
+    if arrays[0].shape != arrays[-1].shape:
+        arrays = list(np.broadcast_arrays(*arrays))
+    if arrays[0].shape[-1] != plan.width:
+        raise ValueError(f"expected {plan.width} coefficients, found {arrays[0].shape[-1]}")
+    first, *rest = [floats(array.reshape(-1, plan.width), np.float64) for array in arrays]
+    values = plan.algebra(first, rest[0] if rest else None, target)
+    shape = *arrays[0].shape[:-1], (target or plan).width
+    return values.reshape(shape).astype(np.result_type(*arrays), copy=False)
 
 
 def join(
@@ -33,12 +32,12 @@ def join(
     >>> join([1, 0.5], [2, 2], channels=1, depth=2).tolist()
     [3.0, 4.5]
     """
-    return _apply((channels, depth), (basis, basis), first, second)
+    return _apply(plan_for(channels, depth, basis), None, first, second)
 
 
 def inverse(values: ArrayLike, channels: int, depth: int) -> Array:
     """The signature of the path run backwards."""
-    return _apply((channels, depth), (None, None), values, invert=True)
+    return _apply(plan_for(channels, depth, None), None, values)
 
 
 def convert(
@@ -49,7 +48,7 @@ def convert(
     >>> convert([1, 2, 1], 2, 2, "words", None).tolist()
     [1.0, 2.0, 0.5, 2.0, 0.0, 2.0]
     """
-    return _apply((channels, depth), (source, target), values)
+    return _apply(plan_for(channels, depth, source), plan_for(channels, depth, target), values)
 
 
 def words(channels: int, depth: int) -> list[tuple[int, ...]]:

@@ -3,6 +3,7 @@
 import json
 import operator
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -103,6 +104,8 @@ class Paths(NamedTuple):
             return cls(paths, None).transformed(transforms)
         items: Any = getattr(paths, "paths", paths)
         paths = items
+        if type(items) is list and set(map(type, items)) == {np.ndarray} and items[0].ndim == 2:
+            return cls._of_list(items, dtype).transformed(transforms)
         if type(paths) is not np.ndarray or paths.dtype == object:
             items = getattr(paths, "values", paths) if getattr(paths, "ndim", 0) == 1 else paths
             is_list = isinstance(items, list | tuple) or getattr(items, "dtype", None) == np.dtype(
@@ -110,7 +113,7 @@ class Paths(NamedTuple):
             )
             if is_list and len(items) and np.ndim(items[0]) == 2 and getattr(items, "ndim", 1) == 1:
                 column_names(list(items))
-                return cls._of_list([floats(path, dtype) for path in items]).transformed(transforms)
+                return cls._of_list([floats(path, dtype) for path in items], dtype).transformed(transforms)
         values = floats(items, dtype)
         if values.ndim < 2:
             raise ValueError(
@@ -120,13 +123,16 @@ class Paths(NamedTuple):
         return cls(values, None).transformed(transforms)
 
     @classmethod
-    def _of_list(cls, arrays: list[Array]) -> "Paths":
-        for index, array in enumerate(arrays):
-            if array.ndim != 2 or array.shape[1] != arrays[0].shape[1]:
-                raise ValueError(
-                    f"path {index} has shape {array.shape}, not (points, {arrays[0].shape[1]})"
-                )
-        return cls(floats(np.concatenate(arrays)), offsets_of([len(array) for array in arrays]))
+    def _of_list(cls, arrays: list[Array], dtype: DTypeLike | None) -> "Paths":
+        try:
+            values = np.concatenate(arrays)
+        except ValueError:
+            channels = arrays[0].shape[1]
+            index = [array.shape[1:] == (channels,) for array in arrays].index(False)
+            raise ValueError(
+                f"path {index} has shape {arrays[index].shape}, not (points, {channels})"
+            ) from None
+        return cls(floats(values, dtype), offsets_of(list(map(len, arrays))))
 
     @property
     def channels(self) -> int:
@@ -156,8 +162,8 @@ class Paths(NamedTuple):
 
 
 def offsets_of(points: list[int]) -> NDArray[np.uintp]:
-    return np.cumsum([0, *points], dtype=np.uintp)
+    return np.fromiter(accumulate(points, initial=0), np.uintp, len(points) + 1)
 
 
 def split(rows: Array, offsets: list[int]) -> list[Array]:
-    return [rows[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]
+    return [rows[start:end] for start, end in pairwise(offsets)]

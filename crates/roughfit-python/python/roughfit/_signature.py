@@ -151,7 +151,7 @@ def interval_signature(
     [2.0, 2.0]
     """
     batch = Paths.of(paths, dtype=np.float64)
-    parts = np.array(_native.between(batch, numbers(times), start, end))
+    parts = _native.between(batch, numbers(times), start, end)
     return signature(parts.reshape(*batch.batch, -1, batch.channels), depth)
 
 

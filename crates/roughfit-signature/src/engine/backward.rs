@@ -1,12 +1,11 @@
 //! The adjoint of the recurrence on one block of steps.
 
 use roughfit_compute::simd::{f64x8, prelude::*};
-use roughfit_compute::{LANES, Lanes, vectorized};
+use roughfit_compute::{LANES, Lanes, inverse_factorial, vectorized};
 
 use super::forward::{Stack, Walker, inner, with_height, with_leaves};
 use super::increments::{BLOCK, Block, Series};
 use super::trie::{Job, Trie};
-use crate::algebra::inverse_factorial;
 
 /// The adjoints of a [`Walker`]'s values.
 #[derive(Default)]

@@ -4,11 +4,10 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use roughfit_compute::simd::{f64x8, prelude::*};
-use roughfit_compute::{LANES, Lanes, Number, vectorized, zeroed};
+use roughfit_compute::{LANES, Lanes, Number, inverse_factorial, vectorized, zeroed};
 
 use super::increments::{BLOCK, Block, Increments, Series, blocks};
 use super::trie::{Job, Trie};
-use crate::algebra::inverse_factorial;
 use crate::{Error, Real};
 
 /// `G_1, G_2, ...` for the word in hand at each length.

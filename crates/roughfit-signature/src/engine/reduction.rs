@@ -7,12 +7,11 @@
 //! jump in one channel does.
 
 use roughfit_compute::simd::{f64x8, prelude::*};
-use roughfit_compute::{LANES, Lanes, Number, vectorized};
+use roughfit_compute::{LANES, Lanes, Number, inverse_factorial, vectorized};
 
 use super::rules::{Identity, identities};
 use super::trie::Trie;
 use crate::Shape;
-use crate::algebra::inverse_factorial;
 
 /// The relative error of a carried coefficient after a few thousand steps.
 const CARRIED_ERROR: f64 = 1e-15;

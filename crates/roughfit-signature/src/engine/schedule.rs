@@ -31,6 +31,8 @@ pub(super) enum Task {
     Pieces { groups: usize, reduced: bool },
     /// One path, with a lane for each prefix of this length.
     Spread { prefix: usize },
+    /// One path at depth 2, by matrix products.
+    Product,
 }
 
 impl Task {
@@ -125,7 +127,9 @@ impl Schedule {
 /// A step of a whole tensor: each word costs one multiply-add more than its height.
 fn dense_step_cycles(channels: usize, depth: usize) -> f64 {
     let words = |length: usize| (channels as f64).powi(length as i32);
-    (1..=depth).map(|length| 1.3 * words(length) * (depth - length + 1) as f64).sum()
+    // With many channels, even a short block of increments leaves the first-level cache.
+    let rate = if channels > 48 { 2.5 } else { 1.3 };
+    (1..=depth).map(|length| rate * words(length) * (depth - length + 1) as f64).sum()
 }
 
 /// A step with no word recovered.
@@ -149,6 +153,11 @@ pub(super) fn spread_cycles(shape: Shape, prefix: usize, steps: usize) -> f64 {
     let step = dense_step_cycles(d, rest) + stem + 3.0 * d as f64;
     let fixed = 1000.0 + 2.0 * per_group(shape.level(rest).end);
     shape.level(prefix).len().div_ceil(LANES) as f64 * (steps as f64 * step + fixed)
+}
+
+pub(super) fn product_cycles(channels: usize, steps: usize) -> f64 {
+    let d = channels as f64;
+    2000.0 + d * d + steps as f64 * d * (4.0 + d / 6.0)
 }
 
 /// Clearing the state and writing it out.
@@ -215,8 +224,10 @@ fn plan(engine: &Engine, steps: &[usize], gradient: bool) -> Schedule {
         let groups = if gradient { groups.min(MAX_GRADIENT_GROUPS) } else { groups };
         let (cycles, reduced) = run(steps.div_ceil(groups * LANES));
         let pieces = (groups as f64 * (cycles + joining), Task::Pieces { groups, reduced });
-        (1..if gradient { 1 } else { shape.depth() })
-            .map(|prefix| (spread_cycles(shape, prefix, steps), Task::Spread { prefix }))
+        let product = (passes.min(2.5) * product_cycles(shape.channels(), steps), Task::Product);
+        (1..shape.depth())
+            .map(|prefix| (passes * spread_cycles(shape, prefix, steps), Task::Spread { prefix }))
+            .chain((shape.depth() == 2 && steps > 0).then_some(product))
             .fold(pieces, |best, option| if option.0 < best.0 { option } else { best })
     })
 }

@@ -4,11 +4,10 @@
 //! passing series through memory. Here the compiler sees a whole step and keeps them in registers.
 
 use roughfit_compute::simd::prelude::*;
-use roughfit_compute::{LANES, Lanes, vectorized};
+use roughfit_compute::{LANES, Lanes, inverse_factorial, vectorized};
 
 use super::increments::Block;
 use crate::Shape;
-use crate::algebra::inverse_factorial;
 
 const MAX_NODES: usize = 128;
 const MAX_DEPTH: usize = 8;
