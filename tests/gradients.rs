@@ -85,6 +85,18 @@ proptest! {
 }
 
 #[test]
+fn wide_paths_by_prefixes_and_by_matrix_products() {
+    for (points, channels, depth) in
+        [(40, 13, 4), (70, 21, 3), (12, 5, 6), (300, 150, 2), (2, 70, 2)]
+    {
+        let batch = walks(1, &[points, 1], channels);
+        for basis in [None, Some(Basis::Words)] {
+            check_plan(&Shape::new(channels, depth).unwrap().plan(basis).unwrap(), &batch);
+        }
+    }
+}
+
+#[test]
 fn long_paths_in_pieces_and_with_nested_checkpoints() {
     check_plan(&Plan::log_signature(3, 4, Basis::Brackets).unwrap(), &walks(0, &[40_000], 3));
     check_plan(&Plan::signature(2, 15).unwrap(), &walks(0, &[400; 3], 2));

@@ -8,12 +8,13 @@ use roughfit_experiment::{Error, Experiment, median_scores};
 use roughfit_io::{Output, read_text};
 use roughfit_report::{experiment_report, outcome_table, scores_csv};
 use roughfit_sde::{Keep, Settings, Simulator, Tally};
+use roughfit_signature::BatchView;
 use serde_json::json;
 
 use crate::output::{Table, check_apart, print, progress, say};
 
 /// `simulate` holds about this many values at a time.
-const BLOCK_VALUES: usize = 1 << 21;
+const BLOCK_VALUES: usize = 1 << 19;
 
 #[derive(clap::Args)]
 struct Source {
@@ -118,6 +119,22 @@ impl Run {
     }
 }
 
+/// Sets `rows` to the first `width` of each point's time, states and noises.
+fn long_rows(solution: BatchView<'_>, driver: BatchView<'_>, width: usize, rows: &mut Vec<f64>) {
+    let states = solution.channels();
+    rows.resize(solution.values().len() / states * width, 0.0);
+    for column in 0..width {
+        let (source, channel) = match column {
+            0 => (driver, 0),
+            _ if column <= states => (solution, column - 1),
+            _ => (driver, column - states),
+        };
+        let points =
+            rows.chunks_exact_mut(width).zip(source.values().chunks_exact(source.channels()));
+        points.for_each(|(row, point)| row[column] = point[channel]);
+    }
+}
+
 /// Write an experiment's paths: id, t, then the states
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  roughfit simulate experiment.toml --out paths.csv\n  \
@@ -150,28 +167,19 @@ impl Simulate {
         let noises = if self.noise { sde.noise_names() } else { Vec::new() };
         let columns = [&["t".to_owned()], sde.states(), &noises].concat();
 
+        let per_path = points.saturating_mul(columns.len() + sde.noises());
+        // Long paths take more room, to have enough of them for the lanes and the threads.
+        let block = (BLOCK_VALUES / per_path).max((8 * BLOCK_VALUES / per_path).min(64));
         let (mut tally, mut first, bar) = (Tally::default(), 0, progress(paths));
-        let file: Option<&Path> = self.out.as_deref();
+        let (file, mut values): (Option<&Path>, _) = (self.out.as_deref(), Vec::new());
         Table { file, json, texts: &["id"], numbers: &columns, rows: &[paths, points] }.write(
             |append| {
-                for run in
-                    simulator.batches(paths, BLOCK_VALUES / points / (columns.len() + sde.noises()))
-                {
+                for run in simulator.batches(paths, block) {
                     let run = run?;
                     tally += run.tally();
                     let (solution, driver) =
                         run.solution.zip(run.driver).context("no points were kept")?;
-                    let mut values = Vec::new();
-                    for (states, driver) in solution
-                        .view()
-                        .values()
-                        .chunks(sde.states().len())
-                        .zip(driver.view().values().chunks(sde.noises() + 1))
-                    {
-                        values.extend(
-                            driver[..1].iter().chain(states).chain(&driver[1..=noises.len()]),
-                        );
-                    }
+                    long_rows(solution.view(), driver.view(), columns.len(), &mut values);
                     let ids: Vec<String> =
                         (first..first + run.status.len()).map(|id| id.to_string()).collect();
                     append(

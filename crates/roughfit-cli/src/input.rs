@@ -3,20 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::BoolishValueParser;
 use roughfit_experiment::Series;
 use roughfit_io::{Dataset, DateOrder, Decimal, Layout, Options};
 
 use crate::output::say;
-
-/// One of some named values.
-fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
-    names: [&'static str; N],
-    values: [T; N],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names)
-        .map(move |name| values[names.iter().take_while(|&&known| known != name).count()])
-}
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading files (CSV, .ts, .npy, Parquet)")]
@@ -34,19 +25,16 @@ pub struct Input {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     channels: Option<Vec<String>>,
     /// A row for each point (long) or for each path (wide)
-    #[arg(long, value_parser = one_of(["long", "wide"], [Layout::Long, Layout::Wide]))]
+    #[arg(long, value_name = "long|wide")]
     layout: Option<Layout>,
     /// Whether a first row of numbers names the columns
-    #[arg(long, value_parser = one_of(["yes", "no"], [true, false]))]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     header: Option<bool>,
     /// How to read 01/02/2024
-    #[arg(long, value_parser = one_of(
-        ["day-first", "month-first", "year-first"],
-        [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst],
-    ))]
+    #[arg(long, value_name = "day-first|month-first|year-first")]
     dates: Option<DateOrder>,
     /// The decimal mark
-    #[arg(long, value_parser = one_of(["point", "comma"], [Decimal::Point, Decimal::Comma]))]
+    #[arg(long, value_name = "point|comma")]
     decimal: Option<Decimal>,
     /// The axes of a .npy array [default: the last of path,point,channel]
     #[arg(long)]

@@ -24,7 +24,7 @@ pub use interrupt::{Interrupt, checkpoint};
 pub use lanes::{LANES, Lanes, Number};
 pub use level::Level;
 pub use linear::{Operand, dot};
-pub use memory::{TooLarge, prefer_huge_pages, zeroed};
+pub use memory::{TooLarge, prefer_huge_pages, reserve, zeroed};
 pub use real::{Real, first_non_finite, inverse_factorial};
 pub use threads::{for_each, never_use_threads_from_here, worth_threads};
 pub use transpose::{lanes_to_rows, transpose};

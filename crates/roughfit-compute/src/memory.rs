@@ -36,6 +36,20 @@ pub fn zeroed<T: Zeroable>(extents: &[usize]) -> Result<Vec<T>, TooLarge> {
     Ok(buffer)
 }
 
+/// Makes room for `more` values, as [`Vec::reserve`] does, in huge pages if the buffer is large.
+///
+/// ```
+/// let mut values = Vec::<f64>::new();
+/// roughfit_compute::reserve(&mut values, 1 << 20);
+/// assert!(values.capacity() >= 1 << 20);
+/// ```
+pub fn reserve<T>(buffer: &mut Vec<T>, more: usize) {
+    if buffer.capacity() - buffer.len() < more {
+        buffer.reserve(more);
+        prefer_huge_pages(buffer.as_ptr().addr(), buffer.capacity() * size_of::<T>());
+    }
+}
+
 /// Asks Linux for huge pages under a large buffer that has not been touched yet. Filling small
 /// pages for the first time takes several times as long as the copy itself.
 ///
@@ -48,10 +62,12 @@ pub fn zeroed<T: Zeroable>(extents: &[usize]) -> Result<Vec<T>, TooLarge> {
 pub fn prefer_huge_pages(address: usize, bytes: usize) {
     #[cfg(target_os = "linux")]
     if bytes >= 4 << 20 {
-        // No page is larger than this.
-        let skipped = address.wrapping_neg() % (1 << 16);
-        let start = std::ptr::without_provenance_mut(address.wrapping_add(skipped));
         // SAFETY: this advice changes no contents, and at worst is refused.
-        unsafe { libc::madvise(start, bytes - skipped, libc::MADV_HUGEPAGE) };
+        unsafe {
+            // From the start of its page, so that the mapping stays in one piece and can grow.
+            let before = address % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            let start = std::ptr::without_provenance_mut(address - before);
+            libc::madvise(start, bytes.saturating_add(before), libc::MADV_HUGEPAGE);
+        }
     }
 }

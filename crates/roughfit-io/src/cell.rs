@@ -23,38 +23,71 @@ impl<'a> Cell<'a> {
     }
 
     /// The number, or NaN if it is missing. With no known decimal mark, either will do.
-    #[inline]
+    #[inline(always)]
     pub fn number(self, decimal: Option<Decimal>) -> Result<f64, Problem> {
+        self.plain(decimal).map_or_else(|| self.unusual_number(decimal), Ok)
+    }
+
+    /// A finite number that is stored as one, or written as programs write them.
+    #[inline(always)]
+    fn plain(self, decimal: Option<Decimal>) -> Option<f64> {
+        let value = match self {
+            Self::Number(value) => value,
+            Self::Text(text) if decimal != Some(Decimal::Comma) => fast_float2::parse(text).ok()?,
+            _ => return None,
+        };
+        value.is_finite().then_some(value)
+    }
+
+    #[inline(never)]
+    fn unusual_number(self, decimal: Option<Decimal>) -> Result<f64, Problem> {
         let refuse =
             || Problem::Number { text: excerpt(self.name().unwrap_or_default().as_bytes()) };
         let value = match self {
             Self::Number(value) => value,
             Self::Date(_) => return Err(refuse()),
-            Self::Text(text) => match fast_float2::parse(text) {
-                Ok(value) if decimal != Some(Decimal::Comma) => value,
-                _ => typed_number(str::from_utf8(text).map_err(|_| Problem::Encoding)?, decimal)
-                    .ok_or_else(refuse)?,
-            },
+            Self::Text(text) => {
+                let text = str::from_utf8(text).map_err(|_| Problem::Encoding)?;
+                typed_number(text, decimal).ok_or_else(refuse)?
+            }
         };
         if value.is_infinite() { Err(refuse()) } else { Ok(value) }
     }
 
     /// A number as it is, or a date in days. Where `dated`, a number may spell a date.
-    #[inline]
+    #[inline(always)]
     pub fn time(
         self,
         decimal: Option<Decimal>,
         dated: bool,
         dates: &mut Dates,
     ) -> Result<f64, Problem> {
-        let time = match (self, self.number(decimal)) {
-            (Self::Date(days), _) => dates.seen(days),
+        match if dated { None } else { self.plain(decimal) } {
+            Some(number) => {
+                dates.saw_number = true;
+                Ok(number)
+            }
+            None => self.unusual_time(decimal, dated, dates),
+        }
+    }
+
+    #[inline(never)]
+    fn unusual_time(
+        self,
+        decimal: Option<Decimal>,
+        dated: bool,
+        dates: &mut Dates,
+    ) -> Result<f64, Problem> {
+        if let Self::Date(days) = self {
+            return Ok(dates.seen(days));
+        }
+        let time = match self.number(decimal) {
             _ if dated && let Some(text) = spelled_date(&self.name()?) => {
                 dates.parse(&text).ok_or_else(|| Problem::Time {
                     text: self.name().unwrap_or_default().into_owned(),
                 })?
             }
-            (_, Ok(number)) => {
+            Ok(number) => {
                 dates.saw_number = true;
                 number
             }

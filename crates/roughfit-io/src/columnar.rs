@@ -1,99 +1,87 @@
-//! Reading Parquet.
+//! Reading Parquet, with a thread for each row group.
+
+mod column;
 
 use std::fs::File;
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
+use std::sync::Arc;
 
-use parquet::basic::{LogicalType, TimeUnit};
-use parquet::file::reader::{FileReader, SerializedFileReader};
-use parquet::record::{Field, Row};
-use parquet::schema::types::TypePtr;
+use parquet::file::metadata::{ParquetMetaDataReader, RowGroupMetaData};
+use rayon::prelude::*;
 
-use crate::cell::Cell;
+use self::column::Column;
 use crate::columns::Columns;
-use crate::date::DAY_SECONDS;
+use crate::dialect::SAMPLE_ROWS;
 use crate::error::damaged;
 use crate::rows::Rows;
 use crate::{Decimal, Error, Options};
 
-const SAMPLE_ROWS: usize = 1000;
+/// Rows that are decoded at a time, so that they stay in cache.
+const BATCH: usize = 4096;
 
 pub(crate) fn read(file: &Path, options: &Options) -> Result<Rows, Error> {
-    let file = File::open(file)?;
     // The library asserts on some damaged files instead of returning an error.
-    std::panic::catch_unwind(|| read_rows(file, options))
+    std::panic::catch_unwind(AssertUnwindSafe(|| read_rows(file, options)))
         .unwrap_or_else(|_| Err(damaged("Parquet")("its contents are inconsistent")))
 }
 
-fn read_rows(file: File, options: &Options) -> Result<Rows, Error> {
-    let reader = SerializedFileReader::new(file).map_err(damaged("Parquet"))?;
-    let fields = reader.metadata().file_metadata().schema().get_fields();
+fn read_rows(file: &Path, options: &Options) -> Result<Rows, Error> {
+    let metadata = ParquetMetaDataReader::new().parse_and_finish(&File::open(file)?);
+    let metadata = metadata.map_err(damaged("Parquet"))?;
+    let fields = metadata.file_metadata().schema().get_fields();
     let header: Vec<String> = fields.iter().map(|field| field.name().to_owned()).collect();
-    // Rows give these as plain integers.
-    let is_nanoseconds = |field: &TypePtr| match field.get_basic_info().logical_type_ref() {
-        Some(LogicalType::Timestamp(stamp)) => stamp.unit == TimeUnit::NANOS,
-        _ => false,
-    };
-    let nanoseconds: Vec<bool> = fields.iter().map(is_nanoseconds).collect();
-    let records = || {
-        Ok::<_, Error>(
-            reader
-                .get_row_iter(None)
-                .map_err(damaged("Parquet"))?
-                .map(|row| row.map(simplify).map_err(damaged("Parquet"))),
-        )
-    };
-
-    let text = |row: Vec<Field>| {
-        row.iter()
-            .zip(&nanoseconds)
-            .map(|(field, &nanos)| cell(field, nanos).name().unwrap_or_default().into_owned())
-            .collect()
-    };
-    let sample =
-        records()?.take(SAMPLE_ROWS).map(|row| row.map(text)).collect::<Result<Vec<_>, _>>()?;
+    let mut sample: Vec<Vec<String>> = Vec::new();
+    for group in metadata.row_groups() {
+        each_batch(file, group, SAMPLE_ROWS - sample.len(), |batch, rows| {
+            let text =
+                |column: &Column, row| column.cell(row).name().unwrap_or_default().into_owned();
+            sample.extend((0..rows).map(|row| batch.iter().map(|own| text(own, row)).collect()));
+            Ok(())
+        })?;
+    }
     let columns = Columns::new(header, &sample, Some(Decimal::Point), options)?;
-    let mut rows = columns.rows();
-    for (record, line) in records()?.zip(1..) {
-        let record = record?;
-        columns
-            .add(record.len(), |i| cell(&record[i], nanoseconds[i]), &mut rows)
-            .map_err(|error| error.on_line(line))?;
+    let parse = |group: &RowGroupMetaData| {
+        let (mut rows, mut line) = (columns.rows(), 0);
+        each_batch(file, group, usize::MAX, |batch, count| {
+            rows.reserve(count);
+            (0..count).try_for_each(|row| {
+                line += 1;
+                let added = columns.add(batch.len(), |column| batch[column].cell(row), &mut rows);
+                added.map_err(|error| error.on_line(line))
+            })
+        })?;
+        Ok((rows, line))
+    };
+    let (mut rows, mut lines) = (columns.rows(), 0);
+    for groups in metadata.row_groups().chunks(rayon::current_num_threads()) {
+        for part in groups.par_iter().map(parse).collect::<Vec<Result<_, Error>>>() {
+            let (part, count) = part.map_err(|error| error.after_lines(lines))?;
+            rows.append(part)?;
+            lines += count;
+        }
     }
     Ok(rows)
 }
 
-/// Turns into text whatever [`cell`] cannot hold exactly.
-fn simplify(row: Row) -> Vec<Field> {
-    let simple = |(_, field): (String, Field)| match field {
-        Field::Null
-        | Field::Bool(_)
-        | Field::Int(_)
-        | Field::Float(_)
-        | Field::Double(_)
-        | Field::Str(_) => field,
-        Field::Date(_) | Field::TimestampMillis(_) | Field::TimestampMicros(_) => field,
-        Field::Long(value) if value.unsigned_abs() < 1 << 53 => field,
-        Field::Float16(value) => Field::Double(value.to_f64()),
-        other => Field::Str(other.to_string()),
-    };
-    row.into_columns().into_iter().map(simple).collect()
-}
-
-fn cell(field: &Field, nanoseconds: bool) -> Cell<'_> {
-    let cell = match *field {
-        Field::Bool(value) => Cell::Number(value.into()),
-        Field::Int(value) => Cell::Number(value.into()),
-        Field::Long(value) => Cell::Number(value as f64),
-        Field::Float(value) => Cell::Number(value.into()),
-        Field::Double(value) => Cell::Number(value),
-        Field::Date(days) => Cell::Date(days.into()),
-        Field::TimestampMillis(count) => Cell::Date(count as f64 / (1e3 * DAY_SECONDS)),
-        Field::TimestampMicros(count) => Cell::Date(count as f64 / (1e6 * DAY_SECONDS)),
-        Field::Str(ref text) => Cell::Text(text.trim().as_bytes()),
-        _ => Cell::Text(b""),
-    };
-    match nanoseconds.then(|| cell.number(None)) {
-        Some(Ok(count)) => Cell::Date(count / (1e9 * DAY_SECONDS)),
-        _ => cell,
+/// Visits the columns of each batch of a row group's first `most` rows, with their number.
+fn each_batch(
+    file: &Path,
+    group: &RowGroupMetaData,
+    most: usize,
+    mut visit: impl FnMut(&[Column], usize) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut left = usize::try_from(group.num_rows()).map_err(damaged("Parquet"))?.min(most);
+    if left == 0 {
+        return Ok(());
     }
+    // A handle has one position, so threads cannot share it.
+    let mut batch = Column::all(&Arc::new(File::open(file)?), group).map_err(damaged("Parquet"))?;
+    while left > 0 && !batch.is_empty() {
+        let rows = left.min(BATCH);
+        batch.iter_mut().try_for_each(|column| column.next(rows)).map_err(damaged("Parquet"))?;
+        visit(&batch, rows)?;
+        left -= rows;
+    }
+    Ok(())
 }

@@ -183,7 +183,7 @@ impl Columns {
     }
 
     /// Adds a row of `count` cells, unless it is blank.
-    #[inline]
+    #[inline(always)]
     pub fn add<'a>(
         &self,
         count: usize,
@@ -196,7 +196,9 @@ impl Columns {
         let uneven = || Problem::Count { what: "cells", expected: self.header.len(), found: count };
         let is_long = self.layout == Layout::Long;
         if (self.header.len()..count).any(|column| !cell(column).is_blank())
-            || (is_long && self.values.iter().any(|&column| column >= count))
+            || (is_long
+                && count < self.header.len()
+                && self.values.iter().any(|&column| column >= count))
         {
             return Err(uneven().into());
         }
@@ -229,7 +231,7 @@ impl Columns {
             rows.values.push(cell(column).number(self.decimal).map_err(at(column))?);
         }
         if is_long {
-            rows.paths.push(path);
+            rows.assign(path, 1);
         } else {
             rows.times.extend(&self.stamps);
             rows.close_padded(path);

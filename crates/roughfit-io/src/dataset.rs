@@ -65,7 +65,7 @@ pub struct Dataset {
 
 impl Dataset {
     pub(crate) fn assemble(mut rows: Rows, options: &Options) -> Result<Self, Error> {
-        let (d, points) = (rows.channels, rows.paths.len());
+        let (d, points) = (rows.channels, rows.points);
         if points == 0 {
             return Err(Problem::Empty.into());
         } else if points > MAX_POINTS {
@@ -97,7 +97,7 @@ impl Dataset {
         };
 
         let mut offsets = vec![0; rows.ids.len() + 1];
-        rows.paths.iter().for_each(|&path| offsets[path as usize + 1] += 1);
+        rows.runs.iter().for_each(|&(path, count)| offsets[path as usize + 1] += count as usize);
         if let Some(path) = offsets[1..].iter().position(|&count| count == 0) {
             return Err(Problem::Incomplete {
                 id: rows.ids[path].clone(),
@@ -106,10 +106,12 @@ impl Dataset {
             .into());
         }
         (1..offsets.len()).for_each(|path| offsets[path] += offsets[path - 1]);
-        put_in_order(&mut rows, &offsets);
-        let timed = offsets.windows(2).filter_map(|ends| rows.times.get(ends[0]..ends[1]));
-        let ties: usize =
-            timed.map(|times| times.windows(2).filter(|pair| pair[0] == pair[1]).count()).sum();
+        let grouped = rows.runs.is_sorted_by_key(|&(path, _)| path);
+        let mut ties = count_steps(&rows.times, &offsets, |from, to| from >= to);
+        if ties > 0 || !grouped {
+            put_in_order(&mut rows, &offsets);
+            ties = count_steps(&rows.times, &offsets, |from, to| from == to);
+        }
         if ties > 0 {
             rows.notes.push(format!(
                 "points that repeat a time in their path: {ties}; they keep the file's order"
@@ -117,8 +119,8 @@ impl Dataset {
         }
 
         let mut paths = Batch::ragged(rows.values, offsets, d)?;
-        let missing = paths.view().values().iter().filter(|value| value.is_nan()).count();
-        if missing > 0 {
+        if paths.view().check_finite().is_err() {
+            let missing = paths.view().values().iter().filter(|value| value.is_nan()).count();
             rows.notes.push(format!(
                 "missing values: {missing}; each takes the one before it, or the first after it"
             ));
@@ -150,15 +152,21 @@ impl Dataset {
     }
 }
 
-/// Groups the points by path and sorts them by time, if they are not so already.
+/// How many steps within the paths have times that `match`.
+fn count_steps(times: &[f64], offsets: &[usize], matches: impl Fn(f64, f64) -> bool) -> usize {
+    let paths = offsets.windows(2).filter_map(|ends| times.get(ends[0]..ends[1]));
+    let count =
+        |times: &[f64]| times.iter().zip(&times[1..]).filter(|(a, b)| matches(**a, **b)).count();
+    paths.map(count).sum()
+}
+
+/// Groups the points by path and sorts them by time.
 fn put_in_order(rows: &mut Rows, offsets: &[usize]) {
-    let paths = std::mem::take(&mut rows.paths);
-    let in_time = |ends: &[usize]| rows.times.get(ends[0]..ends[1]).is_none_or(<[f64]>::is_sorted);
-    if paths.is_sorted() && offsets.windows(2).all(in_time) {
-        return;
-    }
-    let (mut order, mut next) = (vec![0_u32; paths.len()], offsets.to_vec());
-    for (path, row) in paths.into_iter().zip(0..) {
+    let (mut order, mut next) = (vec![0_u32; rows.points], offsets.to_vec());
+    let runs = std::mem::take(&mut rows.runs).into_iter();
+    for (path, row) in
+        runs.flat_map(|(path, count)| std::iter::repeat_n(path, count as usize)).zip(0..)
+    {
         order[next[path as usize]] = row;
         next[path as usize] += 1;
     }

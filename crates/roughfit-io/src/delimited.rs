@@ -85,10 +85,7 @@ pub(crate) fn read(file: &Path, options: &Options) -> Result<Rows, Error> {
         // While some chunks are parsed, the ones before are appended and the ones after are read.
         let before = std::mem::take(&mut parsed);
         let append = |(part, breaks): (Result<Rows, Error>, usize)| {
-            rows.append(part.map_err(|error| {
-                let line = lines + error.line.unwrap_or(1);
-                error.on_line(line)
-            })?)?;
+            rows.append(part.map_err(|error| error.after_lines(lines))?)?;
             lines += breaks;
             Ok::<_, Error>(())
         };
@@ -113,6 +110,7 @@ pub(crate) fn read(file: &Path, options: &Options) -> Result<Rows, Error> {
 fn parse(chunk: &[u8], separator: u8, newline: u8, columns: &Columns) -> Result<Rows, Error> {
     let (mut reader, mut record, mut rows) =
         (reader(chunk, separator), csv::ByteRecord::new(), columns.rows());
+    rows.reserve(count(chunk, newline) + 1);
     while reader.read_byte_record(&mut record).map_err(damaged("CSV"))? {
         tidy(&mut record, separator);
         let cell = |column: usize| match record[column].trim_ascii() {

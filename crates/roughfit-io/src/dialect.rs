@@ -5,7 +5,7 @@ use crate::columns::{ID_NAMES, TARGET_NAMES, TIME_NAMES, same_name};
 use crate::date::Dates;
 use crate::{Decimal, Error, Options, Problem};
 
-const SAMPLE_ROWS: usize = 1000;
+pub(crate) const SAMPLE_ROWS: usize = 1000;
 /// A header lies among this many first rows.
 const TITLE_ROWS: usize = 30;
 /// A comma comes after the marks that are never part of a number.

@@ -31,6 +31,8 @@ pub enum Problem {
     Count { what: &'static str, expected: usize, found: usize },
     #[error("there is no column `{name}`; the columns are: {columns}")]
     NoColumn { name: String, columns: String },
+    #[error("`{name}` is not one of: {}", options.join(", "))]
+    Choice { name: String, options: &'static [&'static str] },
     #[error("`{name}` appears twice")]
     Repeated { name: String },
     #[error("{question}; say which with {option}")]
@@ -69,6 +71,11 @@ impl Error {
 
     pub(crate) fn on_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
+    }
+
+    /// For an error in a part of the file that has so many lines before it.
+    pub(crate) fn after_lines(self, lines: usize) -> Self {
+        Self { line: self.line.map(|line| lines + line), ..self }
     }
 
     pub(crate) fn in_column(self, index: usize, name: &str) -> Self {

@@ -1,10 +1,12 @@
 //! Reading NumPy arrays.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::path::Path;
 
-use npyz::{NpyFile, Order};
+use npyz::{AutoSerialize, NpyFile, Order};
+use roughfit_compute::zeroed;
+use roughfit_path::BatchView;
 
 use crate::date::Dates;
 use crate::error::damaged;
@@ -29,6 +31,13 @@ pub(crate) fn array(file: &Path) -> Result<(Vec<f64>, Vec<[usize; 2]>), Error> {
             .product()
     };
     let axes = (0..lengths.len()).map(|axis| [lengths[axis], stride(axis)]).collect();
+    if npy.dtype() == f64::default_dtype() {
+        let mut values = zeroed(&lengths).map_err(roughfit_path::Error::from)?;
+        npy.into_inner()
+            .read_exact(bytemuck::cast_slice_mut(&mut values))
+            .map_err(damaged(".npy"))?;
+        return Ok((values, axes));
+    }
     macro_rules! try_types {
         ($($type:ty => $convert:expr),*) => {$(
             npy = match npy.try_data::<$type>() {
@@ -75,6 +84,18 @@ pub(crate) fn read(file: &Path, options: &Options) -> Result<Rows, Error> {
             "the array's shape {lengths:?} is read as {axes}; --axes gives another order"
         ));
     }
+    let is_ordered = [(channels, 1), (points, channels[0]), (paths, points[0] * channels[0])]
+        .iter()
+        .all(|&([length, stride], wanted)| length == 1 || stride == wanted);
+    if is_ordered && BatchView::equal(&values, points[0], channels[0])?.check_finite().is_ok() {
+        for _ in 0..paths[0] {
+            let path = rows.new_path(String::new());
+            rows.assign(path, points[0]);
+        }
+        rows.values = values;
+        return Ok(rows);
+    }
+    rows.reserve(paths[0] * points[0]);
     for path in 0..paths[0] {
         for point in 0..points[0] {
             for channel in 0..channels[0] {

@@ -1,5 +1,7 @@
 //! What a reader needs to be told when a file does not say.
 
+use crate::Problem;
+
 /// How a table holds its paths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
@@ -27,6 +29,28 @@ pub enum Decimal {
     Point,
     /// `1.234,5`.
     Comma,
+}
+
+/// Reads the names that users type.
+macro_rules! from_names {
+($($type:ident: $($name:literal => $variant:ident),*;)*) => {$(
+impl std::str::FromStr for $type {
+type Err = Problem;
+
+fn from_str(name: &str) -> Result<Self, Problem> {
+match name.to_lowercase().replace('_', "-").as_str() {
+$($name => Ok(Self::$variant),)*
+_ => Err(Problem::Choice { name: name.to_owned(), options: &[$($name),*] }),
+}
+}
+}
+)*};
+}
+
+from_names! {
+    Layout: "long" => Long, "wide" => Wide;
+    DateOrder: "day-first" => DayFirst, "month-first" => MonthFirst, "year-first" => YearFirst;
+    Decimal: "point" => Point, "comma" => Comma;
 }
 
 /// How to read a file. By default everything is found from the file. Names match in any case.

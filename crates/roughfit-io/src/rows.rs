@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use roughfit_compute::reserve;
+
 use crate::cell::Cell;
 use crate::date::Dates;
 use crate::{Decimal, Problem};
@@ -15,8 +17,9 @@ pub(crate) struct Rows {
     pub values: Vec<f64>,
     /// One for each point, or none at all.
     pub times: Vec<f64>,
-    /// The path of each point.
-    pub paths: Vec<u32>,
+    /// Each run of consecutive points of one path: the path, and how many they are.
+    pub runs: Vec<(u32, u32)>,
+    pub points: usize,
     pub ids: Vec<String>,
     /// One for each path; empty where it is missing.
     pub targets: Vec<String>,
@@ -27,6 +30,8 @@ pub(crate) struct Rows {
     pub dates: Dates,
     pub decimal: Option<Decimal>,
     pub notes: Vec<String>,
+    /// The last run's id, if it was stored as a number.
+    last_number: Option<f64>,
     known: HashMap<Box<[u8]>, u32>,
     /// Whether each path may be begun only once.
     unique: bool,
@@ -43,13 +48,40 @@ impl Rows {
         self.ids.len() as u32 - 1
     }
 
-    #[inline]
-    pub fn path_of(&mut self, id: Cell<'_>, unique: bool) -> Result<u32, Problem> {
-        if let (Cell::Text(text), Some(&last), false) = (id, self.paths.last(), unique)
-            && self.ids[last as usize].as_bytes() == text
-        {
-            return Ok(last);
+    /// Makes room for more points.
+    pub fn reserve(&mut self, points: usize) {
+        reserve(&mut self.values, points * self.channels);
+        if !self.times.is_empty() {
+            reserve(&mut self.times, points);
         }
+    }
+
+    /// Gives the next `count` points to a path.
+    #[inline(always)]
+    pub fn assign(&mut self, path: u32, count: usize) {
+        self.points += count;
+        match self.runs.last_mut() {
+            // More points than this can count are refused later.
+            Some(last) if last.0 == path => last.1 = last.1.wrapping_add(count as u32),
+            _ => self.runs.push((path, count as u32)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn path_of(&mut self, id: Cell<'_>, unique: bool) -> Result<u32, Problem> {
+        match (id, self.runs.last().filter(|_| !unique)) {
+            (Cell::Text(text), Some(&(last, _))) if self.ids[last as usize].as_bytes() == text => {
+                Ok(last)
+            }
+            (Cell::Number(number), Some(&(last, _))) if self.last_number == Some(number) => {
+                Ok(last)
+            }
+            _ => self.look_up(id, unique),
+        }
+    }
+
+    fn look_up(&mut self, id: Cell<'_>, unique: bool) -> Result<u32, Problem> {
+        self.last_number = if let Cell::Number(number) = id { Some(number) } else { None };
         let id = id.name()?;
         self.unique = unique;
         match self.known.get(id.as_bytes()) {
@@ -77,7 +109,7 @@ impl Rows {
     /// Gives the values that have no path yet to `path`. Empty points at their end are padding,
     /// not missing values, and are dropped.
     pub fn close_padded(&mut self, path: u32) {
-        let start = self.paths.len();
+        let start = self.points;
         let mut points = self.values[start * self.channels..].chunks(self.channels);
         let end = start
             + points
@@ -85,7 +117,7 @@ impl Rows {
                 .map_or(0, |last| last + 1);
         self.values.truncate(end * self.channels);
         self.times.truncate(end);
-        self.paths.resize(end, path);
+        self.assign(path, end - start);
     }
 
     /// Adds the rows that follow these in the file.
@@ -100,9 +132,17 @@ impl Rows {
             self.set_target(path, target)?;
             paths.push(path);
         }
-        self.paths.extend(other.paths.iter().map(|&path| paths[path as usize]));
-        self.values.extend(other.values);
-        self.times.extend(other.times);
+        for (path, count) in other.runs {
+            self.assign(paths[path as usize], count as usize);
+        }
+        for (own, more) in [(&mut self.values, other.values), (&mut self.times, other.times)] {
+            if own.is_empty() {
+                *own = more;
+            } else {
+                reserve(own, more.len());
+                own.extend(more);
+            }
+        }
         self.dates.merge(other.dates);
         Ok(())
     }

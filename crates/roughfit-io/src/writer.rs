@@ -1,5 +1,6 @@
 //! Writing tables as CSV, `.npy` or Parquet, a block of rows at a time.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use npyz::WriterBuilder;
 use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
 use parquet::data_type::{ByteArray, ByteArrayType, DoubleType};
 use parquet::errors::ParquetError;
-use parquet::file::properties::WriterProperties;
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 use rayon::prelude::*;
@@ -92,7 +93,7 @@ impl<W: Write + Send> TableWriter<W> {
                     npyz::WriteOptions::new()
                         .default_dtype()
                         .shape(&shape)
-                        .writer(io::BufWriter::new(out))
+                        .writer(io::BufWriter::with_capacity(1 << 18, out))
                         .begin_nd()?,
                 )
             }
@@ -112,8 +113,16 @@ impl<W: Write + Send> TableWriter<W> {
                 let schema = Type::group_type_builder("table")
                     .with_fields(names.enumerate().map(field).collect::<Result<_, _>>()?)
                     .build()?;
-                let properties =
-                    WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+                // Floats seldom repeat or compress, so looking for that would be most of the work.
+                let plain = WriterProperties::builder()
+                    .set_dictionary_enabled(false)
+                    .set_statistics_enabled(EnabledStatistics::None);
+                let packed = |builder: WriterPropertiesBuilder, name: &&str| {
+                    builder
+                        .set_column_dictionary_enabled((*name).into(), true)
+                        .set_column_compression((*name).into(), Compression::SNAPPY)
+                };
+                let properties = texts.iter().fold(plain, packed).build();
                 Sink::Parquet(SerializedFileWriter::new(
                     out,
                     Arc::new(schema),
@@ -175,24 +184,38 @@ fn csv_text(
     rows: std::ops::Range<usize>,
     numbers: &[f64],
 ) -> io::Result<Vec<u8>> {
-    let (mut writer, mut digits, width) =
-        (csv::Writer::from_writer(Vec::new()), ryu::Buffer::new(), numbers.len() / rows.len());
+    let (mut out, mut digits, width) =
+        (Vec::with_capacity(24 * numbers.len()), zmij::Buffer::new(), numbers.len() / rows.len());
+    let (mut quoter, mut start) = (csv::Writer::from_writer(Vec::new()), 0);
     for (position, row) in rows.enumerate() {
-        for text in texts.iter().map(|column| column[row]) {
-            let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r'])
-                && !text.parse().is_ok_and(f64::is_finite);
-            if is_formula {
-                writer.write_field(format!("'{text}"))
-            } else {
-                writer.write_field(text)
-            }?;
+        // Numbers need no quotes, and a path's id repeats on all its rows.
+        if !texts.is_empty() && (position == 0 || texts.iter().any(|own| own[row] != own[row - 1]))
+        {
+            start = quoter.get_ref().len();
+            quoter.write_record(texts.iter().map(|column| inert(column[row]).into_owned()))?;
+            quoter.flush()?;
+        }
+        if let [cells @ .., b'\n'] = &quoter.get_ref()[start..] {
+            out.extend_from_slice(cells);
+            out.push(b',');
         }
         for &number in &numbers[position * width..][..width] {
-            writer.write_field(if number.is_nan() { "" } else { digits.format(number) })?;
+            out.extend_from_slice(
+                if number.is_nan() { "" } else { digits.format(number) }.as_bytes(),
+            );
+            out.push(b',');
         }
-        writer.write_record(None::<&[u8]>)?;
+        out.pop();
+        out.push(b'\n');
     }
-    writer.into_inner().map_err(csv::IntoInnerError::into_error)
+    Ok(out)
+}
+
+/// Text that a spreadsheet will not run as a formula.
+fn inert(text: &str) -> Cow<'_, str> {
+    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r'])
+        && !text.parse().is_ok_and(f64::is_finite);
+    if is_formula { format!("'{text}").into() } else { text.into() }
 }
 
 fn write_group<W: Write + Send>(
@@ -204,8 +227,14 @@ fn write_group<W: Write + Send>(
     let (mut group, mut index) = (writer.next_row_group()?, 0);
     while let Some(mut column) = group.next_column()? {
         if let Some(texts) = texts.get(index) {
-            let values: Vec<ByteArray> = texts.iter().map(|&text| text.into()).collect();
-            column.typed::<ByteArrayType>().write_batch(&values, None, None)?;
+            let mut values: Vec<ByteArray> = Vec::new();
+            for texts in texts.chunks(TEXT_BLOCK) {
+                values.clear();
+                for run in texts.chunk_by(|a, b| a == b) {
+                    values.extend(std::iter::repeat_n(ByteArray::from(run[0]), run.len()));
+                }
+                column.typed::<ByteArrayType>().write_batch(&values, None, None)?;
+            }
         } else {
             let values: Vec<f64> =
                 numbers.iter().copied().skip(index - texts.len()).step_by(width).collect();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use roughfit_compute::{first_non_finite, for_each, prefer_huge_pages, zeroed};
+use roughfit_compute::{first_non_finite, for_each, reserve, zeroed};
 
 use crate::path::count_points;
 use crate::{Error, PathView, Real};
@@ -130,8 +130,8 @@ impl<'a, T: Real> BatchView<'a, T> {
 
     /// An owned copy, in the same or the other precision.
     pub fn to_batch<U: Real>(&self) -> Batch<U> {
-        let mut values = Vec::<U>::with_capacity(self.values.len());
-        prefer_huge_pages(values.as_ptr().addr(), self.values.len() * size_of::<U>());
+        let mut values = Vec::new();
+        reserve(&mut values, self.values.len());
         values.extend(self.values.iter().map(|value| U::from_f64(value.to_f64())));
         Batch {
             values,

@@ -1,27 +1,18 @@
 //! Reading files.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use roughfit_io::{DateOrder, Decimal, Layout, Options};
+use roughfit_io::{Options, Problem};
 
 use crate::error::{Result, invalid};
 use crate::threads::run;
 
-fn one_of<T: Copy, const N: usize>(
-    name: Option<String>,
-    names: [&str; N],
-    values: [T; N],
-) -> Result<Option<T>> {
-    let find = |name: String| {
-        let found = names.iter().position(|known| *known == name);
-        found
-            .map(|index| values[index])
-            .ok_or_else(|| invalid(format!("expected one of {}, not `{name}`", names.join(", "))))
-    };
-    name.map(find).transpose()
+fn parse<T: FromStr<Err = Problem>>(name: Option<String>) -> Result<Option<T>> {
+    name.map(|name| name.parse().map_err(invalid)).transpose()
 }
 
 #[pyfunction]
@@ -34,13 +25,7 @@ pub fn read(
     names: [Option<String>; 7],
 ) -> Result<Bound<'_, PyDict>> {
     let [id, time, target, layout, dates, decimal, axes] = names;
-    let layout = one_of(layout, ["long", "wide"], [Layout::Long, Layout::Wide])?;
-    let dates = one_of(
-        dates,
-        ["day-first", "month-first", "year-first"],
-        [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst],
-    )?;
-    let decimal = one_of(decimal, ["point", "comma"], [Decimal::Point, Decimal::Comma])?;
+    let (layout, dates, decimal) = (parse(layout)?, parse(dates)?, parse(decimal)?);
     let options = Options {
         id,
         time,

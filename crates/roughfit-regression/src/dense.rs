@@ -23,7 +23,10 @@ pub(crate) fn zeros(rows: usize, columns: usize) -> Result<Mat<f64>, Error> {
     if rows.saturating_mul(columns) > 1 << 24 {
         zeroed::<f64>(&[rows, columns])?;
     }
-    Ok(Mat::zeros(rows, columns))
+    let mut matrix = Mat::<f64>::with_capacity(rows, columns);
+    roughfit_compute::prefer_huge_pages(matrix.as_ptr().addr(), 8 * rows * columns);
+    matrix.resize_with(rows, columns, |_, _| 0.0);
+    Ok(matrix)
 }
 
 pub(crate) fn contiguous(column: ColRef<'_, f64>) -> &[f64] {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use faer::{MatMut, MatRef};
-use roughfit_compute::{for_each, vectorized};
+use roughfit_compute::{first_non_finite, for_each, reserve, vectorized};
 
 use crate::Error;
 
@@ -69,6 +69,14 @@ impl<'a> Matrix<'a> {
         (0..self.rows).map(move |index| matrix.row(index))
     }
 
+    /// A copy of some rows.
+    pub(crate) fn pick(&self, rows: &[usize]) -> Vec<f64> {
+        let mut values = Vec::new();
+        reserve(&mut values, rows.len() * self.columns);
+        rows.iter().for_each(|&row| values.extend_from_slice(self.row(row)));
+        values
+    }
+
     pub(crate) fn faer(&self) -> MatRef<'a, f64> {
         MatRef::from_row_major_slice(
             &self.values[..self.rows * self.stride],
@@ -84,11 +92,7 @@ impl<'a> Matrix<'a> {
         for_each(blocks, (self.rows * self.columns) as f64 / 2.0, |(): &mut (), first| {
             for row in first..self.rows.min(first + BLOCK) {
                 let values = self.row(row);
-                if !vectorized!(|_| values
-                    .iter()
-                    .fold(true, |finite, value| finite & value.is_finite()))
-                {
-                    let column = values.iter().take_while(|value| value.is_finite()).count();
+                if let Some(column) = first_non_finite(values) {
                     return Err(Error::NonFinite { what, row, column, value: values[column] });
                 }
             }

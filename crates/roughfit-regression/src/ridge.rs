@@ -2,10 +2,12 @@
 
 mod spectrum;
 
+use faer::Mat;
+
 use self::spectrum::Spectrum;
 use crate::centered::Centered;
 use crate::matrix::Data;
-use crate::validation::{Path, Tuned, best, tune_folds, tune_streamed};
+use crate::validation::{Penalised, Tuned, best, tune_folds, tune_streamed};
 use crate::{Error, Fold, Matrix, StreamingFit};
 
 /// Default penalties fall from the features' sum of squares by half-decades: this many at first,
@@ -74,12 +76,12 @@ impl Ridge {
         y: Matrix<'_>,
         folds: &[Fold],
     ) -> Result<Tuned, Error> {
-        tune_folds(x, y, folds, |problem, known| self.path(problem, known))
+        tune_folds(self, x, y, folds)
     }
 
     /// Fits the first `leading` features of streamed rows, validating on each fold in turn.
     pub fn fit_streamed(&self, folds: &[StreamingFit], leading: usize) -> Result<Tuned, Error> {
-        tune_streamed(folds, leading, |problem, known| self.path(problem, known))
+        tune_streamed(self, folds, leading)
     }
 
     /// Kernel ridge, tuned by leave-one-out, from the symmetric `gram` of the training rows. The
@@ -105,27 +107,27 @@ impl Ridge {
         Ok(Tuned { model, penalty, errors: penalties.into_iter().zip(errors).collect() })
     }
 
-    fn path(&self, mut problem: Centered, known: Option<&[f64]>) -> Result<Path, Error> {
-        let scales = problem.standardize(self.standardize)?;
-        let own = || {
-            self.penalties(
-                problem.x.squared_norm_l2(),
-                HALF_DECADES[usize::from(problem.observations > scales.len())],
-            )
-        };
-        let penalties = known.map_or_else(own, |known| Ok(known.to_vec()))?;
-        let spectrum = Spectrum::new(&problem, &penalties)?;
-        let model =
-            |&penalty: &f64| problem.model(spectrum.coefficients(penalty)?.as_ref(), &scales);
-        let models = penalties.iter().map(model).collect::<Result<_, _>>()?;
-        Ok((penalties, models))
-    }
-
     fn penalties(&self, squares: f64, half_decades: i32) -> Result<Vec<f64>, Error> {
         if let Some(penalties) = &self.penalties {
             return Error::check_penalties(penalties).map(|()| penalties.clone());
         }
         let top = if squares > 0.0 { squares } else { 1.0 };
         Ok((-4..half_decades).map(|k| top * 10_f64.powf(-0.5 * f64::from(k))).collect())
+    }
+}
+
+impl Penalised for Ridge {
+    fn standardizes(&self) -> bool {
+        self.standardize
+    }
+
+    fn path_penalties(&self, problem: &Centered) -> Result<Vec<f64>, Error> {
+        let is_tall = problem.observations > problem.x.ncols();
+        self.penalties(problem.x.squared_norm_l2(), HALF_DECADES[usize::from(is_tall)])
+    }
+
+    fn solve(&self, problem: &Centered, penalties: &[f64]) -> Result<Vec<Mat<f64>>, Error> {
+        let spectrum = Spectrum::new(problem, penalties)?;
+        penalties.iter().map(|&penalty| spectrum.coefficients(penalty)).collect()
     }
 }

@@ -1,10 +1,11 @@
 //! Choosing a penalty on rows that the fit did not see.
 
-use std::ops::Range;
+use faer::Mat;
 
 use crate::centered::Centered;
+use crate::folds::{check_folds, groups};
 use crate::matrix::Data;
-use crate::{Error, Linear, Matrix, Scores, StreamingFit, dense};
+use crate::{Error, Fold, LeastSquares, Linear, Matrix, StreamingFit, dense};
 
 /// A model whose penalty was chosen by validation.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,151 +23,136 @@ pub(crate) fn best(errors: &[f64]) -> usize {
     (0..errors.len()).fold(0, |best, index| if errors[index] < errors[best] { index } else { best })
 }
 
-/// A split of rows into those that train and those that test.
-///
-/// ```
-/// use roughfit_regression::{Fold, LeastSquares, Matrix};
-///
-/// let values: Vec<f64> = (0..12).map(f64::from).collect();
-/// let (x, y) = (Matrix::column(&values), Matrix::column(&values));
-/// for fold in Fold::time_ordered(12, 3, 1)? {
-///     let scores = fold.score(x, y, |x, y| Ok(LeastSquares::default().fit(x, y)?.model))?;
-///     assert!(scores.mse < 1e-20);
-/// }
-/// # Ok::<(), roughfit_regression::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fold {
-    /// The rows to fit on.
-    pub train: Vec<usize>,
-    /// The rows to score on.
-    pub test: Vec<usize>,
-}
+/// A regression that is solved along a path of penalties.
+pub(crate) trait Penalised: Sync {
+    fn standardizes(&self) -> bool;
 
-impl Fold {
-    /// `count` folds for independent rows. Fold `k` tests rows `k, k + count, ...`, so that rows
-    /// sorted by their target do no harm.
-    pub fn k_fold(rows: usize, count: usize) -> Result<Vec<Self>, Error> {
-        check_folds(count, 2)?;
-        Error::check_rows(count, rows)?;
-        let fold = |k| {
-            let (test, train) = (0..rows).partition(|row| row % count == k);
-            Self { train, test }
-        };
-        Ok((0..count).map(fold).collect())
-    }
+    /// The penalties to try on a problem whose columns are already scaled.
+    fn path_penalties(&self, problem: &Centered) -> Result<Vec<f64>, Error>;
 
-    /// `count` folds that test consecutive blocks, each trained on what came at least `gap` rows
-    /// before it. For forecasts, make the gap as long as the horizon.
-    pub fn time_ordered(rows: usize, count: usize, gap: usize) -> Result<Vec<Self>, Error> {
-        check_folds(count, 1)?;
-        Error::check_rows(count.saturating_add(gap).saturating_add(1), rows)?;
-        let cut = |k: usize| gap + k * (rows - gap) / (count + 1);
-        let all = |range: Range<usize>| range.collect();
-        Ok((1..=count)
-            .map(|k| Self { train: all(0..cut(k) - gap), test: all(cut(k)..cut(k + 1)) })
-            .collect())
-    }
+    /// For each penalty, the coefficients as (feature, target).
+    fn solve(&self, problem: &Centered, penalties: &[f64]) -> Result<Vec<Mat<f64>>, Error>;
 
-    /// Scores on the test rows what `fit` makes of the training rows.
-    pub fn score(
+    fn models(
         &self,
-        x: Matrix<'_>,
-        y: Matrix<'_>,
-        fit: impl FnOnce(Matrix<'_>, Matrix<'_>) -> Result<Linear, Error>,
-    ) -> Result<Scores, Error> {
-        Ok(self.score_all(x, y, |x, y| Ok(vec![fit(x, y)?]))?[0])
+        problem: &Centered,
+        scales: &[f64],
+        penalties: &[f64],
+    ) -> Result<Vec<Linear>, Error> {
+        let solutions = self.solve(problem, penalties)?;
+        solutions.iter().map(|found| problem.model(found.as_ref(), scales)).collect()
     }
+}
 
-    fn score_all(
-        &self,
-        x: Matrix<'_>,
-        y: Matrix<'_>,
-        fit: impl FnOnce(Matrix<'_>, Matrix<'_>) -> Result<Vec<Linear>, Error>,
-    ) -> Result<Vec<Scores>, Error> {
-        Error::check_count("rows of targets", x.rows(), y.rows())?;
-        Error::check_rows(
-            self.train.iter().chain(&self.test).max().map_or(0, |row| row + 1),
-            x.rows(),
-        )?;
-        let pick = |matrix: Matrix<'_>, rows: &[usize]| {
-            rows.iter().map(|&row| matrix.row(row)).collect::<Vec<_>>().concat()
+/// Picks from the `whole` problem's path. For each fold, `train` gives the problem, and `test`
+/// the number of test rows and each model's MSE on them.
+fn tune(
+    solver: &impl Penalised,
+    (mut whole, folds): (Centered, &[Fold]),
+    train: impl Fn(&[usize]) -> Result<Centered, Error> + Sync,
+    test: impl Fn(&[usize], &[Linear]) -> Result<Vec<(usize, Vec<f64>)>, Error> + Sync,
+) -> Result<Tuned, Error> {
+    let scales = whole.standardize(solver.standardizes())?;
+    let penalties = solver.path_penalties(&whole)?;
+    let tasks = [None].into_iter().chain(folds.iter().map(Some)).collect();
+    let mut results = dense::map(tasks, f64::INFINITY, |fold| {
+        let Some(fold) = fold else {
+            return Ok((solver.models(&whole, &scales, &penalties)?, Vec::new()));
         };
-        let [train, test] = [&self.train, &self.test].map(|rows| (pick(x, rows), pick(y, rows)));
-        let models = fit(Matrix::new(&train.0, x.columns())?, Matrix::new(&train.1, y.columns())?)?;
-        let (x, y) = (Matrix::new(&test.0, x.columns())?, Matrix::new(&test.1, y.columns())?);
-        models.iter().map(|model| model.score(x, y)).collect()
-    }
-}
-
-fn check_folds(count: usize, least: usize) -> Result<(), Error> {
-    if count >= least {
-        return Ok(());
-    }
-    let allowed = if least == 1 { "at least 1" } else { "at least 2" };
-    Err(Error::Setting { setting: "the number of folds", allowed, value: count as f64 })
-}
-
-/// The penalties of a path, with a model for each.
-pub(crate) type Path = (Vec<f64>, Vec<Linear>);
-
-/// Picks from the whole data's path by each fold's number of test rows and scores along it.
-fn tune((penalties, mut models): Path, folds: Vec<(usize, Vec<Scores>)>) -> Tuned {
-    let rows = folds.iter().map(|fold| fold.0).sum::<usize>() as f64;
+        let mut problem = train(&fold.train)?;
+        Error::check_rows(2, problem.observations)?;
+        let scales = problem.standardize(solver.standardizes())?;
+        Ok((Vec::new(), test(&fold.test, &solver.models(&problem, &scales, &penalties)?)?))
+    })?;
+    let parts = || results.iter().flat_map(|(_, parts)| parts);
+    let rows = parts().map(|(rows, _)| rows).sum::<usize>();
+    Error::check_rows(1, rows)?;
     let error = |k: usize| {
-        folds.iter().map(|(count, scores)| *count as f64 * scores[k].mse).sum::<f64>() / rows
+        parts().map(|(rows, errors)| *rows as f64 * errors[k]).sum::<f64>() / rows as f64
     };
     let errors: Vec<f64> = (0..penalties.len()).map(error).collect();
     let best = best(&errors);
-    Tuned {
-        model: models.swap_remove(best),
+    Ok(Tuned {
+        model: results[0].0.swap_remove(best),
         penalty: penalties[best],
         errors: penalties.into_iter().zip(errors).collect(),
-    }
+    })
 }
 
-/// Cross-validates over rows in memory. `path` takes the penalties to use, once they are known.
+/// Cross-validates over rows in memory.
 pub(crate) fn tune_folds(
+    solver: &impl Penalised,
     x: Matrix<'_>,
     y: Matrix<'_>,
     folds: &[Fold],
-    path: impl Fn(Centered, Option<&[f64]>) -> Result<Path, Error> + Sync,
 ) -> Result<Tuned, Error> {
     check_folds(folds.len(), 1)?;
-    let solve = |x: Matrix<'_>, y: Matrix<'_>, known: Option<&[f64]>| {
-        Error::check_rows(2, x.rows())?;
-        path(Centered::new(Data::new(x, y, None)?, true)?, known)
+    folds.iter().try_for_each(|fold| fold.check(x, y))?;
+    let data = Data::new(x, y, None)?;
+    Error::check_rows(2, data.rows())?;
+    let (features, targets) = (x.columns(), y.columns());
+    // Folds share most of their rows, so tall data are factored once, in groups.
+    if let Some((groups, folds)) = groups(x.rows(), folds, x.rows() / (6 * features).max(1024)) {
+        let states = dense::map(groups, f64::INFINITY, |rows| {
+            let mut state = StreamingFit::new(LeastSquares::default(), features, targets);
+            let (x, y) = (x.pick(&rows), y.pick(&rows));
+            state.push(Matrix::new(&x, features)?, Matrix::new(&y, targets)?, None)?;
+            Ok(state)
+        })?;
+        return tune_states(solver, &states.iter().collect::<Vec<_>>(), &folds, features);
+    }
+    let train = |rows: &[usize]| {
+        let (x, y) = (x.pick(rows), y.pick(rows));
+        Centered::new(Data::new(Matrix::new(&x, features)?, Matrix::new(&y, targets)?, None)?, true)
     };
-    let whole = solve(x, y, None)?;
-    let scored = dense::map(folds.iter().collect(), f64::INFINITY, |fold| {
-        Ok((fold.test.len(), fold.score_all(x, y, |x, y| Ok(solve(x, y, Some(&whole.0))?.1))?))
-    })?;
-    Ok(tune(whole, scored))
+    let test = |rows: &[usize], models: &[Linear]| {
+        Error::check_rows(1, rows.len())?;
+        let all = |part: fn(&Linear) -> &[f64]| models.iter().flat_map(part).copied().collect();
+        let stacked = Linear::new(all(Linear::coefficients), all(Linear::intercepts))?;
+        let predicted = stacked.predict(Matrix::new(&x.pick(rows), features)?)?;
+        let mut errors = vec![0.0; models.len()];
+        for (predicted, &row) in predicted.chunks(stacked.targets()).zip(rows) {
+            for (error, predicted) in errors.iter_mut().zip(predicted.chunks(targets)) {
+                let squares = predicted.iter().zip(y.row(row)).map(|(a, b)| (a - b).powi(2));
+                *error += squares.sum::<f64>() / (rows.len() * targets) as f64;
+            }
+        }
+        let finite = errors.iter().all(|error| error.is_finite());
+        if finite { Ok(vec![(rows.len(), errors)]) } else { Err(Error::Overflow) }
+    };
+    tune(solver, (Centered::new(data, true)?, folds), train, test)
 }
 
-/// As [`tune_folds`], over streamed folds.
+/// Validates on each streamed fold in turn.
 pub(crate) fn tune_streamed(
+    solver: &impl Penalised,
     folds: &[StreamingFit],
     leading: usize,
-    path: impl Fn(Centered, Option<&[f64]>) -> Result<Path, Error>,
 ) -> Result<Tuned, Error> {
-    let folds: Vec<&StreamingFit> = folds.iter().filter(|fold| fold.rows() > 0).collect();
-    check_folds(folds.len(), 2)?;
-    let without = |left_out: Option<usize>| {
-        let mut others =
-            (0..folds.len()).filter(|&k| Some(k) != left_out).map(|k| folds[k].clone());
-        let mut all = others.next().expect("there are at least two folds");
-        others.try_for_each(|fold| all.merge(fold))?;
+    let states: Vec<&StreamingFit> = folds.iter().filter(|fold| fold.rows() > 0).collect();
+    check_folds(states.len(), 2)?;
+    tune_states(solver, &states, &Fold::k_fold(states.len(), states.len())?, leading)
+}
+
+/// Here `folds` split the `states`, not the rows.
+fn tune_states(
+    solver: &impl Penalised,
+    states: &[&StreamingFit],
+    folds: &[Fold],
+    leading: usize,
+) -> Result<Tuned, Error> {
+    let train = |taken: &[usize]| {
+        let mut states = taken.iter().map(|&k| states[k].clone());
+        let mut all = states.next().ok_or(Error::TooFewRows { needed: 2, rows: 0 })?;
+        states.try_for_each(|state| all.merge(state))?;
         all.centered(leading)
     };
-    let whole = path(without(None)?, None)?;
-    let scored = folds.iter().enumerate().map(|(k, fold)| {
-        let (_, models) = path(without(Some(k))?, Some(&whole.0))?;
-        Ok((
-            fold.rows(),
-            models.iter().map(|model| fold.score(model)).collect::<Result<_, Error>>()?,
-        ))
-    });
-    let scored = scored.collect::<Result<_, Error>>()?;
-    Ok(tune(whole, scored))
+    let test = |taken: &[usize], models: &[Linear]| {
+        let errors = |state: &StreamingFit| {
+            let errors = models.iter().map(|model| Ok(state.score(model)?.mse));
+            Ok((state.rows(), errors.collect::<Result<_, Error>>()?))
+        };
+        taken.iter().map(|&k| errors(states[k])).collect()
+    };
+    tune(solver, (train(&(0..states.len()).collect::<Vec<_>>())?, folds), train, test)
 }

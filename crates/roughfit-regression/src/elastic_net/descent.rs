@@ -4,6 +4,7 @@
 //! correlated as a signature's. So between sweeps, Newton steps solve for those coefficients.
 
 use faer::{Mat, MatRef};
+use roughfit_compute::{Number, vectorized};
 
 use crate::centered::Centered;
 use crate::{Error, dense};
@@ -50,10 +51,6 @@ impl<'a> Descent<'a> {
         })
     }
 
-    pub fn largest_slope(&self) -> f64 {
-        self.slopes.iter().fold(0.0, |largest, slope| largest.max(slope.abs()))
-    }
-
     pub fn solve(&mut self, l1: f64, l2: f64) -> Result<&[f64], Error> {
         for _ in 0..MAX_ROUNDS {
             roughfit_compute::checkpoint();
@@ -81,10 +78,9 @@ impl<'a> Descent<'a> {
                     .col_as_slice(0)
                     .to_vec();
             }
-            self.slopes
-                .iter_mut()
-                .zip(&self.gram[j])
-                .for_each(|(slope, entry)| *slope -= change * entry);
+            vectorized!(|simd| for (slope, entry) in self.slopes.iter_mut().zip(&self.gram[j]) {
+                *slope = Number::mul_add(*entry, simd, -change, *slope);
+            });
         }
         Ok(())
     }
