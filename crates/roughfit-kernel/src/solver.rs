@@ -99,7 +99,7 @@ impl Solver {
                     (0..pairs.len()).max_by(|&a, &b| excess(a).total_cmp(&excess(b))).unwrap_or(0);
                 if excess(failing) <= 1.0 {
                     (self.rung, self.next_rung) =
-                        (rung, Some(rung - usize::from(excess(failing) < 0.05)));
+                        (rung, Some(rung - usize::from(excess(failing) < 0.01)));
                     return Ok(values);
                 }
                 lower = values;

@@ -129,12 +129,14 @@ impl Streaming {
             matrix(&y)?,
             weights.as_ref().map(|weights| c_slice!(weights)).transpose()?,
         );
-        self.change(py, |state| Ok(state.push(x, y, weights)?))
+        // A push may factor the thousand or so rows that wait.
+        let size = (x.rows() + 1024) as f64 * ((x.columns() + y.columns()) as f64).powi(2);
+        self.change(py, size, |state| Ok(state.push(x, y, weights)?))
     }
 
     fn merged(&self, py: Python<'_>, other: &Self) -> Result<Self> {
         let mut all = Self(self.0.clone());
-        all.change(py, |state| Ok(state.merge(other.0.clone())?)).map(|()| all)
+        all.change(py, f64::INFINITY, |state| Ok(state.merge(other.0.clone())?)).map(|()| all)
     }
 
     fn solve(&self, py: Python<'_>) -> Result<Solved> {
@@ -159,9 +161,10 @@ impl Streaming {
     fn change(
         &mut self,
         py: Python<'_>,
+        size: f64,
         change: impl FnOnce(&mut StreamingFit) -> Result<()> + Send,
     ) -> Result<()> {
         let mut state = self.0.clone();
-        run(py, || change(&mut state)).map(|()| self.0 = state)
+        run_sized(py, size, || change(&mut state)).map(|()| self.0 = state)
     }
 }

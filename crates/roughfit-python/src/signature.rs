@@ -2,6 +2,7 @@
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use roughfit_signature::{Brownian, Shape, Transform, Windows, Word};
 
 use crate::arrays::{Array, Paths, TransformArgument, c_slice, filled, transforms, with_paths};
@@ -43,9 +44,9 @@ impl Plan {
         self.plan.width()
     }
 
-    fn columns(&self) -> Result<Vec<Vec<usize>>> {
+    fn columns<'py>(&self, py: Python<'py>) -> Result<Vec<Bound<'py, PyTuple>>> {
         roughfit_compute::zeroed::<u8>(&[self.plan.width(), 256])?;
-        Ok(self.plan.columns().iter().map(|word| word.letters().to_vec()).collect())
+        tuples(py, &self.plan.columns())
     }
 
     /// The flat results and, unless there is one row for each path, each path's first row.
@@ -161,8 +162,16 @@ pub fn between<'py>(
 }
 
 #[pyfunction]
-pub fn weighted_words(weights: Vec<f64>, limit: f64) -> Result<Vec<Vec<usize>>> {
-    Ok(Word::weighted(&weights, limit)?.iter().map(|word| word.letters().to_vec()).collect())
+pub fn weighted_words(
+    py: Python<'_>,
+    weights: Vec<f64>,
+    limit: f64,
+) -> Result<Vec<Bound<'_, PyTuple>>> {
+    tuples(py, &Word::weighted(&weights, limit)?)
+}
+
+fn tuples<'py>(py: Python<'py>, words: &[Word]) -> Result<Vec<Bound<'py, PyTuple>>> {
+    words.iter().map(|word| Ok(PyTuple::new(py, word.letters())?)).collect()
 }
 
 #[pyfunction]

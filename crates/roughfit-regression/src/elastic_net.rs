@@ -1,5 +1,6 @@
 //! Lasso and elastic-net paths.
 
+mod cholesky;
 mod descent;
 
 use faer::Mat;

@@ -1,6 +1,7 @@
 //! Ridge regression, with exact leave-one-out errors along a path of penalties.
 
 mod spectrum;
+mod tridiagonal;
 
 use faer::Mat;
 
@@ -8,7 +9,7 @@ use self::spectrum::Spectrum;
 use crate::centered::Centered;
 use crate::matrix::Data;
 use crate::validation::{Penalised, Tuned, best, tune_folds, tune_streamed};
-use crate::{Error, Fold, Matrix, StreamingFit};
+use crate::{Error, Fold, Matrix, StreamingFit, dense};
 
 /// Default penalties fall from the features' sum of squares by half-decades: this many at first,
 /// and further if the least of those wins.
@@ -54,6 +55,15 @@ impl Ridge {
         let scales = problem.standardize(self.standardize)?;
         let squares = problem.x.squared_norm_l2();
         let mut penalties = self.penalties(squares, HALF_DECADES[0])?;
+        if let Some((errors, weights)) = tridiagonal::leave_one_out(&problem, &penalties)? {
+            let chosen = weights.subcols(best(&errors) * y.columns(), y.columns());
+            let coefficients = dense::product(problem.x.transpose(), chosen)?;
+            return Ok(Tuned::new(
+                problem.model(coefficients.as_ref(), &scales)?,
+                penalties,
+                errors,
+            ));
+        }
         let mut spectrum = Spectrum::new(&problem, &penalties)?;
         let mut errors = spectrum.leave_one_out(&penalties)?;
         if self.penalties.is_none() && best(&errors) == errors.len() - 1 && !spectrum.wide {
@@ -65,7 +75,7 @@ impl Ridge {
         }
         let penalty = penalties[best(&errors)];
         let model = problem.model(spectrum.coefficients(penalty)?.as_ref(), &scales)?;
-        Ok(Tuned { model, penalty, errors: penalties.into_iter().zip(errors).collect() })
+        Ok(Tuned::new(model, penalties, errors))
     }
 
     /// As [`Self::fit`], but validates on `folds`. Rows that overlap in time need this, because
@@ -104,7 +114,7 @@ impl Ridge {
         let errors = spectrum.leave_one_out(&penalties)?;
         let penalty = penalties[best(&errors)];
         let model = problem.model(spectrum.solution(penalty)?.as_ref(), &vec![1.0; gram.rows()])?;
-        Ok(Tuned { model, penalty, errors: penalties.into_iter().zip(errors).collect() })
+        Ok(Tuned::new(model, penalties, errors))
     }
 
     fn penalties(&self, squares: f64, half_decades: i32) -> Result<Vec<f64>, Error> {

@@ -18,6 +18,17 @@ pub struct Tuned {
     pub errors: Vec<(f64, f64)>,
 }
 
+impl Tuned {
+    /// `model` is that of the [`best`] penalty.
+    pub(crate) fn new(model: Linear, penalties: Vec<f64>, errors: Vec<f64>) -> Self {
+        Self {
+            model,
+            penalty: penalties[best(&errors)],
+            errors: penalties.into_iter().zip(errors).collect(),
+        }
+    }
+}
+
 /// The position of the first least error.
 pub(crate) fn best(errors: &[f64]) -> usize {
     (0..errors.len()).fold(0, |best, index| if errors[index] < errors[best] { index } else { best })
@@ -71,12 +82,7 @@ fn tune(
         parts().map(|(rows, errors)| *rows as f64 * errors[k]).sum::<f64>() / rows as f64
     };
     let errors: Vec<f64> = (0..penalties.len()).map(error).collect();
-    let best = best(&errors);
-    Ok(Tuned {
-        model: results[0].0.swap_remove(best),
-        penalty: penalties[best],
-        errors: penalties.into_iter().zip(errors).collect(),
-    })
+    Ok(Tuned::new(results[0].0.swap_remove(best(&errors)), penalties, errors))
 }
 
 /// Cross-validates over rows in memory.

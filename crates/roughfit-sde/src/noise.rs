@@ -188,7 +188,7 @@ impl Source {
     /// Writes the inputs of the next step, which is number `step`, after the [`CLOCK`] rows. Those
     /// are written if the paths are given or the step is `timed`.
     #[inline(always)]
-    pub fn fill<S: Simd>(
+    pub fn fill<S: Simd, const PARTS: usize>(
         &self,
         simd: S,
         stream: &mut Stream,
@@ -213,7 +213,12 @@ impl Source {
                 for (purpose, rows) in [increments, heights].into_iter().enumerate() {
                     if !rows.is_empty() {
                         let drawn = &stream.drawn[purpose][stream.used..];
-                        self.correlation.mix_rows(simd, drawn, &stream.scales[purpose], rows);
+                        self.correlation.mix_rows::<S, PARTS>(
+                            simd,
+                            drawn,
+                            &stream.scales[purpose],
+                            rows,
+                        );
                     }
                 }
                 stream.used += self.noises;
@@ -263,7 +268,9 @@ fn check_given(paths: &Arc<Batch>, steps: usize, noises: usize) -> Result<Arc<Ba
     paths.view().check_finite()?;
     for path in paths.view().iter() {
         check_count("points in each driver", steps + 1, path.points())?;
-        if let Some(index) = (1..=steps).find(|&i| path.point(i)[0] < path.point(i - 1)[0]) {
+        let times = path.values().iter().step_by(noises + 1);
+        if let Some(step) = times.clone().zip(times.skip(1)).position(|(from, to)| to < from) {
+            let index = step + 1;
             return Err(roughfit_path::Error::Stamp { index, stamp: path.point(index)[0] }.into());
         }
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use roughfit_compute::simd::{f32x16, prelude::*, u32x16};
 use roughfit_compute::vectorized;
 use roughfit_path::{Batch, BatchView, Windows};
 use roughfit_signature::{Basis, Plan};
@@ -50,6 +51,14 @@ impl Coordinates {
         };
         values.chunks_exact(width).map(move |row| row[offset])
     }
+}
+
+/// Whole numbers in the same order sort twice as fast.
+fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
+    let mut keys: Vec<i64> = values.map(|value| flip(value.to_bits().cast_signed())).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| f64::from_bits(flip(key).cast_unsigned())).collect()
 }
 
 impl Bank {
@@ -129,9 +138,8 @@ impl Bank {
             (timed.values().len() / timed.channels() / self.run / SAMPLE_WINDOWS) | 1,
         )?;
         let thresholds = |coordinate: usize| {
-            let mut values: Vec<f64> =
-                (0..timed.len()).flat_map(|path| windows.column(path, coordinate)).collect();
-            values.sort_unstable_by(f64::total_cmp);
+            let values = (0..timed.len()).flat_map(|path| windows.column(path, coordinate));
+            let values = sorted(values);
             let mut quantiles: Vec<f64> = (0..count)
                 .map(|k| values[(2 * k + 1) * values.len() / (2 * count)] + ROUNDING)
                 .collect();
@@ -150,8 +158,7 @@ impl Bank {
             for (coordinate, thresholds) in
                 self.thresholds.iter().enumerate().filter(|(_, own)| !own.is_empty())
             {
-                let (mut levels, mut counts) =
-                    ([f32::INFINITY; MAX_THRESHOLDS], [0_u32; MAX_THRESHOLDS]);
+                let mut levels = [f32::INFINITY; MAX_THRESHOLDS];
                 // Single precision is plenty to compare in, and halves the work.
                 levels
                     .iter_mut()
@@ -159,13 +166,13 @@ impl Bank {
                     .for_each(|(level, &threshold)| *level = threshold as f32);
                 let values = windows.column(path, coordinate);
                 let share = 1.0 / values.len() as f64;
-                let counts = vectorized!(|_| {
+                let counts = vectorized!(|simd| {
+                    let (levels, mut counts) =
+                        (f32x16::load_array(simd, levels), u32x16::splat(simd, 0));
                     for value in values {
-                        for (count, level) in counts.iter_mut().zip(levels) {
-                            *count += u32::from(value as f32 > level);
-                        }
+                        counts = levels.simd_lt(value as f32).select(counts + 1, counts);
                     }
-                    counts
+                    counts.to_array()
                 });
                 row.extend(
                     counts[..thresholds.len()].iter().map(|&count| f64::from(count) * share),

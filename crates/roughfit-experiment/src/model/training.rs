@@ -105,6 +105,15 @@ impl Candidate {
         y: Matrix<'_>,
     ) -> Result<Self, Error> {
         let x = features.rows(series)?;
+        Self::ridge_on(description, features, x, y)
+    }
+
+    fn ridge_on(
+        description: &str,
+        features: Features,
+        x: Vec<f64>,
+        y: Matrix<'_>,
+    ) -> Result<Self, Error> {
         let tuned = Ridge::default().fit(Matrix::new(&x, x.len() / y.rows())?, y)?;
         Ok(Self::tuned(description.to_owned(), features, x, tuned))
     }
@@ -153,39 +162,32 @@ impl Candidate {
             if y.rows() <= 2000 { 10_000 } else { (100_000_000 / y.rows()).clamp(500, 2000) };
         let recipe = Recipe::fit(series, budget)?;
         let description = "pooled sliding log signatures, dyadic signatures and a profile";
-        let mut best = Self::ridge(description, Features::Recipe(recipe.clone()), series, y)?;
-        // A class's squared error only stands in for accuracy, so it must show a clear gain.
-        let margin = if y.columns() > 1 { 0.8 } else { 1.0 };
-        best.error *= margin;
-        let mut consider = |other: Result<Self, Error>| {
-            // A simpler model that overflows or does not fit in memory just drops out.
-            if let Some(other) = other.ok().filter(|other| other.error < best.error) {
-                best = other;
-            }
-        };
+        let full = Self::ridge(description, Features::Recipe(recipe.clone()), series, y)?;
 
-        for (description, dyadic) in
-            [("dyadic signatures and a profile", true), ("a profile of means", false)]
-        {
-            consider(Self::ridge(
-                description,
-                Features::Recipe(recipe.simplified(dyadic)),
-                series,
-                y,
-            ));
-        }
+        let leading = [("dyadic signatures and a profile", true), ("a profile of means", false)]
+            .into_iter()
+            .map(|(description, dyadic)| {
+                let simple = recipe.simplified(dyadic);
+                let (rows, width) = (full.x.chunks(full.linear.features()), simple.width()?);
+                let x = rows.flat_map(|row| &row[..width]).copied().collect();
+                Self::ridge_on(description, Features::Recipe(simple), x, y)
+            });
         let letters = (series.paths.channels() + 1) as f64;
-        for depth in (2..=6).filter(|&depth| letters.powi(depth as i32) <= y.rows().min(500) as f64)
-        {
-            for transforms in [vec![Transform::Time], vec![Transform::Time, Transform::BasePoint]] {
-                consider(Self::fit(
-                    &Method::Signature { depth, log: false, transforms, least_squares: false },
-                    series,
-                    y,
-                ));
-            }
-        }
-        Ok(best)
+        let depths =
+            (2..=6).filter(|&depth| letters.powi(depth as i32) <= y.rows().min(500) as f64);
+        let signatures = depths.flat_map(|depth| {
+            [vec![Transform::Time], vec![Transform::Time, Transform::BasePoint]].map(|transforms| {
+                Method::Signature { depth, log: false, transforms, least_squares: false }
+            })
+        });
+        // A simpler model that overflows or does not fit in memory just drops out.
+        let rivals =
+            leading.chain(signatures.map(|method| Self::fit(&method, series, y))).flatten();
+        // A class's squared error only stands in for accuracy, so a rival must show a clear gain.
+        let to_beat = full.error * if y.columns() > 1 { 0.8 } else { 1.0 };
+        let rival =
+            rivals.filter(|rival| rival.error < to_beat).min_by(|a, b| a.error.total_cmp(&b.error));
+        Ok(rival.unwrap_or(full))
     }
 }
 

@@ -53,17 +53,17 @@ def convert(
 
 def words(channels: int, depth: int) -> list[tuple[int, ...]]:
     """The word of each coefficient of a signature, with channels counted from 0."""
-    return [tuple(word) for word in plan_for(channels, depth, None).columns()]
+    return plan_for(channels, depth, None).columns()
 
 
 def lyndon_words(channels: int, depth: int) -> list[tuple[int, ...]]:
     """The word of each coordinate of a log signature in the "words" or "brackets" basis."""
-    return [tuple(word) for word in plan_for(channels, depth, "words").columns()]
+    return plan_for(channels, depth, "words").columns()
 
 
 def weighted_words(weights: ArrayLike, limit: float) -> list[tuple[int, ...]]:
     """The words whose channels' weights sum to at most ``limit``, for ``signature_words``."""
-    return [tuple(word) for word in _native.weighted_words(numbers(weights), limit)]
+    return _native.weighted_words(numbers(weights), limit)
 
 
 def brownian_signature(

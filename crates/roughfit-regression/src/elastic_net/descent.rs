@@ -3,13 +3,16 @@
 //! Coordinate descent finds which coefficients are not zero, but crawls when features are as
 //! correlated as a signature's. So between sweeps, Newton steps solve for those coefficients.
 
-use faer::{Mat, MatRef};
+use faer::MatRef;
 use roughfit_compute::{Number, vectorized};
 
+use super::cholesky::Cholesky;
 use crate::centered::Centered;
 use crate::{Error, dense};
 
-const MAX_ROUNDS: usize = 2000;
+const MAX_ROUNDS: usize = 5000;
+/// Updates gather rounding errors, so the factor is made afresh after this many rounds.
+const FACTOR_ROUNDS: usize = 16;
 /// The optimality conditions hold to this share of the penalty.
 const TOLERANCE: f64 = 1e-7;
 
@@ -22,6 +25,8 @@ pub(super) struct Descent<'a> {
     slopes: Vec<f64>,
     coefficients: Vec<f64>,
     target_length: f64,
+    /// Of the Hessian of the non-zero coefficients, as of the last Newton step.
+    factor: Cholesky,
 }
 
 impl<'a> Descent<'a> {
@@ -48,26 +53,23 @@ impl<'a> Descent<'a> {
             slopes,
             coefficients: vec![0.0; x.ncols()],
             target_length: problem.y.norm_l2(),
+            factor: Cholesky::default(),
         })
     }
 
     pub fn solve(&mut self, l1: f64, l2: f64) -> Result<&[f64], Error> {
-        for _ in 0..MAX_ROUNDS {
+        for round in 1..=MAX_ROUNDS {
             roughfit_compute::checkpoint();
-            // Sweep for about as long as a Newton step takes.
-            for _ in 0..3 + self.active().len() / 20 {
-                self.sweep(l1, l2)?;
-                if self.is_optimal(l1, l2) {
-                    return Ok(&self.coefficients);
-                }
+            if (round == 1 && l2 > 0.0) || round % FACTOR_ROUNDS == 0 {
+                self.factor = Cholesky::default();
             }
-            while self.newton(l1, l2)? {}
+            self.sweep(l1, l2)?;
+            self.newton(l1, l2)?;
+            if self.is_optimal(l1, l2) {
+                return Ok(&self.coefficients);
+            }
         }
         Err(Error::NotConverged { method: "elastic net" })
-    }
-
-    fn active(&self) -> Vec<usize> {
-        (0..self.coefficients.len()).filter(|&j| self.coefficients[j] != 0.0).collect()
     }
 
     fn set(&mut self, j: usize, value: f64) -> Result<(), Error> {
@@ -115,35 +117,41 @@ impl<'a> Descent<'a> {
         })
     }
 
-    /// Moves towards the best values with today's signs, and tells whether a coefficient reached
-    /// zero on the way.
-    fn newton(&mut self, l1: f64, l2: f64) -> Result<bool, Error> {
-        let active = self.active();
-        // The slight damping lets dependent columns factor; the step then runs until one drops out.
-        let hessian = Mat::from_fn(active.len(), active.len(), |a, b| {
-            let entry = self.gram[active[b]][active[a]];
-            if a == b { entry * (1.0 + 1e-12) + l2 } else { entry }
-        });
-        let Some(lower) = dense::cholesky(hessian) else { return Ok(false) };
-        let mut step = Mat::from_fn(active.len(), 1, |a, _| self.excess(active[a], l1, l2));
-        dense::solve_normal(lower.transpose(), step.as_mut());
-        let crossings: Vec<f64> = active
-            .iter()
-            .zip(step.col(0).iter())
-            .map(|(&j, step)| -self.coefficients[j] / step)
-            .collect();
-        let length =
-            crossings.iter().copied().filter(|&crossing| crossing > 0.0).fold(1.0, f64::min);
-        for (a, &j) in active.iter().enumerate() {
-            self.set(
-                j,
-                if crossings[a] == length {
-                    0.0
-                } else {
-                    self.coefficients[j] + length * step[(a, 0)]
-                },
-            )?;
+    /// Moves to the best values with the present signs. A coefficient that reaches zero on the way
+    /// stays there, and the others go on.
+    fn newton(&mut self, l1: f64, l2: f64) -> Result<(), Error> {
+        let mut is_new: Vec<bool> = self.coefficients.iter().map(|&value| value != 0.0).collect();
+        for position in (0..self.factor.features.len()).rev() {
+            if !std::mem::take(&mut is_new[self.factor.features[position]]) {
+                self.factor.remove(position);
+            }
         }
-        Ok(length < 1.0)
+        for j in (0..is_new.len()).filter(|&j| is_new[j]) {
+            self.factor.insert(j, &self.gram[j], self.squares[j] + l2);
+        }
+        let mut targets = self.coefficients.clone();
+        let mut excess: Vec<f64> =
+            self.factor.features.iter().map(|&j| self.excess(j, l1, l2)).collect();
+        loop {
+            let (mut step, active) = (excess.clone(), &self.factor.features);
+            self.factor.solve(&mut step);
+            if !step.iter().all(|step| step.is_finite()) {
+                self.factor = Cholesky::default();
+                break;
+            }
+            let crossings =
+                active.iter().zip(&step).map(|(&j, step)| -targets[j] / step).enumerate();
+            let first = crossings
+                .filter(|(_, at)| *at > 0.0 && *at < 1.0)
+                .min_by(|a, b| a.1.total_cmp(&b.1));
+            let length = first.map_or(1.0, |(_, length)| length);
+            active.iter().zip(&step).for_each(|(&j, step)| targets[j] += length * step);
+            let Some((position, _)) = first else { break };
+            targets[active[position]] = 0.0;
+            excess.remove(position);
+            excess.iter_mut().for_each(|excess| *excess *= 1.0 - length);
+            self.factor.remove(position);
+        }
+        targets.into_iter().enumerate().try_for_each(|(j, value)| self.set(j, value))
     }
 }

@@ -8,7 +8,19 @@ use crate::centered::Centered;
 use crate::{Error, dense, householder};
 
 /// A Gram matrix's eigenvalues serve while the least, plus the penalty, is this share of the largest.
-const GRAM_FLOOR: f64 = 1e-9;
+pub(super) const GRAM_FLOOR: f64 = 1e-9;
+
+/// Centred rows have a null direction, which belongs to the intercept. Adding this to each entry
+/// of their Gram matrix lifts it above all others, and so tells it from any further ones.
+pub(super) fn lift(trace: f64, rows: usize) -> f64 {
+    (2.0 * trace).max(f64::MIN_POSITIVE.sqrt()) / rows as f64
+}
+
+pub(super) fn lifted_gram(tall: MatRef<'_, f64>, lift: f64) -> Result<Mat<f64>, Error> {
+    let mut gram = dense::gram(tall)?;
+    gram.col_iter_mut().for_each(|column| column.iter_mut().for_each(|value| *value += lift));
+    Ok(gram)
+}
 
 /// The eigenvalues and eigenvectors of `X^T X` or, if that is the larger one, of `X X^T`.
 pub(super) struct Spectrum<'a> {
@@ -44,10 +56,7 @@ impl<'a> Spectrum<'a> {
         if !squares.is_finite() {
             return Err(Error::Overflow);
         }
-        // Centred rows have a null direction, which belongs to the intercept. Lifting it above
-        // all others tells it from any further ones.
-        let lift =
-            if wide { (2.0 * squares).max(f64::MIN_POSITIVE.sqrt()) / rows as f64 } else { 0.0 };
+        let lift = if wide { lift(squares, rows) } else { 0.0 };
         let tall = if wide { x.transpose() } else { x };
         let decomposition = if exact {
             let mut r = householder::triangle_of(tall)?;
@@ -58,10 +67,7 @@ impl<'a> Spectrum<'a> {
             );
             dense::eigen_of_factor(r.as_ref())?
         } else {
-            let mut gram = dense::gram(tall)?;
-            gram.col_iter_mut()
-                .for_each(|column| column.iter_mut().for_each(|value| *value += lift));
-            dense::eigen(gram.as_ref())?
+            dense::eigen(lifted_gram(tall, lift)?.as_ref())?
         };
         Self::project(problem, wide, exact, decomposition)
     }
@@ -70,9 +76,7 @@ impl<'a> Spectrum<'a> {
     pub fn of_kernel(problem: &'a Centered) -> Result<Self, Error> {
         let (x, rows) = (&problem.x, problem.x.nrows());
         let means: Vec<f64> = x.row_iter().map(|row| row.sum() / rows as f64).collect();
-        let lift = (2.0 * (0..rows).map(|i| x[(i, i)] - means[i]).sum::<f64>())
-            .max(f64::MIN_POSITIVE.sqrt())
-            / rows as f64;
+        let lift = lift((0..rows).map(|i| x[(i, i)] - means[i]).sum(), rows);
         let gram = Mat::from_fn(rows, rows, |i, j| x[(i, j)] - means[i] + lift);
         Self::project(problem, true, false, dense::eigen(gram.as_ref())?)
     }

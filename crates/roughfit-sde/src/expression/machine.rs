@@ -132,18 +132,19 @@ impl Program {
     }
 
     pub fn run(&self, rows: &mut [Row]) {
-        vectorized!(|simd| self.run_with(simd, rows));
+        vectorized!(|simd| self.run_with::<_, PARTS>(simd, rows, WIDTH));
     }
 
+    /// Runs on the first `USED` parts of each row, in which only the first `paths` matter.
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "indexing keeps the accumulator in registers")]
-    pub fn run_with<S: Simd>(&self, simd: S, rows: &mut [Row]) {
-        let mut accumulator = [f64x8::splat(simd, 0.0); PARTS];
+    pub fn run_with<S: Simd, const USED: usize>(&self, simd: S, rows: &mut [Row], paths: usize) {
+        let mut accumulator = [f64x8::splat(simd, 0.0); USED];
         for instruction in &self.instructions {
             macro_rules! each {
                 (|$a:pat_param $(, $operand:ident)*| $value:expr) => {{
                     $(let $operand = &rows[instruction.$operand as usize];)*
-                    for part in 0..PARTS {
+                    for part in 0..USED {
                         let $a = accumulator[part];
                         $(let $operand = $operand.0[part].vector(simd);)*
                         accumulator[part] = $value;
@@ -151,7 +152,7 @@ impl Program {
                 }};
             }
             if let Some(row) = instruction.load {
-                accumulator = vectors(simd, &rows[row as usize]);
+                load(simd, &rows[row as usize].0, &mut accumulator);
             }
             match instruction.code {
                 Code::Add => each!(|a, b| a + b),
@@ -165,33 +166,42 @@ impl Program {
                 Code::Min => each!(|a, b| (a.simd_lt(b) | a.is_nan()).select(a, b)),
                 Code::Max => each!(|a, b| (a.simd_gt(b) | a.is_nan()).select(a, b)),
                 Code::Unary(_) | Code::Binary(_) => {
-                    let mut values = row(accumulator);
-                    by_path(instruction.code, &mut values, &rows[instruction.b as usize]);
-                    accumulator = vectors(simd, &values);
+                    let mut values = [Lanes::default(); USED];
+                    store(accumulator, &mut values);
+                    by_path(
+                        instruction.code,
+                        &mut Lanes::flatten_mut(&mut values)[..paths],
+                        &rows[instruction.b as usize],
+                    );
+                    load(simd, &values, &mut accumulator);
                 }
             }
             if let Some(target) = instruction.store {
-                rows[target as usize] = row(accumulator);
+                store(accumulator, &mut rows[target as usize].0);
             }
         }
     }
 }
 
 #[inline(always)]
-fn vectors<S: Simd>(simd: S, Row([a, b, c, d]): &Row) -> [f64x8<S>; PARTS] {
-    [a.vector(simd), b.vector(simd), c.vector(simd), d.vector(simd)]
+fn load<S: Simd, const USED: usize>(simd: S, parts: &[Lanes], accumulator: &mut [f64x8<S>; USED]) {
+    for (out, part) in accumulator.iter_mut().zip(parts) {
+        *out = part.vector(simd);
+    }
 }
 
 #[inline(always)]
-fn row<S: Simd>([a, b, c, d]: [f64x8<S>; PARTS]) -> Row {
-    Row([a.into(), b.into(), c.into(), d.into()])
+fn store<S: Simd, const USED: usize>(accumulator: [f64x8<S>; USED], parts: &mut [Lanes]) {
+    for (out, part) in parts.iter_mut().zip(accumulator) {
+        *out = part.into();
+    }
 }
 
 #[inline(never)]
-fn by_path(code: Code, a: &mut Row, b: &Row) {
+fn by_path(code: Code, a: &mut [f64], b: &Row) {
     macro_rules! each {
         ($path:ident => $value:expr) => {
-            for $path in 0..WIDTH {
+            for $path in 0..a.len().min(WIDTH) {
                 a[$path] = $value;
             }
         };

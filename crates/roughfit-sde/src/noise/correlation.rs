@@ -69,23 +69,27 @@ impl Correlation {
         }
     }
 
-    /// As [`Self::mix`] for a row of paths, each times its scale.
+    /// As [`Self::mix`] for the first `PARTS` of a row of paths, each times its scale.
     #[inline(always)]
-    pub fn mix_rows<S: Simd>(&self, simd: S, independent: &[Row], scales: &Row, out: &mut [Row]) {
+    pub fn mix_rows<S: Simd, const PARTS: usize>(
+        &self,
+        simd: S,
+        independent: &[Row],
+        scales: &Row,
+        out: &mut [Row],
+    ) {
         for (j, out) in out.iter_mut().enumerate() {
-            let mut mixed;
-            let source = if let Some(weights) = self.factor.get(j) {
-                mixed = Row::default();
+            let mut mixed = [Lanes::default(); PARTS];
+            if let Some(weights) = self.factor.get(j) {
                 for (&weight, row) in weights.iter().zip(independent) {
-                    for (sum, part) in mixed.0.iter_mut().zip(&row.0) {
+                    for (sum, part) in mixed.iter_mut().zip(&row.0) {
                         *sum = part.mul_add(simd, Lanes::splat(weight), *sum);
                     }
                 }
-                &mixed
             } else {
-                &independent[j]
-            };
-            for ((out, value), scale) in out.0.iter_mut().zip(&source.0).zip(&scales.0) {
+                mixed.copy_from_slice(&independent[j].0[..PARTS]);
+            }
+            for ((out, value), scale) in out.0.iter_mut().zip(mixed).zip(&scales.0) {
                 *out = value.mul(simd, *scale);
             }
         }

@@ -38,14 +38,19 @@ impl Simulator {
         scratch: &mut Scratch,
     ) -> Result<(), Error> {
         self.start(out.paths, scratch)?;
-        let reached = vectorized!(|simd| self.take_steps(simd, &mut out, scratch));
+        let reached = if out.paths.len() <= LANES {
+            vectorized!(|simd| self.take_steps::<_, 1>(simd, &mut out, scratch))
+        } else {
+            vectorized!(|simd| self.take_steps::<_, { WIDTH / LANES }>(simd, &mut out, scratch))
+        };
         self.finish(&mut out, &scratch.rows, &reached);
         Ok(())
     }
 
-    /// Returns the first kept point that each path did not reach.
+    /// Runs the first `PARTS` of each row, and returns the first kept point that each path did not
+    /// reach.
     #[inline(always)]
-    fn take_steps<S: Simd>(
+    fn take_steps<S: Simd, const PARTS: usize>(
         &self,
         simd: S,
         out: &mut Outputs<'_>,
@@ -67,10 +72,16 @@ impl Simulator {
             until_kept = until_kept.saturating_sub(1);
             let rows = &mut scratch.rows;
             let inputs = &mut rows[states..stepper.inputs.end];
-            self.source.fill(simd, &mut scratch.stream, step, stepper.reads_time, inputs);
-            stepper.program.run_with(simd, rows);
+            self.source.fill::<S, PARTS>(
+                simd,
+                &mut scratch.stream,
+                step,
+                stepper.reads_time,
+                inputs,
+            );
+            stepper.program.run_with::<S, PARTS>(simd, rows, out.paths.len());
             let sums = if gap.is_some() { &mut scratch.driver[1..] } else { &mut [] };
-            let failed = self.accept(simd, rows, sums);
+            let failed = self.accept::<S, PARTS>(simd, rows, sums);
             if failed != 0 {
                 for lane in (0..WIDTH).filter(|lane| failed >> lane & 1 == 1) {
                     if out.status.get(lane) == Some(&Status::Completed) {
@@ -101,10 +112,15 @@ impl Simulator {
 
     /// Moves to the new values, and returns a bit for each path that has failed.
     #[inline(always)]
-    fn accept<S: Simd>(&self, simd: S, rows: &mut [Row], noise_sums: &mut [Row]) -> u64 {
+    fn accept<S: Simd, const PARTS: usize>(
+        &self,
+        simd: S,
+        rows: &mut [Row],
+        noise_sums: &mut [Row],
+    ) -> u64 {
         let stepper = &self.stepper;
         let (bound, mut failed) = (f64x8::splat(simd, self.bound), 0);
-        let mut sound = [bound.simd_le(bound); WIDTH / LANES];
+        let mut sound = [bound.simd_le(bound); PARTS];
         for &row in &stepper.proposals {
             for (sound, part) in sound.iter_mut().zip(&rows[row].0) {
                 *sound &= part.vector(simd).abs().simd_le(bound);
@@ -119,12 +135,14 @@ impl Simulator {
             failed |= (!sound).to_bitmask() << (part * LANES);
         }
         for (sum, increment) in noise_sums.iter_mut().zip(&rows[stepper.inputs.start..]) {
-            for (sum, increment) in sum.0.iter_mut().zip(increment.0) {
+            for (sum, increment) in sum.0[..PARTS].iter_mut().zip(increment.0) {
                 *sum = sum.add(simd, increment);
             }
         }
         for &(row, new) in &stepper.updates {
-            rows[row] = rows[new];
+            for part in 0..PARTS {
+                rows[row].0[part] = rows[new].0[part];
+            }
         }
         failed
     }
