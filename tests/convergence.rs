@@ -1,7 +1,7 @@
 //! Each scheme converges to the declared equation, at the order that it states.
 
 use roughfit_sde::models::{Cir, GeometricBrownian, Heston, OrnsteinUhlenbeck, Petko};
-use roughfit_sde::{Calculus, Driver, Keep, Noise, Scheme, Sde, Settings, Simulator};
+use roughfit_sde::{Calculus, Driver, Keep, NoiseKind, Scheme, Sde, Settings, Simulator};
 
 use crate::support::{assert_mean, mean_and_variance, sde};
 
@@ -25,7 +25,8 @@ fn slope(sde: &Sde, scheme: Scheme, horizon: f64, truth: &[f64]) -> f64 {
 }
 
 fn assert_order(sde: &Sde, scheme: Scheme, horizon: f64, truth: &[f64]) {
-    let (slope, order) = (slope(sde, scheme, horizon, truth), scheme.strong_order(sde.noise()));
+    let (slope, order) =
+        (slope(sde, scheme, horizon, truth), scheme.strong_order(sde.noise_kind()));
     assert!(
         slope > order - 0.12 && slope < order + 0.55,
         "{scheme} has slope {slope}, not {order}"
@@ -72,7 +73,7 @@ fn on_correlated_noise_that_does_not_commute() {
     for calculus in [Calculus::Ito, Calculus::Stratonovich] {
         let sde = sde(&["dX = cos(Y)*dW1 + 0.3*dW2", "dY = -Y*dt + X*dW2"], calculus, 0.5);
         let sde = sde.with_correlation(&[[1.0, 0.5], [0.5, 1.0]]).unwrap();
-        assert_eq!(sde.noise(), Noise::General);
+        assert_eq!(sde.noise_kind(), NoiseKind::General);
         let truth = refined(&sde, Scheme::Heun, 1.0, 12);
         general_schemes().for_each(|scheme| assert_order(&sde, scheme, 1.0, &truth));
     }

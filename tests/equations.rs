@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use roughfit_path::Batch;
-use roughfit_sde::{Calculus, Formula, Noise, Scheme, Sde, Settings, Simulator, models};
+use roughfit_sde::{Calculus, Formula, NoiseKind, Scheme, Sde, Settings, Simulator, models};
 
 use crate::support::{assert_close, assert_refused, config, sde};
 
@@ -91,17 +91,17 @@ fn text_and_rust_code_give_the_same_paths() {
 
 #[test]
 fn the_noise_is_general_unless_proved_otherwise() {
-    let noise = |equations: &[&str]| sde(equations, Calculus::Ito, 1.0).noise();
-    assert_eq!(noise(&["dX = X*dt + t*dW1 + dW2"]), Noise::Additive);
-    assert_eq!(noise(&["dX = Y*dW", "dY = X*dW"]), Noise::Scalar);
-    assert_eq!(noise(&["dX = Y*dt + X*dW1", "dY = sqrt(Y)*dW2"]), Noise::Diagonal);
+    let noise = |equations: &[&str]| sde(equations, Calculus::Ito, 1.0).noise_kind();
+    assert_eq!(noise(&["dX = X*dt + t*dW1 + dW2"]), NoiseKind::Additive);
+    assert_eq!(noise(&["dX = Y*dW", "dY = X*dW"]), NoiseKind::Scalar);
+    assert_eq!(noise(&["dX = Y*dt + X*dW1", "dY = sqrt(Y)*dW2"]), NoiseKind::Diagonal);
     assert_eq!(
         noise(&["dX = 0.1*X*dW1 + 0.3*X*dW2", "dY = Y*(dW1 - 0.7*dW2)"]),
-        Noise::Commutative
+        NoiseKind::Commutative
     );
-    assert_eq!(noise(&["dX = sqrt(X)*dW1 + 3*sqrt(X)*dW2"]), Noise::Commutative);
-    assert_eq!(noise(&["dS = sqrt(V)*S*dW1", "dV = sqrt(V)*dW2"]), Noise::General);
-    assert_eq!(noise(&["dX = dW1", "dY = max(X - 100, 0)*dW2"]), Noise::General);
+    assert_eq!(noise(&["dX = sqrt(X)*dW1 + 3*sqrt(X)*dW2"]), NoiseKind::Commutative);
+    assert_eq!(noise(&["dS = sqrt(V)*S*dW1", "dV = sqrt(V)*dW2"]), NoiseKind::General);
+    assert_eq!(noise(&["dX = dW1", "dY = max(X - 100, 0)*dW2"]), NoiseKind::General);
 }
 
 #[test]

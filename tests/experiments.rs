@@ -7,7 +7,6 @@ use roughfit_experiment::{
 };
 use roughfit_path::Transform;
 use roughfit_regression::{Matrix, Scores};
-use roughfit_report::Files;
 
 use crate::support::{assert_close, assert_refused};
 
@@ -147,18 +146,4 @@ fn bad_experiments_are_refused_with_their_cause() {
         "the target is NaN on path",
     );
     assert_refused(Experiment::table1().run_repeats(|_| ControlFlow::Break(())), "cancelled");
-}
-
-#[test]
-fn a_failed_write_leaves_earlier_results_whole() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("a.csv"), "old").unwrap();
-    std::fs::create_dir(folder.path().join("b.csv")).unwrap();
-    let mut files = Files::default();
-    files.add("a.csv", "new");
-    files.add("b.csv", "new");
-    assert_refused(files.write(folder.path()), "b.csv");
-    assert_refused(files.write(&folder.path().join("a.csv/inside")), "cannot write");
-    assert_eq!(std::fs::read(folder.path().join("a.csv")).unwrap(), b"old");
-    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }

@@ -57,10 +57,10 @@ proptest! {
         let right = signature(walks(1, &[5], channels).view().path(0), case.depth)?;
         let (shape, cotangent) = (left.shape(), normals(3, left.values().len()));
         let both = Batch::equal([left.values(), right.values()].concat(), shape.size(), 1)?;
-        check(&both, &left.product_vjp(&right, &cotangent)?.concat(), |both| {
+        check(&both, &left.join_vjp(&right, &cotangent)?.concat(), |both| {
             let [a, b] =
                 [0, 1].map(|i| Signature::new(shape, both.path(i).values().to_vec()).unwrap());
-            dot(a.product(&b).unwrap().values(), &cotangent)
+            dot(a.join(&b).unwrap().values(), &cotangent)
         });
     }
 

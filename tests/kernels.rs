@@ -48,6 +48,18 @@ fn the_kernel_is_the_inner_product_of_deep_signatures() {
     for depth in [1, 2, 5] {
         let truncated = Kernel { depth: Some(depth), ..Kernel::default() };
         assert_close(&truncated.gram(batch.view()).unwrap(), &inner_products(&batch, depth), 1e-13);
+        // A static kernel of our own takes the recurrence, however small the signatures are.
+        let static_kernel = StaticKernel::custom(|a, b| a[0] * b[0] + a[1] * b[1]);
+        let quick = Kernel { normalize: true, ..truncated };
+        let slow = Kernel { static_kernel, ..quick.clone() };
+        let (x, y) = (batch.view().slice(0..5), batch.view().slice(5..10));
+        assert_close(&quick.gram(x).unwrap(), &slow.gram(x).unwrap(), 1e-12);
+        assert_close(&quick.pairs(x, y).unwrap(), &slow.pairs(x, y).unwrap(), 1e-12);
+        assert_close(
+            &quick.cross(x, batch.view()).unwrap(),
+            &slow.cross(x, batch.view()).unwrap(),
+            1e-12,
+        );
     }
 }
 

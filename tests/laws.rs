@@ -21,7 +21,7 @@ proptest! {
         let (path, cut) = (case.path(), cut.index(case.path().points()));
         let left = signature(path.part(0, cut), case.depth)?;
         let right = signature(path.part(cut, path.points() - 1), case.depth)?;
-        assert_close(left.product(&right)?.values(), signature(path, case.depth)?.values(), 1e-11);
+        assert_close(left.join(&right)?.values(), signature(path, case.depth)?.values(), 1e-11);
     }
 
     #[test]
@@ -32,7 +32,7 @@ proptest! {
         let backward = signature_of(&reversed, &forward);
         assert_close(backward.values(), forward.inverse()?.values(), 1e-10);
         assert_close(
-            forward.product(&backward)?.values(),
+            forward.join(&backward)?.values(),
             Signature::identity(forward.shape())?.values(),
             1e-10,
         );

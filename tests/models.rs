@@ -1,6 +1,6 @@
 //! Models of series that the tests generate.
 
-use roughfit_experiment::{Method, Model, Series, Targets};
+use roughfit_experiment::{Model, ModelKind, Series, Targets};
 use roughfit_path::{Batch, Transform};
 
 use crate::support::{assert_close, assert_refused, normals, walks};
@@ -29,7 +29,8 @@ fn areas(batch: &Batch) -> Targets {
 #[test]
 fn the_default_model_finds_a_pattern_anywhere_in_a_series() {
     let (channels, (train, labels), (test, _)) = (names(1), bursts(1), bursts(2));
-    let model = Model::fit(Series::new(train.view(), &channels), &labels, &Method::Auto).unwrap();
+    let model =
+        Model::fit(Series::new(train.view(), &channels), &labels, &ModelKind::Auto).unwrap();
     let (_, accuracy, baseline) =
         model.evaluate(Series::new(test.view(), &channels), &labels).unwrap().scores().unwrap()[0];
     assert!(accuracy > 0.95 && baseline == 0.5, "{accuracy}");
@@ -38,24 +39,24 @@ fn the_default_model_finds_a_pattern_anywhere_in_a_series() {
 #[test]
 fn every_kind_of_model_learns_an_area_and_predicts_the_same_after_loading() {
     let (channels, train, test) = (names(2), walks(1, &[12; 300], 2), walks(2, &[12; 50], 2));
-    let signature = |log, least_squares| Method::Signature {
+    let signature = |log, least_squares| ModelKind::Signature {
         depth: 2,
         log,
         transforms: vec![Transform::Time],
         least_squares,
     };
-    let kernel = Method::Kernel { transforms: Vec::new(), bandwidth: None };
-    for (method, least) in [
-        (Method::Auto, 0.999),
+    let kernel = ModelKind::Kernel { transforms: Vec::new(), bandwidth: None };
+    for (kind, least) in [
+        (ModelKind::Auto, 0.999),
         (signature(false, true), 0.999),
         (signature(true, false), 0.2),
         (kernel, 0.8),
     ] {
         let model =
-            Model::fit(Series::new(train.view(), &channels), &areas(&train), &method).unwrap();
+            Model::fit(Series::new(train.view(), &channels), &areas(&train), &kind).unwrap();
         let evaluation =
             model.evaluate(Series::new(test.view(), &channels), &areas(&test)).unwrap();
-        assert!(evaluation.scores().unwrap()[1].1 > least, "{method:?}: {:?}", evaluation.scores());
+        assert!(evaluation.scores().unwrap()[1].1 > least, "{kind:?}: {:?}", evaluation.scores());
 
         let swapped = Batch::equal(
             test.view().values().chunks(2).flat_map(|point| [point[1], point[0]]).collect(),
@@ -81,7 +82,7 @@ fn the_feature_count_is_bounded_for_wide_and_long_series() {
         let (batch, names) = (walks(0, &[points; 4], channels), names(channels));
         let labels = Targets::Classes(["a", "b", "a", "b"].map(String::from).to_vec());
         assert!(
-            Model::fit(Series::new(batch.view(), &names), &labels, &Method::Auto)
+            Model::fit(Series::new(batch.view(), &names), &labels, &ModelKind::Auto)
                 .unwrap()
                 .training()
                 .features
@@ -97,7 +98,7 @@ fn irregular_times_are_used() {
     let times: Vec<f64> =
         durations.iter().flat_map(|duration| [5.0, 6.0, 5.0 + duration]).collect();
     let series = Series { times: Some(&times), ..Series::new(batch.view(), &channels) };
-    let model = Model::fit(series, &Targets::Numbers(durations.clone()), &Method::Auto).unwrap();
+    let model = Model::fit(series, &Targets::Numbers(durations.clone()), &ModelKind::Auto).unwrap();
     assert_close(&model.outputs(series).unwrap(), &durations, 1e-4);
     assert_refused(model.predict(Series { times: None, ..series }), "irregular times");
 }
@@ -130,8 +131,9 @@ fn a_forecast_beats_the_naive_one_only_where_it_can() {
 #[test]
 fn a_newer_or_damaged_model_is_refused() {
     let (channels, (train, labels)) = (names(1), bursts(1));
-    let text =
-        Model::fit(Series::new(train.view(), &channels), &labels, &Method::Auto).unwrap().to_json();
+    let text = Model::fit(Series::new(train.view(), &channels), &labels, &ModelKind::Auto)
+        .unwrap()
+        .to_json();
     assert_refused(Model::from_json(&text.replace("\"version\":1", "\"version\":2")), "upgrade");
     for damaged in [
         &text[..text.len() / 2],

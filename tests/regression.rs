@@ -131,7 +131,95 @@ fn bad_input_is_refused_with_its_cause_and_place() {
         "overflows",
     );
     assert_refused(Ridge::with_penalties(vec![0.0]).fit(y, y), "positive");
-    assert_refused(StreamingFit::new(solver, 2, 1).push(y, y, None), "expected 2 features");
+    assert_refused(
+        StreamingLeastSquares::new(solver, 2, 1).push(y, y, None),
+        "expected 2 features",
+    );
+}
+
+#[test]
+fn validation_errors_are_those_of_refitting_on_each_fold() {
+    // The larger size is factored in groups of rows.
+    for rows in [90, 7000] {
+        let values = normals(4, rows * 5);
+        let targets: Vec<f64> =
+            values.chunks(5).zip(normals(5, rows)).map(|(x, e)| 3.0 + x[0] - x[3] + e).collect();
+        let (x, y) = (matrix(&values, 5), Matrix::column(&targets));
+        let repeated = vec![Fold {
+            train: (0..rows).map(|row| row / 2).collect(),
+            test: (rows / 2..rows).collect(),
+        }];
+        for folds in
+            [Fold::k_fold(rows, 4).unwrap(), Fold::time_ordered(rows, 2, 0).unwrap(), repeated]
+        {
+            let ridge = Ridge::with_penalties(vec![30.0]);
+            let lasso = ElasticNet { penalties: Some(vec![0.1]), ..ElasticNet::default() };
+            let column = |y: Matrix<'_>| (0..y.rows()).map(|row| y.row(row)[0]).collect::<Vec<_>>();
+            let by_ridge = |x: Matrix<'_>, y: Matrix<'_>| Ok(ridge.fit(x, y)?.model);
+            let by_lasso =
+                |x: Matrix<'_>, y: Matrix<'_>| Ok(lasso.path(x, &column(y))?.remove(0).1);
+            type Refit<'a> = &'a dyn Fn(Matrix<'_>, Matrix<'_>) -> Result<Linear, Error>;
+            let both: [(_, Refit<'_>); 2] = [
+                (ridge.fit_validated(x, y, &folds), &by_ridge),
+                (lasso.fit(x, &targets, &folds), &by_lasso),
+            ];
+            for (tuned, refit) in both {
+                let (tuned, tested) =
+                    (tuned.unwrap(), folds.iter().map(|fold| fold.test.len()).sum::<usize>());
+                let error = |fold: &Fold| {
+                    fold.score(x, y, refit).unwrap().mse * fold.test.len() as f64 / tested as f64
+                };
+                assert_close(&[tuned.errors[0].1], &[folds.iter().map(error).sum()], 1e-7);
+                assert_close(&parameters(&tuned.model), &parameters(&refit(x, y).unwrap()), 1e-7);
+            }
+        }
+    }
+}
+
+#[test]
+fn wide_ridge_is_kernel_ridge_with_the_linear_kernel() {
+    let (rows, columns) = (150, 170);
+    let (values, targets) = (normals(6, rows * columns), normals(7, rows * 2));
+    let (x, y) = (matrix(&values, columns), matrix(&targets, 2));
+    let product = |k: usize| x.row(k / rows).iter().zip(x.row(k % rows)).map(|(a, b)| a * b).sum();
+    let gram: Vec<f64> = (0..rows * rows).map(product).collect();
+    let ridge = Ridge::with_penalties(vec![0.01, 300.0, 1e7]);
+    let (direct, dual) =
+        (ridge.fit(x, y).unwrap(), ridge.fit_kernel(matrix(&gram, rows), y).unwrap());
+    let errors = |tuned: &Tuned| tuned.errors.iter().map(|error| error.1).collect::<Vec<_>>();
+    assert_close(&errors(&direct), &errors(&dual), 1e-9);
+    assert_close(
+        &direct.model.predict(x).unwrap(),
+        &dual.model.predict(matrix(&gram, rows)).unwrap(),
+        1e-9,
+    );
+}
+
+#[test]
+fn the_lasso_meets_its_optimality_conditions_on_wide_and_redundant_features() {
+    for (rows, columns, l1_ratio) in [(40, 200, 1.0), (40, 200, 0.3), (300, 60, 1.0)] {
+        let (mut values, y) = (normals(8, rows * columns), normals(9, rows));
+        values.chunks_mut(columns).for_each(|row| (row[1], row[2]) = (row[0], row[3] - row[4]));
+        let (x, net) = (
+            matrix(&values, columns),
+            ElasticNet { l1_ratio, penalties: None, standardize: false },
+        );
+        let path = net.path(x, &y).unwrap();
+        let is_empty = |model: &Linear| model.coefficients().iter().all(|b| b.abs() < 1e-12);
+        assert!(is_empty(&path[0].1) && !is_empty(&path[1].1));
+        for (penalty, model) in path {
+            let residuals: Vec<f64> =
+                y.iter().zip(model.predict(x).unwrap()).map(|(y, fit)| y - fit).collect();
+            for (j, b) in model.coefficients().iter().enumerate() {
+                let slope =
+                    (0..rows).map(|i| x.row(i)[j] * residuals[i]).sum::<f64>() / rows as f64;
+                let pull = (slope / penalty - (1.0 - l1_ratio) * b) / l1_ratio;
+                assert!(
+                    if *b == 0.0 { pull.abs() - 1.0 } else { (pull - b.signum()).abs() } < 1e-6
+                );
+            }
+        }
+    }
 }
 
 #[test]
@@ -182,9 +270,9 @@ proptest! {
             normals(3, rows).iter().map(|w| (w + 1.0).max(0.0)).collect::<Vec<_>>(),
         );
         let (x, y) = (matrix(&values, columns), matrix(&targets, 2));
-        let (mut all, mut first) = (StreamingFit::new(solver, columns, 2), 0);
+        let (mut all, mut first) = (StreamingLeastSquares::new(solver, columns, 2), 0);
         for size in sizes.into_iter().chain([50]) {
-            let (mut part, range) = (StreamingFit::new(solver, columns, 2), first..first + size);
+            let (mut part, range) = (StreamingLeastSquares::new(solver, columns, 2), first..first + size);
             part.push(x.slice(range.clone()), y.slice(range.clone()), Some(&weights[range]))?;
             all.merge(serde_json::from_str(&serde_json::to_string(&part)?)?)?;
             first += size;

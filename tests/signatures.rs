@@ -110,9 +110,15 @@ fn lyndon_words_are_counted_by_witts_formula() {
 
 #[test]
 fn wide_and_long_paths_agree_with_the_plain_recurrence() {
-    for (points, channels, depth) in
-        [(6, 1100, 2), (30, 20, 3), (3, 7, 6), (70_000, 2, 4), (9000, 7, 3), (50, 1, 20)]
-    {
+    for (points, channels, depth) in [
+        (6, 1100, 2),
+        (600, 140, 2),
+        (30, 20, 3),
+        (3, 7, 6),
+        (70_000, 2, 4),
+        (9000, 7, 3),
+        (50, 1, 20),
+    ] {
         let batch = walks(1, &[points], channels);
         let path = batch.view().path(0);
         assert_close(
@@ -120,6 +126,52 @@ fn wide_and_long_paths_agree_with_the_plain_recurrence() {
             stepwise(path, depth).values(),
             1e-11,
         );
+    }
+}
+
+#[test]
+fn blocks_of_any_size_accumulate_to_the_whole() {
+    let (batch, mut stream) =
+        (walks(2, &[400], 3), Accumulator::new(Shape::new(3, 4).unwrap()).unwrap());
+    let path = batch.view().path(0);
+    for [first, last] in [[0, 99], [100, 102], [103, 399]] {
+        stream.push(path.part(first, last).values()).unwrap();
+    }
+    assert_close(stream.signature::<f64>().unwrap().values(), stepwise(path, 4).values(), 1e-12);
+}
+
+#[test]
+fn rows_join_invert_and_convert_as_their_paths_do() {
+    let forms = [None, Some(Basis::Words), Some(Basis::Brackets), Some(Basis::Expanded)];
+    for (count, channels) in [(2, 3), (11, 3), (9, 4)] {
+        let (batch, shape) =
+            (walks(3, &vec![9; count], channels), Shape::new(channels, 4).unwrap());
+        let rows = |plan: &Plan, points: &[usize]| {
+            let part = |path: PathView<'_>| {
+                points.iter().flat_map(|&i| path.point(i).to_vec()).collect::<Vec<_>>()
+            };
+            let values: Vec<f64> = batch.view().iter().flat_map(part).collect();
+            plan.apply(BatchView::equal(&values, points.len(), channels).unwrap())
+                .unwrap()
+                .into_values()
+        };
+        for plan in forms.map(|form| shape.plan(form).unwrap()) {
+            let (first, mut out) = (rows(&plan, &[0, 2, 4]), vec![0.0; count * plan.width()]);
+            plan.join_into(&first, &rows(&plan, &[4, 6, 8]), &mut out).unwrap();
+            assert_close(&out, &rows(&plan, &[0, 2, 4, 6, 8]), 1e-12);
+            plan.invert_into(&first, &mut out).unwrap();
+            assert_close(&out, &rows(&plan, &[4, 2, 0]), 1e-12);
+            for target in forms.map(|form| shape.plan(form).unwrap()) {
+                let mut out = vec![0.0; count * target.width()];
+                plan.convert_into(&first, &target, &mut out).unwrap();
+                assert_close(&out, &rows(&target, &[0, 2, 4]), 1e-12);
+            }
+            let mut bad = first.clone();
+            bad[plan.width() + 1] = f64::NAN;
+            assert_refused(plan.join_into(&first, &bad, &mut out), "to join holds NaN");
+            bad[plan.width() + 1] = 1e200;
+            assert_refused(plan.join_into(&bad, &bad, &mut out), "overflows");
+        }
     }
 }
 
@@ -170,7 +222,7 @@ fn bad_input_is_refused_with_its_cause_and_place() {
     assert_refused(BatchView::equal(&values, 7, 2), "do not divide");
     assert_refused(Word::weighted(&[0.001, 0.001], 0.05), "fits in memory");
     let [two, three] = [2, 3].map(|depth| signature(path(&STAIRS, 3), depth).unwrap());
-    assert_refused(two.product(&three), "depth 2 with one of 3 channels and depth 3");
+    assert_refused(two.join(&three), "depth 2 with one of 3 channels and depth 3");
     assert_refused(
         two.log(Basis::Words).unwrap().join(&two.log(Basis::Brackets).unwrap()),
         "brackets basis",

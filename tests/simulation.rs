@@ -1,9 +1,10 @@
-//! Noise, statuses, boundaries and what is kept.
+//! NoiseKind, statuses, boundaries and what is kept.
 
 use roughfit_path::Batch;
 use roughfit_sde::Calculus::{Ito, Stratonovich};
 use roughfit_sde::{
-    Boundary, Driver, Keep, Policy, Run, Scheme, Sde, Settings, Simulator, Status, models,
+    Boundary, Driver, Keep, Policy, Run, Scheme, Sde, Settings, Simulator, Statistics, Status,
+    models,
 };
 
 use crate::support::{assert_close, assert_mean, assert_refused, sde};
@@ -163,8 +164,15 @@ fn refined_and_antithetic_paths_share_their_noise() {
 fn kept_points_and_statistics_are_those_of_the_whole_path() {
     let sde = models::Petko.sde().unwrap();
     let all = run(&sde, whole(0.3, 50), 33).solution.unwrap();
-    let some =
-        run(&sde, Settings { keep: Keep::Every(20), statistics: [true; 3], ..whole(0.3, 50) }, 33);
+    let some = run(
+        &sde,
+        Settings {
+            keep: Keep::Every(20),
+            statistics: Statistics { mean: true, min: true, max: true },
+            ..whole(0.3, 50)
+        },
+        33,
+    );
     let (path, statistics) = (all.view().path(32).values(), some.statistics);
     assert_eq!(some.solution.unwrap().view().path(32).values(), [0, 20, 40, 50].map(|i| path[i]));
     let expected = [path.iter().sum::<f64>() / 51.0, 0.0, path.iter().copied().fold(0.0, f64::max)];
@@ -225,6 +233,81 @@ fn taming_keeps_a_steep_inward_drift_stable() {
         status(Scheme::TamedEuler) == Status::Completed
             && status(Scheme::Euler) != Status::Completed
     );
+}
+
+#[test]
+fn a_tamed_step_is_its_formula() {
+    let run =
+        along(&sde(&["dY = -8*dt + dW"], Ito, -3.0), Scheme::TamedEuler, &[0.0, 0.0, 0.5, 0.25]);
+    assert_close(&run.terminal, &[-3.0 - 4.0 / (1.0 + 4.0 / 4.0) + 0.25], 1e-15);
+}
+
+#[test]
+fn boundaries_away_from_zero_act_at_both_ends() {
+    for (policy, ends) in [
+        (Policy::Absorb, [2.0, 5.0]),
+        (Policy::Reflect, [3.5, 3.5]),
+        (Policy::Truncate, [2.5, 4.5]),
+    ] {
+        let confined = sde(&["dY = dW"], Ito, 3.0)
+            .with_boundary("Y", Boundary { lower: 2.0, upper: 5.0, policy })
+            .unwrap();
+        for ([out, back], end) in [[-1.5, -0.5], [2.5, 1.5]].into_iter().zip(ends) {
+            let run = along(&confined, Scheme::Euler, &[0.0, 0.0, 1.0, 0.25, 2.0, out, 3.0, back]);
+            assert_eq!((run.solution.unwrap().view().values()[1], run.terminal[0]), (3.25, end));
+        }
+    }
+    let stopping = Boundary { lower: 2.0, upper: 5.0, policy: Policy::Stop };
+    let confined = sde(&["dY = dW"], Ito, 3.0).with_boundary("Y", stopping).unwrap();
+    for out in [-1.5, 2.5] {
+        let run = along(&confined, Scheme::Euler, &[0.0, 0.0, 1.0, 0.25, 2.0, out]);
+        assert_eq!(run.status, [Status::LeftDomain { time: 2.0 }]);
+    }
+}
+
+#[test]
+fn the_default_scheme_is_the_documented_one() {
+    let general = ["dX = dW1", "dY = X*dW2"];
+    for (equations, calculus, driver, scheme) in [
+        (&["dY = dW"][..], Ito, Driver::Brownian, Scheme::Sra1),
+        (&["dY = Y*dW"], Ito, Driver::Brownian, Scheme::Milstein),
+        (&general, Ito, Driver::Brownian, Scheme::Euler),
+        (&general, Stratonovich, Driver::Brownian, Scheme::Heun),
+        (&["dY = dW"], Stratonovich, Driver::Fractional { hurst: 0.3 }, Scheme::WongZakai),
+    ] {
+        let settings = Settings { driver, ..Settings::new(1.0, 4) };
+        assert_eq!(
+            Simulator::new(&sde(equations, calculus, 1.0), &settings).unwrap().scheme(),
+            scheme
+        );
+    }
+}
+
+#[test]
+fn a_scheme_that_needs_brownian_noise_refuses_other_paths() {
+    let rough = Settings::along(Batch::equal(vec![0.0, 0.0, 1.0, 1.0], 2, 2).unwrap(), false);
+    for (equation, scheme, words) in [
+        ("dY = dW", Scheme::Sra1, "needs a Brownian driver"),
+        ("dY = Y*dW", Scheme::Euler, "another equation"),
+    ] {
+        let settings = Settings { scheme: Some(scheme), ..rough.clone() };
+        assert_refused(Simulator::new(&sde(&[equation], Stratonovich, 1.0), &settings), words);
+    }
+}
+
+#[test]
+fn each_levy_area_belongs_to_its_pair_of_noises() {
+    let area = "dY = (A + 2*B + 3*C)*dW4 + (4*A + 5*B)*dW3 + 6*A*dW2";
+    let sde = sde(&[area, "dA = dW1", "dB = dW2", "dC = dW3"], Stratonovich, 0.0);
+    let ends = |scheme, halvings| {
+        run(&sde, Settings { scheme: Some(scheme), halvings, ..Settings::new(1.0, 64) }, 64)
+            .terminal
+    };
+    let fine = ends(Scheme::Heun, 7);
+    let error =
+        |scheme| ends(scheme, 0).iter().zip(&fine).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
+    // Four substeps, with their heights, leave a twelfth of the areas' variance.
+    assert!(error(Scheme::Milstein) < 0.15 * error(Scheme::Heun));
 }
 
 #[test]

@@ -59,7 +59,7 @@ pub fn cases() -> impl Strategy<Value = Case> {
 /// The signature by the plain recurrence, which shares no kernel with the engine.
 pub fn stepwise(path: PathView<'_>, depth: usize) -> Signature {
     let mut stream = Accumulator::new(Shape::new(path.channels(), depth).unwrap()).unwrap();
-    stream.push(path.values()).unwrap();
+    path.values().chunks(path.channels()).for_each(|point| stream.push(point).unwrap());
     stream.signature().unwrap()
 }
 

@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 import pysiglib
 import roughfit as rf
+from roughfit import _native
 
-from .timing import Section, Shape, agree, best_times, duration, label, walks
+from .timing import Section, Shape, agree, best_times, cpu, duration, label, walks
 
 SHAPES = [
     (1600, 251, 2, 6), (1738, 1001, 2, 6), (1600, 251, 2, 2), (256, 200, 2, 10), (512, 200, 3, 5),
@@ -19,7 +20,8 @@ SHAPES = [
 SWEEP = [
     (999, 100, 1, 6), (333, 2, 3, 5), (333, 3, 4, 4), (1001, 17, 2, 4), (7, 500, 5, 4),
     (9, 50, 6, 5), (101, 30, 7, 3), (33, 333, 12, 3), (3, 64, 16, 4), (1, 100, 20, 3),
-    (17, 100, 24, 2), (65, 40, 32, 3), (5, 5000, 32, 2), (2, 50, 1000, 2),
+    (17, 100, 24, 2), (65, 40, 32, 3), (5, 5000, 32, 2), (2, 50, 1000, 2), (2, 80, 70, 3),
+    (40, 300, 100, 2),
 ]  # fmt: skip
 VARIANTS = [
     "Signature, f64",
@@ -30,7 +32,7 @@ VARIANTS = [
 ]
 
 
-def compare(section: Section, shape: Shape, suffix: str) -> float:
+def compare(section: Section, shape: Shape, feature: str | None = None) -> float:
     """Adds a row of ratios, and returns our time for the f64 signature."""
     paths, points, channels, depth = shape
     x = walks(paths, points, channels)
@@ -53,7 +55,7 @@ def compare(section: Section, shape: Shape, suffix: str) -> float:
     for name, (ours, theirs) in zip(VARIANTS, races, strict=True):
         agree(ours(), theirs(), 1e-2 if "f32" in name else 1e-9)
         times.append(best_times(ours, theirs))
-    names = [f"Other shapes{suffix}" if suffix else name for name in VARIANTS]
+    names = [feature or name for name in VARIANTS]
     ratios = [
         section.note(name, theirs / ours) for name, (ours, theirs) in zip(names, times, strict=True)
     ]
@@ -74,7 +76,7 @@ def shapes() -> Iterator[Section]:
     )
     section = Section("Signatures", text, ["Shape", "Ours", "Peer's", *VARIANTS, "Of peak"])
     for paths, points, channels, depth in SHAPES:
-        seconds = compare(section, (paths, points, channels, depth), "")
+        seconds = compare(section, (paths, points, channels, depth))
         step = sum(channels**level * (depth - level + 1) for level in range(1, depth + 1))
         section.rows[-1].append(f"{paths * (points - 1) * step / seconds / peak:.0%}")
     yield section
@@ -84,5 +86,18 @@ def sweep() -> Iterator[Section]:
     text = "Odd batch sizes, short paths, and from 1 to 1,000 channels."
     section = Section("Signatures of other shapes", text, ["Shape", "Ours", "Peer's", *VARIANTS])
     for shape in SWEEP:
-        compare(section, shape, " of signature")
+        compare(section, shape, "Other shapes of signature")
+    yield section
+
+
+def avx2() -> Iterator[Section]:
+    """The first shapes again, if holding to AVX2 changes anything on this machine."""
+    if "avx512f" not in cpu().get("flags", "").split():
+        return
+    text = "We are held to AVX2. pysiglib has no such switch, and keeps its AVX-512."
+    section = Section("Signatures with AVX2", text, ["Shape", "Ours", "Peer's", *VARIANTS])
+    _native.hold_to_avx2(True)
+    for shape in SHAPES:
+        compare(section, shape, "Signatures held to AVX2")
+    _native.hold_to_avx2(False)
     yield section

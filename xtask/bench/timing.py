@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,13 @@ def label(shape: Shape) -> str:
     return "{} x {} x {}, {}".format(*shape)
 
 
+def cpu() -> dict[str, str]:
+    """What Linux says of the processor; nothing on other systems."""
+    details = Path("/proc/cpuinfo")
+    lines = details.read_text().splitlines() if details.exists() else []
+    return {key.strip(): value.strip() for key, _, value in (line.partition(":") for line in lines)}
+
+
 def duration(seconds: float) -> str:
     unit, scale = ("s", 1.0) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
     return f"{seconds * scale:.{3 if seconds * scale < 999.5 else 4}g} {unit}"
@@ -103,7 +111,10 @@ class Section:
                 agree(ours(), peer(), tolerance)
         own, *others = best_times(ours, *peers.values())
         fastest, name = min(zip(others, peers, strict=True))
-        self.add(work, name, duration(own), duration(fastest), self.note(feature, fastest / own))
+        self.record(feature, work, own, name, fastest)
+
+    def record(self, feature: str, work: str, own: float, peer: str, theirs: float) -> None:
+        self.add(work, peer, duration(own), duration(theirs), self.note(feature, theirs / own))
 
     def markdown(self) -> str:
         lines = [self.header, ["---"] * len(self.header), *self.rows]

@@ -18,7 +18,7 @@ def sliding_row(section: Section, shape: Shape, window: int, step: int = 1) -> N
     view = np.lib.stride_tricks.sliding_window_view(x, window, axis=1)[:, ::step].swapaxes(2, 3)
     stacked = view.reshape(-1, window, shape[2]).copy()
     section.race(
-        "Sliding windows",
+        "Sliding windows" if (window, step) == (100, 1) else "Short or spaced windows",
         f"Windows of {window} points, step {step}: {label(shape)}",
         lambda: rf.sliding_signatures(x, depth, window, step),
         {"pysiglib": lambda: sig(stacked, depth)},

@@ -7,9 +7,9 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use roughfit_compute::simd::prelude::*;
 use roughfit_compute::vectorized;
+use roughfit_report::bar_chart;
 
-use roughfit_report::{Files, bar_chart};
-
+use crate::files::Files;
 use crate::root;
 
 fn execute(command: &mut Command) -> Result<()> {
@@ -67,7 +67,7 @@ fn draw_summary() -> Result<()> {
         "performance.svg",
         bar_chart(&table.filter_map(bar).collect::<Vec<_>>(), "Times as fast as the peer"),
     );
-    Ok(files.write(&docs)?)
+    files.write(&docs)
 }
 
 /// `f64` multiply-adds a second on all cores, from independent sums that stay in registers.

@@ -1,6 +1,8 @@
 //! The workspace's chores: `cargo xtask reproduce` and `cargo xtask bench`.
 
 mod bench;
+mod crates;
+mod files;
 mod paper;
 mod stale;
 mod studies;
@@ -10,7 +12,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use roughfit_report::{Figure, Files};
+use roughfit_report::Figure;
+
+use crate::files::Files;
 
 /// The workspace's chores.
 #[derive(Parser)]
@@ -37,6 +41,9 @@ enum Task {
     },
     /// Print the multiply-adds a second that all cores reach together
     Peak,
+    /// Print the least time that one of the benchmarks takes through the crates
+    #[command(hide = true)]
+    Time { work: String, paths: PathBuf, experiment: PathBuf },
 }
 
 /// A folder of results and the page that shows them.
@@ -54,7 +61,7 @@ impl Results {
 
     fn figure(&mut self, name: &str, figure: &Figure, caption: &str) -> Result<()> {
         self.paragraph(format!("![{caption}]({name}.svg)\n\n{caption}"));
-        Ok(self.files.add_figure(name, figure)?)
+        self.files.add_figure(name, figure)
     }
 }
 
@@ -88,6 +95,9 @@ fn main() -> ExitCode {
             reproduce(seed, &out.unwrap_or_else(|| root().join("docs/results")), paper_only, check)
         }
         Task::Bench { groups } => bench::run(&groups),
+        Task::Time { work, paths, experiment } => {
+            crates::time(&work, &paths, &experiment).map(|seconds| println!("{seconds:e}"))
+        }
         Task::Peak => {
             println!("{:e}", bench::peak());
             Ok(())

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use roughfit_experiment::{Experiment, Runner, median_scores};
-use roughfit_report::{Figure, Series, Table, number, r2, scores_csv};
+use roughfit_report::{Curve, Figure, Table, number, r2, scores_csv};
 
 use crate::Results;
 
@@ -65,7 +65,7 @@ fn figures(experiment: &Experiment, first: usize, results: &mut Results) -> Resu
     let mut paths = Figure::new("Time t", "Y(t)");
     for (y, driver) in solution.view().iter().zip(driver.view().iter()) {
         paths =
-            paths.with(Series::line((0..y.points()).map(|i| (driver.point(i)[0], y.point(i)[0]))));
+            paths.with(Curve::line((0..y.points()).map(|i| (driver.point(i)[0], y.point(i)[0]))));
     }
     let (end, second) = (format!("Y({})", simulation.horizon), first + 1);
     results.figure(
@@ -75,6 +75,6 @@ fn figures(experiment: &Experiment, first: usize, results: &mut Results) -> Resu
     )?;
     let caption =
         format!("Figure {second}: the density of {end} over the {} kept paths.", kept.paths.len());
-    let density = Figure::new(&end, "Density").with(Series::density(&kept.targets));
+    let density = Figure::new(&end, "Density").with(Curve::density(&kept.targets));
     results.figure(&format!("figure{second}"), &density, &caption)
 }

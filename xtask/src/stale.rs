@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use crate::files::Files;
 use anyhow::{Context, Result, ensure};
-use roughfit_report::Files;
 
 const RELATIVE: f64 = 1e-4;
 /// The least errors in the studies are themselves near the rounding of the fit.

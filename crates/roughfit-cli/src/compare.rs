@@ -31,7 +31,7 @@ pub struct Compare {
     /// As in `roughfit signature`; give it no value for none
     #[arg(long, value_name = "A,B", value_delimiter = ',', num_args = 0..=1)]
     #[arg(default_value = "time,base-point")]
-    transform: Vec<Transform>,
+    transforms: Vec<Transform>,
     /// Use an RBF static kernel of this width
     #[arg(long)]
     bandwidth: Option<f64>,
@@ -62,13 +62,11 @@ impl Compare {
             .zip(centre.iter().cycle())
             .for_each(|(value, centre)| *value -= centre);
 
-        let static_kernel = self
-            .bandwidth
-            .map_or(StaticKernel::Linear, |bandwidth| StaticKernel::Rbf { bandwidth });
+        let static_kernel = StaticKernel::rbf_or_linear(self.bandwidth);
         let kernel = Kernel {
             tolerance: self.tolerance,
             static_kernel,
-            transforms: self.transform,
+            transforms: self.transforms,
             normalize: true,
             depth: None,
         };

@@ -138,7 +138,7 @@ fn long_rows(solution: BatchView<'_>, driver: BatchView<'_>, width: usize, rows:
 /// Write an experiment's paths: id, t, then the states
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  roughfit simulate experiment.toml --out paths.csv\n  \
-                        roughfit simulate experiment.toml --noise --every 10 --out paths.parquet")]
+                        roughfit simulate experiment.toml --noises --every 10 --out paths.parquet")]
 pub struct Simulate {
     #[command(flatten)]
     source: Source,
@@ -146,8 +146,8 @@ pub struct Simulate {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Also write the noises
-    #[arg(long, alias = "noises")]
-    noise: bool,
+    #[arg(long)]
+    noises: bool,
     /// Keep the first point, every Kth and the last
     #[arg(long, value_name = "K", default_value_t = 1)]
     every: usize,
@@ -164,7 +164,7 @@ impl Simulate {
             Simulator::new(&sde, &settings).map_err(|error| self.source.locate(error))?;
         let (paths, points) = (experiment.simulation.paths, simulator.kept_points());
         ensure!(paths > 0, "{}: `paths` must be at least 1", self.source.file.display());
-        let noises = if self.noise { sde.noise_names() } else { Vec::new() };
+        let noises = if self.noises { sde.noise_names() } else { Vec::new() };
         let columns = [&["t".to_owned()], sde.states(), &noises].concat();
 
         let per_path = points.saturating_mul(columns.len() + sde.noises());

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
-use roughfit_experiment::{Evaluation, Method, Model, Targets};
+use roughfit_experiment::{Evaluation, Model, ModelKind, ModelOptions, Targets};
 use roughfit_io::{Dataset, Options, Output};
 use roughfit_report::{evaluation_table, model_report};
 use roughfit_signature::Transform;
@@ -17,18 +17,6 @@ use crate::predict::{evaluate, scores_json};
 
 /// With no more distinct whole numbers than this, targets could be classes.
 const FEW: usize = 20;
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Kind {
-    /// Pooled sliding log signatures and dyadic signatures
-    Auto,
-    /// The whole path's signature
-    Signature,
-    /// Its log signature
-    LogSignature,
-    /// The signature kernel
-    Kernel,
-}
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Task {
@@ -62,16 +50,16 @@ pub struct Fit {
     /// Whether targets are classes or numbers, where the file leaves that open
     #[arg(long)]
     task: Option<Task>,
-    /// The kind of model [default: auto, or signature if one of its options is given]
-    #[arg(long)]
-    model: Option<Kind>,
+    /// The kind of model [default: the first that takes the options given]
+    #[arg(long, value_name = "auto|signature|log-signature|kernel")]
+    model: Option<String>,
     /// The depth of a signature model [default: 4]
     #[arg(long)]
     depth: Option<usize>,
     /// For signature and kernel models, as in `roughfit signature`; give it no value for none
     /// [default: time, and base-point too for the kernel]
     #[arg(long, value_name = "A,B", value_delimiter = ',', num_args = 0..=1)]
-    transform: Option<Vec<Transform>>,
+    transforms: Option<Vec<Transform>>,
     /// Fit a signature model without a penalty, as the paper does
     #[arg(long)]
     least_squares: bool,
@@ -80,7 +68,7 @@ pub struct Fit {
     bandwidth: Option<f64>,
     /// Forecast the --target channel of one long series, this many points ahead
     #[arg(long, value_name = "POINTS", conflicts_with_all = ["targets", "task", "model"])]
-    #[arg(conflicts_with_all = ["depth", "transform", "least_squares", "bandwidth"])]
+    #[arg(conflicts_with_all = ["depth", "transforms", "least_squares", "bandwidth"])]
     horizon: Option<usize>,
     /// How far a forecast looks back [default: a tenth of the series, up to 128]
     #[arg(long, value_name = "POINTS", requires = "horizon")]
@@ -174,14 +162,14 @@ impl Fit {
     }
 
     fn supervised(&self, options: &Options) -> Result<Fitted> {
-        let (method, (dataset, read)) =
-            (self.method()?, read_with_targets(&self.file, self.targets.as_deref(), options)?);
+        let (kind, (dataset, read)) =
+            (self.kind()?, read_with_targets(&self.file, self.targets.as_deref(), options)?);
         let (labels, targets) =
             (read.labels.clone(), self.interpret(read).context(name(&self.file))?);
-        let model = Model::fit(series(&dataset), &targets, &method).context(name(&self.file))?;
+        let model = Model::fit(series(&dataset), &targets, &kind).context(name(&self.file))?;
         let validate = self.test.is_none() && (self.report.is_some() || self.out.is_none());
         let evaluation = validate
-            .then(|| Model::cross_validate(series(&dataset), &targets, &method))
+            .then(|| Model::cross_validate(series(&dataset), &targets, &kind))
             .transpose()
             .context("in five-fold validation")?;
         let source = "By five-fold validation on the training file.";
@@ -193,39 +181,10 @@ impl Fit {
         })
     }
 
-    fn method(&self) -> Result<Method> {
-        let for_signature = self.depth.is_some() || self.least_squares;
-        let implied =
-            if for_signature || self.transform.is_some() { Kind::Signature } else { Kind::Auto };
-        let kind =
-            self.model.unwrap_or(if self.bandwidth.is_some() { Kind::Kernel } else { implied });
-        ensure!(
-            !for_signature || matches!(kind, Kind::Signature | Kind::LogSignature),
-            "--depth and --least-squares need a signature model"
-        );
-        ensure!(
-            self.bandwidth.is_none() || kind == Kind::Kernel,
-            "--bandwidth needs --model kernel"
-        );
-        ensure!(
-            self.transform.is_none() || kind != Kind::Auto,
-            "--transform needs a signature or kernel model"
-        );
-        let transforms =
-            |usual: &[Transform]| self.transform.clone().unwrap_or_else(|| usual.to_vec());
-        Ok(match kind {
-            Kind::Auto => Method::Auto,
-            Kind::Kernel => Method::Kernel {
-                transforms: transforms(&[Transform::Time, Transform::BasePoint]),
-                bandwidth: self.bandwidth,
-            },
-            Kind::Signature | Kind::LogSignature => Method::Signature {
-                depth: self.depth.unwrap_or(4),
-                log: kind == Kind::LogSignature,
-                transforms: transforms(&[Transform::Time]),
-                least_squares: self.least_squares,
-            },
-        })
+    fn kind(&self) -> Result<ModelKind> {
+        let (model, transforms) = (self.model.clone(), self.transforms.clone());
+        let Self { depth, least_squares, bandwidth, .. } = *self;
+        Ok(ModelOptions { model, depth, transforms, least_squares, bandwidth }.kind()?)
     }
 
     fn interpret(

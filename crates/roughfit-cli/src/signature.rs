@@ -15,7 +15,7 @@ const BLOCK_VALUES: usize = 1 << 19;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   roughfit signature paths.csv --depth 3
-  roughfit signature prices.csv --depth 2 --log --transform time,lead-lag --window 20 --out \
+  roughfit signature prices.csv --depth 2 --log --transforms time,lead-lag --window 20 --out \
                         features.parquet")]
 pub struct Signature {
     /// The file of paths
@@ -33,7 +33,7 @@ pub struct Signature {
     /// scale=FACTOR. Time comes first among the channels. Listed first, it is the file's own (dates
     /// in days); otherwise it runs from 0 to 1
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    transform: Vec<Transform>,
+    transforms: Vec<Transform>,
     /// A row for each sliding window of this many points, counted after the transforms
     #[arg(long, value_name = "POINTS", group = "windows")]
     window: Option<usize>,
@@ -57,7 +57,7 @@ impl Signature {
     pub fn run(self, json: bool) -> Result<()> {
         check_apart(&[Some(&self.file)], &[self.out.as_ref()])?;
         let mut dataset = read(&self.file, &self.input.options())?;
-        let mut transforms = self.transform;
+        let mut transforms = self.transforms;
         if let (Some(first @ Transform::Time), Some(times)) =
             (transforms.first_mut(), dataset.times.take())
         {

@@ -61,11 +61,11 @@ fn an_experiment_gives_the_same_files_on_any_number_of_threads() {
 fn simulated_paths_give_the_same_signatures_through_every_format() {
     let folder = folder();
     let signatures = ["csv", "parquet"].map(|format| {
-        run(&folder, &format!("simulate heston.toml --paths 3 --noise --out paths.{format}"))
+        run(&folder, &format!("simulate heston.toml --paths 3 --noises --out paths.{format}"))
             .unwrap();
         run(
             &folder,
-            &format!("signature paths.{format} --depth 2 --channels S,W1 --transform time"),
+            &format!("signature paths.{format} --depth 2 --channels S,W1 --transforms time"),
         )
         .unwrap()
     });

@@ -26,7 +26,7 @@ pub use description::{
     BoundarySpec, Experiment, FeatureKind, RegressionSpec, SdeSpec, SimulationSpec, Solver,
 };
 pub use error::Error;
-pub use model::{Evaluation, Forecast, Method, Model, Series, Targets, Training};
+pub use model::{Evaluation, Forecast, Model, ModelKind, ModelOptions, Series, Targets, Training};
 pub use outcome::{Counts, FeatureFit, Outcome, median_scores, quantile};
 pub use partial::Partial;
 pub use roughfit_regression::Scores;

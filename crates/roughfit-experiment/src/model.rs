@@ -1,8 +1,10 @@
 //! Models of real series: features and a linear read-out, fitted together and saved together.
 
+mod candidate;
 mod features;
 mod file;
 mod forecast;
+mod kind;
 mod pooled;
 mod recipe;
 mod series;
@@ -12,12 +14,14 @@ mod validation;
 use roughfit_regression::{Linear, Matrix, RidgeClassifier};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::candidate::MAX_KERNEL_PATHS;
 use self::features::Features;
 pub(crate) use self::features::KERNEL_TOLERANCE;
 pub use self::forecast::Forecast;
+pub use self::kind::{ModelKind, ModelOptions};
 pub use self::series::{Series, Targets};
-pub(crate) use self::training::{MAX_KERNEL_PATHS, leading_features};
-pub use self::training::{Method, Training};
+pub use self::training::Training;
+pub(crate) use self::training::leading_features;
 pub use self::validation::Evaluation;
 use crate::Error;
 
@@ -27,14 +31,14 @@ const BLOCK_VALUES: usize = 1 << 22;
 /// A fitted model of series, with all of its preprocessing.
 ///
 /// ```
-/// use roughfit_experiment::{Method, Model, Series, Targets};
+/// use roughfit_experiment::{ModelKind, Model, Series, Targets};
 /// use roughfit_path::BatchView;
 ///
 /// let names = ["x".to_owned()];
 /// let values = [0.0, 1.0, 2.0, 1.0, 3.0, 4.0, 2.0, 1.0, 0.0, 5.0, 3.0, 2.0];
 /// let series = Series::new(BatchView::equal(&values, 3, 1)?, &names);
 /// let labels = Targets::Classes(["up", "up", "down", "down"].map(String::from).to_vec());
-/// let model = Model::fit(series, &labels, &Method::Auto)?;
+/// let model = Model::fit(series, &labels, &ModelKind::Auto)?;
 /// assert_eq!(Model::from_json(&model.to_json())?.predict(series)?, labels);
 /// # Ok::<(), roughfit_experiment::Error>(())
 /// ```

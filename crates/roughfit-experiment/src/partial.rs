@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use roughfit_regression::StreamingFit;
+use roughfit_regression::StreamingLeastSquares;
 use serde::{Deserialize, Serialize};
 
 use crate::{Counts, Error, Experiment};
@@ -17,9 +17,9 @@ pub struct Partial {
     pub(crate) counts: Counts,
     /// These two give the baseline's scores.
     pub(crate) train_sum: f64,
-    pub(crate) test_targets: StreamingFit,
+    pub(crate) test_targets: StreamingLeastSquares,
     /// For each set of features, its training folds and then its test paths.
-    pub(crate) states: Vec<Vec<StreamingFit>>,
+    pub(crate) states: Vec<Vec<StreamingLeastSquares>>,
 }
 
 impl Partial {

@@ -6,8 +6,8 @@ mod rows;
 
 use std::ops::{ControlFlow, Range};
 
-use roughfit_regression::{LeastSquares, Matrix, StreamingFit};
-use roughfit_sde::{Formula, Keep, Settings, Simulator};
+use roughfit_regression::{LeastSquares, Matrix, StreamingLeastSquares};
+use roughfit_sde::{Formula, Keep, Settings, Simulator, Statistics};
 
 pub use self::rows::{Explanation, Rows};
 use crate::description::pairs;
@@ -83,7 +83,8 @@ impl Runner {
             (formula(&spec.target)?, spec.filter.as_deref().map(formula).transpose()?);
         let states = sde.states().len();
         let read = || filter.iter().chain([&target]).flat_map(Formula::variables);
-        let statistics = [1, 2, 3].map(|kind| read().any(|index| index / states == kind));
+        let [mean, min, max] = [1, 2, 3].map(|kind| read().any(|index| index / states == kind));
+        let statistics = Statistics { mean, min, max };
         let simulator =
             |keep| Simulator::new(&sde, &Settings { keep, statistics, ..settings.clone() });
         let (whole, brief) = (simulator(Keep::Every(1))?, simulator(Keep::Terminal)?);
@@ -136,14 +137,14 @@ impl Runner {
         let folds =
             if self.experiment.regression.solver == Solver::LeastSquares { 1 } else { FOLDS };
         let state = |set: &FeatureSet| {
-            vec![StreamingFit::new(LeastSquares::default(), set.width, 1); folds + 1]
+            vec![StreamingLeastSquares::new(LeastSquares::default(), set.width, 1); folds + 1]
         };
         let mut partial = Partial {
             experiment: self.experiment.clone(),
             ranges: vec![range.clone()],
             counts: Counts::default(),
             train_sum: 0.0,
-            test_targets: StreamingFit::new(LeastSquares::default(), 1, 1),
+            test_targets: StreamingLeastSquares::new(LeastSquares::default(), 1, 1),
             states: self.sets.iter().map(state).collect(),
         };
         let width = self.sets.iter().fold(1_usize, |width, set| width.saturating_add(set.width));

@@ -36,6 +36,11 @@ impl fmt::Debug for StaticKernel {
 }
 
 impl StaticKernel {
+    /// The RBF kernel of this bandwidth or, without one, the linear kernel.
+    pub fn rbf_or_linear(bandwidth: Option<f64>) -> Self {
+        bandwidth.map_or(Self::Linear, |bandwidth| Self::Rbf { bandwidth })
+    }
+
     /// Wraps a function of two points.
     pub fn custom(function: impl Fn(&[f64], &[f64]) -> f64 + Send + Sync + 'static) -> Self {
         Self::Custom(Arc::new(function))

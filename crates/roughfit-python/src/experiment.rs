@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use roughfit_experiment::{Method, Outcome, Partial, Runner, Series, Targets};
+use roughfit_experiment::{ModelOptions, Outcome, Partial, Runner, Series, Targets};
 
 use crate::arrays::{Paths, TransformArgument, c_slice, transforms};
 use crate::error::{Result, invalid};
@@ -29,13 +29,20 @@ impl Experiment {
         Ok(Self(serde_json::from_str(json)?))
     }
 
-    /// An experiment file as JSON; or, for `table1` and `table2`, the paper's.
+    /// An experiment file as JSON.
     #[staticmethod]
     fn describe(toml: &str) -> Result<String> {
-        Ok(serde_json::to_string(&match toml {
-            "table1" => roughfit_experiment::Experiment::table1(),
-            "table2" => roughfit_experiment::Experiment::table2(),
-            _ => roughfit_experiment::Experiment::from_toml(toml)?,
+        Ok(serde_json::to_string(&roughfit_experiment::Experiment::from_toml(toml)?)?)
+    }
+
+    /// The same for the paper's first or second table.
+    #[staticmethod]
+    fn of_paper(table: usize) -> Result<String> {
+        use roughfit_experiment::Experiment;
+        Ok(serde_json::to_string(&if table == 1 {
+            Experiment::table1()
+        } else {
+            Experiment::table2()
         })?)
     }
 
@@ -88,8 +95,9 @@ enum TargetsArgument {
     Numbers(Vec<f64>),
 }
 
-/// The kind of model, then its depth, transforms, whether it is unpenalised, and its bandwidth.
-type MethodArgument = (String, usize, Vec<TransformArgument>, bool, Option<f64>);
+/// The fields of [`ModelOptions`].
+type OptionsArgument =
+    (Option<String>, Option<usize>, Option<Vec<TransformArgument>>, bool, Option<f64>);
 
 #[pyclass(frozen, module = "roughfit._native")]
 pub struct Model(roughfit_experiment::Model);
@@ -115,27 +123,16 @@ impl Model {
         py: Python<'_>,
         series: SeriesArgument<'_>,
         targets: TargetsArgument,
-        method: MethodArgument,
+        options: OptionsArgument,
     ) -> Result<Self> {
-        let (kind, depth, steps, least_squares, bandwidth) = method;
-        let (series, transforms) = (series.series()?, transforms(steps)?);
-        let method = match kind.as_str() {
-            "auto" => Method::Auto,
-            "signature" | "log-signature" => {
-                Method::Signature { depth, log: kind != "signature", transforms, least_squares }
-            }
-            "kernel" => Method::Kernel { transforms, bandwidth },
-            _ => {
-                return Err(invalid(format!(
-                    "`{kind}` is not a model; use auto, signature, log-signature or kernel"
-                )));
-            }
-        };
+        let (model, depth, steps, least_squares, bandwidth) = options;
+        let (series, transforms) = (series.series()?, steps.map(transforms).transpose()?);
+        let kind = ModelOptions { model, depth, transforms, least_squares, bandwidth }.kind()?;
         let targets = match targets {
             TargetsArgument::Classes(labels) => Targets::Classes(labels),
             TargetsArgument::Numbers(numbers) => Targets::Numbers(numbers),
         };
-        run(py, || Ok(Self(roughfit_experiment::Model::fit(series, &targets, &method)?)))
+        run(py, || Ok(Self(roughfit_experiment::Model::fit(series, &targets, &kind)?)))
     }
 
     #[staticmethod]

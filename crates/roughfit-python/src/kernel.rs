@@ -30,8 +30,7 @@ impl Kernel {
         normalize: bool,
         depth: Option<usize>,
     ) -> Result<Self> {
-        let static_kernel =
-            bandwidth.map_or(StaticKernel::Linear, |bandwidth| StaticKernel::Rbf { bandwidth });
+        let static_kernel = StaticKernel::rbf_or_linear(bandwidth);
         Ok(Self(roughfit_kernel::Kernel {
             tolerance,
             static_kernel,

@@ -27,7 +27,7 @@ mod _native {
         Plan, between, brownian_signature, channel_names, transform, weighted_words,
     };
     #[pymodule_export]
-    use crate::threads::{get_threads, set_threads};
+    use crate::threads::{get_threads, hold_to_avx2, set_threads};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -3,7 +3,7 @@
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use roughfit_regression::{
-    ElasticNet, Fit, Fold, LeastSquares, Linear, Ridge, Scores, StreamingFit, Tuned,
+    ElasticNet, Fit, Fold, LeastSquares, Linear, Ridge, Scores, StreamingLeastSquares, Tuned,
 };
 
 use crate::arrays::{Array, c_slice, matrix};
@@ -108,13 +108,13 @@ pub fn scores(py: Python<'_>, actual: Array<'_>, predicted: Array<'_>) -> Result
 }
 
 #[pyclass(module = "roughfit._native")]
-pub struct Streaming(StreamingFit);
+pub struct Streaming(StreamingLeastSquares);
 
 #[pymethods]
 impl Streaming {
     #[new]
     fn new(features: usize, targets: usize, intercept: bool) -> Self {
-        Self(StreamingFit::new(LeastSquares { intercept }, features, targets))
+        Self(StreamingLeastSquares::new(LeastSquares { intercept }, features, targets))
     }
 
     fn push(
@@ -162,7 +162,7 @@ impl Streaming {
         &mut self,
         py: Python<'_>,
         size: f64,
-        change: impl FnOnce(&mut StreamingFit) -> Result<()> + Send,
+        change: impl FnOnce(&mut StreamingLeastSquares) -> Result<()> + Send,
     ) -> Result<()> {
         let mut state = self.0.clone();
         run_sized(py, size, || change(&mut state)).map(|()| self.0 = state)

@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use roughfit_compute::Interrupt;
+use roughfit_compute::{Interrupt, Level};
 
 use crate::error::{Failure, Result, invalid};
 
@@ -20,19 +20,25 @@ const SIGNAL_POLL: Duration = Duration::from_millis(50);
 /// 0 leaves the choice to rayon.
 static THREADS: AtomicUsize = AtomicUsize::new(0);
 
+static HELD_TO_AVX2: AtomicBool = AtomicBool::new(false);
+
+fn level() -> Level {
+    if HELD_TO_AVX2.load(Ordering::Relaxed) { Level::Common } else { Level::Widest }
+}
+
 /// Each Python thread has its own pool, so that an interrupt stops no other thread's work.
 struct Pool {
     threads: rayon::ThreadPool,
     interrupt: Interrupt,
-    /// The process, and the setting, that it was made for.
-    key: (u32, usize),
+    /// The process, and the settings, that it was made for.
+    key: (u32, usize, Level),
 }
 
 fn pool() -> Result<Rc<Pool>> {
     thread_local! {
         static POOL: RefCell<Option<Rc<Pool>>> = const { RefCell::new(None) };
     }
-    let key = (std::process::id(), THREADS.load(Ordering::Relaxed));
+    let key = (std::process::id(), THREADS.load(Ordering::Relaxed), level());
     POOL.with_borrow_mut(|slot| {
         match slot.take() {
             Some(pool) if pool.key == key => return Ok(Rc::clone(slot.insert(pool))),
@@ -42,9 +48,10 @@ fn pool() -> Result<Rc<Pool>> {
         }
         let interrupt = Interrupt::default();
         let watched = interrupt.clone();
-        let builder = rayon::ThreadPoolBuilder::new()
-            .num_threads(key.1)
-            .start_handler(move |_| watched.watch_on_this_thread());
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(key.1).start_handler(move |_| {
+            watched.watch_on_this_thread();
+            key.2.hold_this_thread();
+        });
         let threads =
             builder.build().map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
         Ok(Rc::clone(slot.insert(Rc::new(Pool { threads, interrupt, key }))))
@@ -94,6 +101,13 @@ pub fn run_sized<T: Send>(
 #[pyfunction]
 pub fn set_threads(count: usize) {
     THREADS.store(count, Ordering::Relaxed);
+}
+
+/// For benchmarks: keeps this thread, and the pools, from using AVX-512.
+#[pyfunction]
+pub fn hold_to_avx2(held: bool) {
+    HELD_TO_AVX2.store(held, Ordering::Relaxed);
+    level().hold_this_thread();
 }
 
 #[pyfunction]

@@ -9,7 +9,7 @@ use self::descent::Descent;
 use crate::centered::Centered;
 use crate::matrix::Data;
 use crate::validation::{Penalised, Tuned, tune_folds, tune_streamed};
-use crate::{Error, Fold, Linear, Matrix, StreamingFit, dense};
+use crate::{Error, Fold, Linear, Matrix, StreamingLeastSquares, dense};
 
 /// Default penalties fall by this many tenths of a decade: for more rows than features, and otherwise.
 const DEFAULT_STEPS: [i32; 2] = [50, 25];
@@ -62,7 +62,11 @@ impl ElasticNet {
     }
 
     /// Fits the first `leading` features of streamed rows, validating on each fold in turn.
-    pub fn fit_streamed(&self, folds: &[StreamingFit], leading: usize) -> Result<Tuned, Error> {
+    pub fn fit_streamed(
+        &self,
+        folds: &[StreamingLeastSquares],
+        leading: usize,
+    ) -> Result<Tuned, Error> {
         tune_streamed(self, folds, leading)
     }
 }

@@ -3,7 +3,7 @@
 //! | To get | Use |
 //! | --- | --- |
 //! | Least squares, with the rank found whatever the columns' units | [`LeastSquares`] |
-//! | The same from blocks of rows, in memory that does not grow with them | [`StreamingFit`] |
+//! | The same from blocks of rows, in memory that does not grow with them | [`StreamingLeastSquares`] |
 //! | Ridge, tuned by exact leave-one-out | [`Ridge`], [`RidgeClassifier`] |
 //! | Lasso and elastic net | [`ElasticNet`] |
 //! | Validation and scores | [`Fold`], [`Scores`], [`accuracy`] |
@@ -47,5 +47,5 @@ pub use linear::Linear;
 pub use matrix::Matrix;
 pub use ridge::Ridge;
 pub use scores::{Scores, accuracy};
-pub use streaming::StreamingFit;
+pub use streaming::StreamingLeastSquares;
 pub use validation::Tuned;

@@ -9,7 +9,7 @@ use self::spectrum::Spectrum;
 use crate::centered::Centered;
 use crate::matrix::Data;
 use crate::validation::{Penalised, Tuned, best, tune_folds, tune_streamed};
-use crate::{Error, Fold, Matrix, StreamingFit, dense};
+use crate::{Error, Fold, Matrix, StreamingLeastSquares, dense};
 
 /// Default penalties fall from the features' sum of squares by half-decades: this many at first,
 /// and further if the least of those wins.
@@ -90,7 +90,11 @@ impl Ridge {
     }
 
     /// Fits the first `leading` features of streamed rows, validating on each fold in turn.
-    pub fn fit_streamed(&self, folds: &[StreamingFit], leading: usize) -> Result<Tuned, Error> {
+    pub fn fit_streamed(
+        &self,
+        folds: &[StreamingLeastSquares],
+        leading: usize,
+    ) -> Result<Tuned, Error> {
         tune_streamed(self, folds, leading)
     }
 

@@ -14,9 +14,9 @@ use crate::{Error, Fit, LeastSquares, Linear, Matrix, Scores, dense};
 /// merge, in any order up to rounding. With the `serde` feature a state can be stored or sent.
 ///
 /// ```
-/// use roughfit_regression::{LeastSquares, Matrix, StreamingFit};
+/// use roughfit_regression::{LeastSquares, Matrix, StreamingLeastSquares};
 ///
-/// let mut first = StreamingFit::new(LeastSquares::default(), 1, 1);
+/// let mut first = StreamingLeastSquares::new(LeastSquares::default(), 1, 1);
 /// let mut second = first.clone();
 /// first.push(Matrix::column(&[0.0, 1.0]), Matrix::column(&[1.0, 3.0]), None)?;
 /// second.push(Matrix::column(&[2.0]), Matrix::column(&[5.0]), None)?;
@@ -26,7 +26,7 @@ use crate::{Error, Fit, LeastSquares, Linear, Matrix, Scores, dense};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct StreamingFit {
+pub struct StreamingLeastSquares {
     intercept: bool,
     features: usize,
     targets: usize,
@@ -37,7 +37,7 @@ pub struct StreamingFit {
     weights: Vec<f64>,
 }
 
-impl StreamingFit {
+impl StreamingLeastSquares {
     /// No rows yet.
     pub fn new(options: LeastSquares, features: usize, targets: usize) -> Self {
         let (x, y, weights) = Default::default();

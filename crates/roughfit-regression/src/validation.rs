@@ -5,7 +5,7 @@ use faer::Mat;
 use crate::centered::Centered;
 use crate::folds::{check_folds, groups};
 use crate::matrix::Data;
-use crate::{Error, Fold, LeastSquares, Linear, Matrix, StreamingFit, dense};
+use crate::{Error, Fold, LeastSquares, Linear, Matrix, StreamingLeastSquares, dense};
 
 /// A model whose penalty was chosen by validation.
 #[derive(Clone, Debug, PartialEq)]
@@ -100,7 +100,7 @@ pub(crate) fn tune_folds(
     // Folds share most of their rows, so tall data are factored once, in groups.
     if let Some((groups, folds)) = groups(x.rows(), folds, x.rows() / (6 * features).max(1024)) {
         let states = dense::map(groups, f64::INFINITY, |rows| {
-            let mut state = StreamingFit::new(LeastSquares::default(), features, targets);
+            let mut state = StreamingLeastSquares::new(LeastSquares::default(), features, targets);
             let (x, y) = (x.pick(&rows), y.pick(&rows));
             state.push(Matrix::new(&x, features)?, Matrix::new(&y, targets)?, None)?;
             Ok(state)
@@ -132,10 +132,10 @@ pub(crate) fn tune_folds(
 /// Validates on each streamed fold in turn.
 pub(crate) fn tune_streamed(
     solver: &impl Penalised,
-    folds: &[StreamingFit],
+    folds: &[StreamingLeastSquares],
     leading: usize,
 ) -> Result<Tuned, Error> {
-    let states: Vec<&StreamingFit> = folds.iter().filter(|fold| fold.rows() > 0).collect();
+    let states: Vec<&StreamingLeastSquares> = folds.iter().filter(|fold| fold.rows() > 0).collect();
     check_folds(states.len(), 2)?;
     tune_states(solver, &states, &Fold::k_fold(states.len(), states.len())?, leading)
 }
@@ -143,7 +143,7 @@ pub(crate) fn tune_streamed(
 /// Here `folds` split the `states`, not the rows.
 fn tune_states(
     solver: &impl Penalised,
-    states: &[&StreamingFit],
+    states: &[&StreamingLeastSquares],
     folds: &[Fold],
     leading: usize,
 ) -> Result<Tuned, Error> {
@@ -154,7 +154,7 @@ fn tune_states(
         all.centered(leading)
     };
     let test = |taken: &[usize], models: &[Linear]| {
-        let errors = |state: &StreamingFit| {
+        let errors = |state: &StreamingLeastSquares| {
             let errors = models.iter().map(|model| Ok(state.score(model)?.mse));
             Ok((state.rows(), errors.collect::<Result<_, Error>>()?))
         };

@@ -22,13 +22,13 @@ enum Style {
 
 /// One curve, cloud or histogram. Points that are not finite are left out.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Series {
+pub struct Curve {
     style: Style,
     points: Vec<(f64, f64)>,
     label: Option<String>,
 }
 
-impl Series {
+impl Curve {
     fn new(style: Style, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         let points = points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite()).collect();
         Self { style, points, label: None }
@@ -127,11 +127,11 @@ fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
     }
 }
 
-/// Series on one pair of axes.
+/// Curve on one pair of axes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figure {
     labels: [String; 2],
-    series: Vec<Series>,
+    series: Vec<Curve>,
     log_y: bool,
 }
 
@@ -143,7 +143,7 @@ impl Figure {
     }
 
     /// Adds a series, in the next colour.
-    pub fn with(mut self, series: Series) -> Self {
+    pub fn with(mut self, series: Curve) -> Self {
         self.series.extend(Some(series).filter(|series| !series.points.is_empty()));
         self
     }

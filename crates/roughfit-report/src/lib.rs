@@ -1,23 +1,19 @@
-//! Tables, figures and pages from plain results, and a way to write them whole or not at all.
+//! Tables, figures and pages from plain results. Users' text stays text in all of them.
 //!
 //! ```
-//! use roughfit_report::{Figure, Files, Series};
+//! use roughfit_report::{Curve, Figure};
 //!
-//! let figure = Figure::new("t", "Y").with(Series::line([(0.0, 0.0), (1.0, 2.0)]));
-//! let mut files = Files::default();
-//! files.add_figure("line", &figure)?;
-//! assert_eq!(files.iter().map(|(name, _)| name).collect::<Vec<_>>(), ["line.png", "line.svg"]);
-//! # Ok::<(), roughfit_report::Error>(())
+//! let figure = Figure::new("t", "Y < 3").with(Curve::line([(0.0, 0.0), (1.0, 2.0)]));
+//! assert!(figure.svg().contains("Y &lt; 3"));
 //! ```
 
 mod figure;
-mod files;
 mod page;
 mod reports;
 mod table;
 
-pub use figure::{Figure, Series, bar_chart};
-pub use files::Files;
+pub use figure::{Curve, Figure, bar_chart};
+
 pub use reports::{evaluation_table, experiment_report, model_report, outcome_table};
 pub use table::{Table, number, r2, scores_csv};
 
@@ -26,8 +22,6 @@ pub use table::{Table, number, r2, scores_csv};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages describe the variants and their fields")]
 pub enum Error {
-    #[error("cannot write {}: {cause}", path.display())]
-    Write { path: std::path::PathBuf, cause: std::io::Error },
     #[error(transparent)]
     Experiment(#[from] roughfit_experiment::Error),
     #[error("cannot draw the figure: {cause}")]

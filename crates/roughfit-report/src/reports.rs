@@ -4,7 +4,7 @@ use roughfit_experiment::{Evaluation, Experiment, Model, Outcome, Runner, Target
 use roughfit_path::PathView;
 
 use crate::page::Page;
-use crate::{Error, Figure, Series, Table, number, r2};
+use crate::{Curve, Error, Figure, Table, number, r2};
 
 /// A figure shows this many paths, and at most this many points of a series or a cloud.
 const PATHS: usize = 5;
@@ -41,9 +41,9 @@ pub fn evaluation_table(model: &Model, evaluation: &Evaluation) -> Result<Table,
 }
 
 /// The first channel against the point's number times `spacing`.
-fn curve(path: PathView<'_>, spacing: f64) -> Series {
+fn curve(path: PathView<'_>, spacing: f64) -> Curve {
     let points = (0..path.points()).step_by(path.points().div_ceil(POINTS));
-    Series::line(points.map(|point| (point as f64 * spacing, path.point(point)[0])))
+    Curve::line(points.map(|point| (point as f64 * spacing, path.point(point)[0])))
 }
 
 fn scatter(actual: &[f64], predicted: &[f64]) -> Figure {
@@ -54,8 +54,8 @@ fn scatter(actual: &[f64], predicted: &[f64]) -> Figure {
         .step_by(actual.len().div_ceil(POINTS).max(1));
     let ends = [f64::min, f64::max].map(|pick| actual.iter().copied().fold(f64::NAN, pick));
     Figure::new("Actual", "Predicted")
-        .with(Series::points(points))
-        .with(Series::reference(ends.map(|end| (end, end))))
+        .with(Curve::points(points))
+        .with(Curve::reference(ends.map(|end| (end, end))))
 }
 
 fn add_leading(page: &mut Page, leading: &[(String, f64)]) {

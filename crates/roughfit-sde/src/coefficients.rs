@@ -6,7 +6,7 @@ use crate::{Calculus, Sde};
 /// The structure of an equation's noise, from the most special. Write `L_j` for the derivative
 /// along `b_j`; all but the last have `L_j b_k = L_k b_j`, so no scheme needs Levy areas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Noise {
+pub enum NoiseKind {
     /// No `b_j` depends on the state.
     Additive,
     /// There is one noise.
@@ -84,7 +84,7 @@ impl<'g> Coefficients<'g> {
         self.graph.substitute(expressions, &inside.chain([t]).collect::<Vec<_>>())
     }
 
-    pub fn noise(&self) -> Noise {
+    pub fn noise_kind(&self) -> NoiseKind {
         let states = self.drift.len();
         let reads: Vec<Vec<usize>> = (self.diffusion.iter())
             .map(|column| {
@@ -100,15 +100,15 @@ impl<'g> Coefficients<'g> {
             sides.into_iter().all(|(left, right)| left.provably_equals(right))
         };
         if reads.iter().all(Vec::is_empty) {
-            Noise::Additive
+            NoiseKind::Additive
         } else if reads.len() == 1 {
-            Noise::Scalar
+            NoiseKind::Scalar
         } else if coupled.peek().is_none() {
-            Noise::Diagonal
+            NoiseKind::Diagonal
         } else if self.sde.declared_commutative || coupled.all(commute) {
-            Noise::Commutative
+            NoiseKind::Commutative
         } else {
-            Noise::General
+            NoiseKind::General
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::error::named;
 use crate::expression::{Expr, Graph, Id, Node};
 use crate::noise::Correlation;
 use crate::text::{Parser, is_reserved};
-use crate::{Boundary, Error, Noise};
+use crate::{Boundary, Error, NoiseKind};
 
 /// The most states, and the most noises.
 const MAX_DIMENSION: usize = 1024;
@@ -23,7 +23,7 @@ named!(Calculus, "calculus", Ito => "ito", Stratonovich => "stratonovich");
 /// An equation written in Rust. It needs no derivatives: they are found from its [`Expr`]s.
 ///
 /// ```
-/// use roughfit_sde::{Calculus, Equation, Expr, Noise, Sde};
+/// use roughfit_sde::{Calculus, Equation, Expr, NoiseKind, Sde};
 ///
 /// struct Pendulum;
 ///
@@ -39,7 +39,7 @@ named!(Calculus, "calculus", Ito => "ito", Stratonovich => "stratonovich");
 ///     }
 /// }
 ///
-/// assert_eq!(Sde::new(&Pendulum)?.noise(), Noise::Additive);
+/// assert_eq!(Sde::new(&Pendulum)?.noise_kind(), NoiseKind::Additive);
 /// # Ok::<(), roughfit_sde::Error>(())
 /// ```
 pub trait Equation {
@@ -182,7 +182,7 @@ impl Sde {
         Ok(self)
     }
 
-    /// Declares that the noise commutes, where that is true but [`Sde::noise`] cannot prove it.
+    /// Declares that the noise commutes, where that is true but [`Sde::noise_kind`] cannot prove it.
     pub fn with_commutative_noise(mut self) -> Self {
         self.declared_commutative = true;
         self
@@ -212,8 +212,8 @@ impl Sde {
     }
 
     /// The most special structure that the noise can be proved, or was declared, to have.
-    pub fn noise(&self) -> Noise {
-        Coefficients::new(self, &Graph::from_nodes(&self.nodes)).noise()
+    pub fn noise_kind(&self) -> NoiseKind {
+        Coefficients::new(self, &Graph::from_nodes(&self.nodes)).noise_kind()
     }
 }
 

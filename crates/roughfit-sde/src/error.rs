@@ -15,8 +15,7 @@ pub enum Error {
     Path(#[from] roughfit_path::Error),
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
-    #[error("{setting} must be {allowed}, not {value}")]
-    Setting { setting: &'static str, allowed: &'static str, value: f64 },
+
     #[error("`{name}` {problem}")]
     Name { name: String, problem: &'static str },
     #[error("`{name}` is not a {kind}; use one of: {options}")]
@@ -47,7 +46,7 @@ impl Error {
         allowed: &'static str,
         value: f64,
     ) -> Result<(), Self> {
-        if ok { Ok(()) } else { Err(Self::Setting { setting, allowed, value }) }
+        Ok(roughfit_path::Error::require(ok, setting, allowed, value)?)
     }
 
     pub(crate) fn name(name: &str, problem: &'static str) -> Self {

@@ -35,7 +35,7 @@ mod step;
 mod text;
 
 pub use boundary::{Boundary, Policy};
-pub use coefficients::Noise;
+pub use coefficients::NoiseKind;
 pub use equation::{Calculus, Equation, Sde};
 pub use error::Error;
 pub use expression::Expr;

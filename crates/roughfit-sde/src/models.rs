@@ -29,7 +29,7 @@ macro_rules! equation {
 /// It explodes by time 1 with probability 0.176.
 ///
 /// ```
-/// assert_eq!(roughfit_sde::models::Petko.sde()?.noise(), roughfit_sde::Noise::Scalar);
+/// assert_eq!(roughfit_sde::models::Petko.sde()?.noise_kind(), roughfit_sde::NoiseKind::Scalar);
 /// # Ok::<(), roughfit_sde::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]

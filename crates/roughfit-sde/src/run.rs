@@ -39,16 +39,16 @@ impl std::ops::AddAssign for Tally {
     }
 }
 
-/// Each state over all points of the grid, the first included, as (path, state). Those that were
-/// not asked for are empty.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Statistics {
+/// Each state over all points of the grid, the first included, as (path, state); those that were
+/// not asked for are empty. With `bool`, whether each is asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Statistics<T = Vec<f64>> {
     /// The means.
-    pub mean: Vec<f64>,
+    pub mean: T,
     /// The minima.
-    pub min: Vec<f64>,
+    pub min: T,
     /// The maxima.
-    pub max: Vec<f64>,
+    pub max: T,
 }
 
 /// Simulated paths. Once a path has failed, its states and statistics are NaN, so that they

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use roughfit_path::Batch;
 
 use crate::scheme::Roughness;
-use crate::{Error, Scheme};
+use crate::{Error, Scheme, Statistics};
 
 const MAX_STEPS: f64 = 1e9;
 
@@ -80,7 +80,7 @@ pub struct Settings {
     /// Which points of the solution and the driver to keep.
     pub keep: Keep,
     /// Whether to track each state's mean over the grid, its minimum, and its maximum.
-    pub statistics: [bool; 3],
+    pub statistics: Statistics<bool>,
     /// A path has exploded once a state's size passes this. By default it is 10^12 times the
     /// largest initial size, or 10^12 if that is under 1.
     pub bound: Option<f64>,
@@ -98,7 +98,7 @@ impl Settings {
             antithetic: false,
             halvings: 0,
             keep: Keep::Terminal,
-            statistics: [false; 3],
+            statistics: Statistics::default(),
             bound: None,
         }
     }

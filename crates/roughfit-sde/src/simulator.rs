@@ -42,7 +42,7 @@ impl Simulator {
         let steps = settings.fine_steps()?;
         let graph = Graph::from_nodes(&sde.nodes);
         let coefficients = Coefficients::new(sde, &graph);
-        let (noise, roughness) = (coefficients.noise(), settings.driver.roughness());
+        let (noise, roughness) = (coefficients.noise_kind(), settings.driver.roughness());
         let scheme = settings.scheme.unwrap_or(Scheme::suited(sde.calculus, noise, roughness));
         scheme.check(sde.calculus, noise, roughness)?;
         let source = Source::new(sde, settings, scheme.extra(noise))?;

@@ -6,7 +6,7 @@ use crate::coefficients::Coefficients;
 use crate::expression::{Expr, Program};
 use crate::noise::{CLOCK, Source};
 use crate::scheme::Step;
-use crate::{Policy, Scheme, Settings};
+use crate::{Policy, Scheme, Settings, Statistics};
 
 /// The machine's rows: the states; the clock; the noise's inputs; then the running sums, minima
 /// and maxima, if any.
@@ -36,7 +36,8 @@ impl Stepper {
     ) -> Self {
         let (graph, boundaries, states) = (c.graph, &c.sde.boundaries, c.sde.initial.len());
         let inputs = states + CLOCK..states + CLOCK + source.noises + source.extras;
-        let tracked: Vec<usize> = (0..3).filter(|&kind| settings.statistics[kind]).collect();
+        let Statistics { mean, min, max } = settings.statistics;
+        let tracked: Vec<usize> = (0..3).filter(|&kind| [mean, min, max][kind]).collect();
         let statistics = inputs.end..inputs.end + tracked.len() * states;
         let variables =
             |rows: Range<usize>| rows.map(|row| graph.variable(row)).collect::<Vec<_>>();

@@ -3,7 +3,10 @@
 use roughfit_compute::zeroed;
 
 use crate::algebra::{Algebra, Side};
-use crate::{BatchView, Error, Real, Shape, Signature};
+use crate::{BatchView, Error, PathView, Real, Shape, Signature};
+
+/// This many points at once go faster through the engine.
+const BLOCK_POINTS: usize = 64;
 
 /// The signature of the points seen so far, in memory that does not grow with them.
 ///
@@ -36,22 +39,37 @@ impl Accumulator {
     /// Appends one or more points, as (point, channel). After an error, nothing has changed.
     pub fn push<T: Real>(&mut self, points: &[T]) -> Result<(), Error> {
         let channels = self.last.len();
-        let path = crate::PathView::new(points, channels)?;
+        let path = PathView::new(points, channels)?;
         BatchView::from(path).check_finite().map_err(|mut error| {
             if let roughfit_path::Error::NonFinite { point, .. } = &mut error {
                 *point += self.points;
             }
             error
         })?;
-        for point in points.chunks_exact(channels) {
-            if self.points > 0 {
-                self.last.iter_mut().zip(point).for_each(|(last, x)| *last = x.to_f64() - *last);
-                self.algebra.extend(&mut self.tensor, &self.last, Side::After, &mut self.scratch);
-            }
-            self.last.iter_mut().zip(point).for_each(|(last, x)| *last = x.to_f64());
-            self.points += 1;
-        }
+        let whole = (path.points() >= BLOCK_POINTS).then(|| {
+            crate::signature(
+                PathView::new(&T::widen(points), channels)?,
+                self.algebra.shape.depth(),
+            )
+        });
+        let Some(block) = whole.transpose()? else {
+            points.chunks_exact(channels).for_each(|point| self.step_to(point));
+            return Ok(());
+        };
+        self.step_to(path.point(0));
+        self.algebra.multiply(&mut self.tensor, block.values());
+        self.last.copy_from_slice(&T::widen(path.point(path.points() - 1)));
+        self.points += path.points() - 1;
         Ok(())
+    }
+
+    fn step_to<T: Real>(&mut self, point: &[T]) {
+        if self.points > 0 {
+            self.last.iter_mut().zip(point).for_each(|(last, x)| *last = x.to_f64() - *last);
+            self.algebra.extend(&mut self.tensor, &self.last, Side::After, &mut self.scratch);
+        }
+        self.last.iter_mut().zip(point).for_each(|(last, x)| *last = x.to_f64());
+        self.points += 1;
     }
 
     /// The signature so far, in the precision asked for.

@@ -26,9 +26,9 @@ pub fn signature<T: Real>(path: PathView<'_, T>, depth: usize) -> Result<Signatu
 ///
 /// let path = PathView::new(&[0.0, 0.0, 1.0, 0.0, 1.0, 2.0], 2)?;
 /// let (first, second) = (signature(path.part(0, 1), 2)?, signature(path.part(1, 2), 2)?);
-/// let whole = first.product(&second)?; // Chen's identity
+/// let whole = first.join(&second)?; // Chen's identity
 /// assert_eq!(whole, signature(path, 2)?);
-/// assert_eq!(whole.product(&second.inverse()?)?, first);
+/// assert_eq!(whole.join(&second.inverse()?)?, first);
 /// assert_eq!(whole.dilate(2.0)?.get(&[0, 1].into())?, 8.0);
 /// # Ok::<(), roughfit_signature::Error>(())
 /// ```
@@ -88,15 +88,15 @@ impl<T: Real> Signature<T> {
 
     /// Chen's product, the signature of this path followed by the other:
     /// `(A B)(w) = sum over w = uv of A(u) B(v)`.
-    pub fn product(&self, other: &Self) -> Result<Self, Error> {
+    pub fn join(&self, other: &Self) -> Result<Self, Error> {
         self.shape.check_same(other.shape)?;
         let join =
             |out: &mut [T]| self.shape.plan(None)?.join_into(&self.values, &other.values, out);
         Ok(Self { shape: self.shape, values: filled(self.values.len(), join)? })
     }
 
-    /// The gradients of `<cotangent, self.product(other)>` with respect to `self` and `other`.
-    pub fn product_vjp(&self, other: &Self, cotangent: &[T]) -> Result<[Vec<T>; 2], Error> {
+    /// The gradients of `<cotangent, self.join(other)>` with respect to `self` and `other`.
+    pub fn join_vjp(&self, other: &Self, cotangent: &[T]) -> Result<[Vec<T>; 2], Error> {
         self.shape.check_same(other.shape)?;
         Error::check_values("values in the cotangent", self.values.len(), cotangent)?;
         let [left, right, cotangent] = [&self.values[..], &other.values, cotangent].map(T::widen);

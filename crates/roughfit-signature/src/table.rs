@@ -9,7 +9,7 @@ use crate::{Error, LogSignature, Plan, Real, Signature};
 /// use roughfit_signature::{BatchView, Plan};
 ///
 /// let table = Plan::signature(1, 2)?.apply(BatchView::equal(&[0.0, 1.0, 1.0, 3.0], 2, 1)?)?;
-/// let joined = table.signature(0)?.product(&table.signature(1)?)?;
+/// let joined = table.signature(0)?.join(&table.signature(1)?)?;
 /// assert_eq!(joined.values(), [3.0, 4.5]);
 /// assert!(table.log_signature(0).is_err());
 /// # Ok::<(), roughfit_signature::Error>(())

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use roughfit_experiment::FeatureKind;
-use roughfit_report::{Figure, Series, Table, number};
+use roughfit_report::{Curve, Figure, Table, number};
 use roughfit_sde::{Scheme, Settings, Simulator};
 
 use super::mean;
@@ -49,8 +49,7 @@ pub fn study(seed: u64, results: &mut Results) -> Result<()> {
         let figures = errors.iter().copied().skip(1).step_by(2).chain([discretisation]).map(number);
         table.push([scheme.to_string(), paths.to_string()].into_iter().chain(figures));
         figure = figure.with(
-            Series::line((1..).map(f64::from).zip(errors))
-                .label(format!("{scheme}, {paths} paths")),
+            Curve::line((1..).map(f64::from).zip(errors)).label(format!("{scheme}, {paths} paths")),
         );
     }
     results.paragraph(format!(

@@ -1,7 +1,7 @@
 //! How often the paper's equation explodes, and what can be learned on all its paths.
 
 use anyhow::Result;
-use roughfit_report::{Figure, Series, Table};
+use roughfit_report::{Curve, Figure, Table};
 use roughfit_sde::{Scheme, Settings, Simulator, Status, models};
 
 use crate::Results;
@@ -77,7 +77,7 @@ pub fn probability(seed: u64, results: &mut Results) -> Result<()> {
             times.iter().map(|&horizon| by(horizon) as f64 / PATHS as f64).collect();
         let name = format!("{scheme}, step {}", 1.0 / per_unit as f64);
         row(&name, &shares);
-        figure = figure.with(Series::line(times.iter().copied().zip(shares)).label(name));
+        figure = figure.with(Curve::line(times.iter().copied().zip(shares)).label(name));
     }
     let exact = exact_probabilities();
     row("Backward equation for 1/Y", &exact);
@@ -90,7 +90,7 @@ pub fn probability(seed: u64, results: &mut Results) -> Result<()> {
         table.markdown()
     ));
     let figure =
-        figure.with(Series::reference(times.into_iter().zip(exact)).label("backward equation"));
+        figure.with(Curve::reference(times.into_iter().zip(exact)).label("backward equation"));
     results.figure("explosion", &figure, "The probability of explosion by each horizon.")
 }
 

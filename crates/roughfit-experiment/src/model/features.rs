@@ -62,8 +62,7 @@ impl Preparation {
 }
 
 pub(super) fn kernel(scaling: &[Transform], bandwidth: Option<f64>) -> Kernel {
-    let static_kernel =
-        bandwidth.map_or(StaticKernel::Linear, |bandwidth| StaticKernel::Rbf { bandwidth });
+    let static_kernel = StaticKernel::rbf_or_linear(bandwidth);
     Kernel {
         tolerance: KERNEL_TOLERANCE,
         static_kernel,

@@ -100,28 +100,31 @@ impl Bank {
             (self.channels.len(), (self.points - 1) / 2, (self.points - 1) as f64);
         let mut padded =
             Batch::zeros(timed.iter().map(|path| path.points() + self.points - 1), d + 1)?;
-        let mut means = Vec::new();
+        let (mut means, mut sums, share) = (Vec::new(), Vec::new(), 1.0 / self.points as f64);
         for (out, path) in padded.paths_mut().zip(timed.iter()) {
-            let (mut sums, last) = (vec![0.0; out.len() / (d + 1) * d + d], path.points() - 1);
+            let (values, width, last) = (path.values(), path.channels(), path.points() - 1);
+            let source = |index: usize| index.saturating_sub(before).min(last);
             for (index, out) in out.chunks_exact_mut(d + 1).enumerate() {
-                let source = index.saturating_sub(before).min(last);
-                let (point, earlier) =
-                    (path.point(source), path.point(source.saturating_sub(self.lag)));
-                out[0] = (point[0] + (index as f64 - (source + before) as f64)) / span;
-                for channel in 0..d {
-                    let column = self.channels.start + channel + 1;
-                    out[channel + 1] =
-                        point[column] - if self.lag > 0 { earlier[column] } else { 0.0 };
-                    sums[(index + 1) * d + channel] = sums[index * d + channel] + out[channel + 1];
-                }
+                let beyond = index as isize - (source(index) + before) as isize;
+                out[0] = (values[source(index) * width] + beyond as f64) / span;
             }
-            let (mut own, share) =
-                (Vec::with_capacity(path.points() * d), 1.0 / self.points as f64);
-            for first in (0..=last).step_by(step) {
-                own.extend(
-                    (first * d..(first + 1) * d)
-                        .map(|i| (sums[i + self.points * d] - sums[i]) * share),
-                );
+            let mut own = vec![0.0; (last / step + 1) * d];
+            for (channel, column) in (self.channels.start + 1..=self.channels.end).enumerate() {
+                sums.resize(out.len() / (d + 1) + 1, 0.0);
+                let mut total = 0.0;
+                for (index, (out, sum)) in
+                    out.chunks_exact_mut(d + 1).zip(&mut sums[1..]).enumerate()
+                {
+                    let earlier = values[source(index).saturating_sub(self.lag) * width + column];
+                    let value = values[source(index) * width + column]
+                        - if self.lag > 0 { earlier } else { 0.0 };
+                    total += value;
+                    (out[channel + 1], *sum) = (value, total);
+                }
+                let ends = sums.iter().zip(&sums[self.points..]).step_by(step);
+                for (mean, (from, to)) in own.chunks_exact_mut(d).zip(ends) {
+                    mean[channel] = (to - from) * share;
+                }
             }
             means.push(own);
         }

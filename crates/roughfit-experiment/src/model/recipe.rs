@@ -142,9 +142,7 @@ impl Recipe {
         )?;
         let d = recipe.channels();
         recipe.parts = (budget / 20 / d).min(length as usize).clamp(1, 64);
-        let dyadic: usize = groups(d, MAX_GROUP)
-            .map(|group| Ok::<_, Error>(Self::plan(&group)?.width()))
-            .sum::<Result<_, _>>()?;
+        let dyadic = recipe.dyadic_width()?;
         recipe.levels =
             (budget / 4 / dyadic + 1).ilog2().min(4).min((length as usize).ilog2().max(1)) as usize;
 
@@ -198,12 +196,14 @@ impl Recipe {
         Ok(Plan::signature(group.len() + 1, depth_for(group.len() + 1))?)
     }
 
+    /// The features of one dyadic window.
+    fn dyadic_width(&self) -> Result<usize, Error> {
+        groups(self.channels(), MAX_GROUP).map(|group| Ok(Self::plan(&group)?.width())).sum()
+    }
+
     pub fn width(&self) -> Result<usize, Error> {
-        let per_window = groups(self.channels(), MAX_GROUP)
-            .map(|group| Ok::<_, Error>(Self::plan(&group)?.width()))
-            .sum::<Result<usize, _>>()?;
         Ok(self.parts * self.channels()
-            + ((1 << self.levels) - 1) * per_window
+            + ((1 << self.levels) - 1) * self.dyadic_width()?
             + self.banks.iter().map(Bank::width).sum::<usize>())
     }
 
@@ -313,6 +313,9 @@ impl Recipe {
                 );
             }
         }
-        self.banks.iter().try_fold(names, |names, bank| Ok([names, bank.names(&timed)?].concat()))
+        for bank in &self.banks {
+            names.extend(bank.names(&timed)?);
+        }
+        Ok(names)
     }
 }

@@ -2,7 +2,7 @@
 
 use roughfit_regression::{Matrix, Scores, accuracy};
 
-use super::{Method, Model, Series, Targets};
+use super::{Model, ModelKind, Series, Targets};
 use crate::Error;
 
 const FOLDS: usize = 5;
@@ -95,7 +95,7 @@ impl Model {
     pub fn cross_validate(
         series: Series<'_>,
         targets: &Targets,
-        method: &Method,
+        kind: &ModelKind,
     ) -> Result<Evaluation, Error> {
         series.check()?;
         roughfit_path::Error::check_count("targets", series.paths.len(), targets.count())?;
@@ -118,7 +118,7 @@ impl Model {
                 times: times.as_deref(),
                 ..series
             });
-            let part = Self::fit(known, &targets.pick(&train), method)?
+            let part = Self::fit(known, &targets.pick(&train), kind)?
                 .evaluate(new, &targets.pick(&test))?;
             for pair in [
                 (&mut all.actual, part.actual),

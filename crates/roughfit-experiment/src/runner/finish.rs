@@ -1,7 +1,7 @@
 //! From the state of all paths to fits and scores.
 
 use roughfit_compute::for_each;
-use roughfit_regression::{ElasticNet, Linear, Ridge, StreamingFit};
+use roughfit_regression::{ElasticNet, Linear, Ridge, StreamingLeastSquares};
 
 use super::Runner;
 use crate::features::FeatureSet;
@@ -50,7 +50,11 @@ impl Runner {
         })
     }
 
-    fn fit(&self, set: &FeatureSet, states: &[StreamingFit]) -> Result<Vec<FeatureFit>, Error> {
+    fn fit(
+        &self,
+        set: &FeatureSet,
+        states: &[StreamingLeastSquares],
+    ) -> Result<Vec<FeatureFit>, Error> {
         let (spec, (test, folds)) = (&self.experiment.regression, split(states)?);
         let (names, penalties) = (set.column_names(), spec.penalties.clone());
         let counts: Vec<usize> = set.fits.iter().map(|&(_, leading)| leading).collect();
@@ -107,7 +111,9 @@ impl Runner {
 }
 
 /// The test state, and the training folds.
-fn split(states: &[StreamingFit]) -> Result<(&StreamingFit, &[StreamingFit]), Error> {
+fn split(
+    states: &[StreamingLeastSquares],
+) -> Result<(&StreamingLeastSquares, &[StreamingLeastSquares]), Error> {
     states
         .split_last()
         .filter(|(_, folds)| !folds.is_empty())

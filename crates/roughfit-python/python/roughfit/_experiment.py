@@ -75,12 +75,12 @@ class Experiment:
     @classmethod
     def table1(cls) -> "Experiment":
         """The experiment behind the paper's Table 1."""
-        return cls.from_toml("table1")
+        return cls(**json.loads(_native.Experiment.of_paper(1)))
 
     @classmethod
     def table2(cls) -> "Experiment":
         """The experiment behind the paper's Table 2."""
-        return cls.from_toml("table2")
+        return cls(**json.loads(_native.Experiment.of_paper(2)))
 
     def run(self, report: str | PathLike[str] | None = None) -> Outcome:
         """Runs once, with the experiment's seed, and may write an HTML report."""

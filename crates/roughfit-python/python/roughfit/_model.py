@@ -1,7 +1,6 @@
 """Models of real series, interchangeable with the command line's."""
 
 import json
-from collections.abc import Sequence
 from os import PathLike
 from typing import Any
 
@@ -42,8 +41,8 @@ class Model:
         data: PathsLike | Dataset,
         targets: ArrayLike | None = None,
         *,
-        model: str = "auto",
-        depth: int = 4,
+        model: str | None = None,
+        depth: int | None = None,
         transforms: Transforms | None = None,
         least_squares: bool = False,
         bandwidth: float | None = None,
@@ -51,8 +50,10 @@ class Model:
         """Fits classes if the targets are text, and numbers otherwise. A Dataset brings its own.
 
         ``model`` is "auto" (pooled sliding log signatures and dyadic signatures, with ridge),
-        "signature", "log-signature" or "kernel". The last three take ``transforms``: by default
-        time, and a base point too for the kernel.
+        "signature", "log-signature" or "kernel"; by default, the first that takes the options
+        given. The last three take ``transforms``: by default time, and a base point too for the
+        kernel. Signatures take ``depth`` (by default 4) and ``least_squares``, and the kernel
+        takes an RBF ``bandwidth``.
         """
         if targets is None and (targets := getattr(data, "targets", None)) is None:
             raise ValueError("there are no targets")
@@ -67,17 +68,16 @@ class Model:
         series = _series(data)
         if not series[0].batch:
             raise ValueError("the paths need shape (paths, points, channels); try X[:, :, None]")
-        usual: Sequence[str] = ["time", "base-point"] if model == "kernel" else ["time"]
-        method = (
+        options = (
             model,
-            whole(depth, "depth"),
-            steps(usual if transforms is None else transforms),
+            None if depth is None else whole(depth, "depth"),
+            None if transforms is None else steps(transforms),
             least_squares,
             bandwidth,
         )
         return cls(
             _native.Model.fit(
-                series, values.astype(str).tolist() if is_text else numbers(values), method
+                series, values.astype(str).tolist() if is_text else numbers(values), options
             )
         )
 

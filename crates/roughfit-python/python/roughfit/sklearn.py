@@ -81,9 +81,9 @@ class SignatureFeatures(TransformerMixin, BaseEstimator):
 class _Estimator(BaseEstimator):
     def __init__(
         self,
-        model: str = "auto",
+        model: str | None = None,
         *,
-        depth: int = 4,
+        depth: int | None = None,
         transforms: Transforms | None = None,
         least_squares: bool = False,
         bandwidth: float | None = None,

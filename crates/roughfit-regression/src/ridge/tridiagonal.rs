@@ -22,11 +22,10 @@ const PANEL: usize = 32;
 const BLOCK: usize = 2 * PANEL;
 
 /// The leave-one-out error of each penalty, and the rows' weights as (row, penalty and target).
+type Path = (Vec<f64>, Mat<f64>);
+
 /// None if the data are not wide, or the penalties are too small for a Gram matrix to resolve.
-pub(super) fn leave_one_out(
-    problem: &Centered,
-    penalties: &[f64],
-) -> Result<Option<(Vec<f64>, Mat<f64>)>, Error> {
+pub(super) fn leave_one_out(problem: &Centered, penalties: &[f64]) -> Result<Option<Path>, Error> {
     let (x, (rows, targets)) = (problem.x.as_ref(), problem.y.shape());
     if rows > x.ncols() + 1 {
         return Ok(None);
