@@ -45,10 +45,15 @@ fn read_rows(file: &Path, options: &Options) -> Result<Rows, Error> {
         let (mut rows, mut line) = (columns.rows(), 0);
         each_batch(file, group, usize::MAX, |batch, count| {
             rows.reserve(count);
+            let (cell, before) = (|column: usize, row| batch[column].cell(row), line);
+            line += count;
+            let whole = columns.add_block(count, cell, |column| batch[column].numbers(), &mut rows);
+            if whole.map_err(|error| error.after_lines(before))? {
+                return Ok(());
+            }
             (0..count).try_for_each(|row| {
-                line += 1;
-                let added = columns.add(batch.len(), |column| batch[column].cell(row), &mut rows);
-                added.map_err(|error| error.on_line(line))
+                let added = columns.add(batch.len(), |column| cell(column, row), &mut rows);
+                added.map_err(|error| error.on_line(before + row + 1))
             })
         })?;
         Ok((rows, line))

@@ -1,10 +1,11 @@
 //! What each column of a table is for.
 
+mod collect;
+
 use std::collections::HashSet;
 
 use crate::cell::Cell;
 use crate::date::Dates;
-use crate::rows::Rows;
 use crate::{Decimal, Error, Layout, Options, Problem};
 
 pub(crate) const ID_NAMES: [&str; 1] = ["id"];
@@ -165,78 +166,6 @@ impl Columns {
         let dated =
             time.first().is_some_and(|&column| header[column].to_lowercase().contains("date"));
         Ok(Self { header, layout, id, time, target, values, stamps, dated, dates, decimal })
-    }
-
-    /// Room for this table's rows.
-    pub fn rows(&self) -> Rows {
-        let named = self.layout == Layout::Long
-            && self.values.iter().all(|&column| !self.header[column].is_empty());
-        let mut rows = Rows::new(
-            if self.layout == Layout::Long { self.values.len() } else { 1 },
-            self.dates.clone(),
-        );
-        rows.names =
-            named.then(|| self.values.iter().map(|&column| self.header[column].clone()).collect());
-        (rows.decimal, rows.numbered) =
-            (self.decimal, self.layout == Layout::Wide && self.id.is_none());
-        rows
-    }
-
-    /// Adds a row of `count` cells, unless it is blank.
-    #[inline(always)]
-    pub fn add<'a>(
-        &self,
-        count: usize,
-        cell: impl Fn(usize) -> Cell<'a>,
-        rows: &mut Rows,
-    ) -> Result<(), Error> {
-        if (0..count).all(|column| cell(column).is_blank()) {
-            return Ok(());
-        }
-        let uneven = || Problem::Count { what: "cells", expected: self.header.len(), found: count };
-        let is_long = self.layout == Layout::Long;
-        if (self.header.len()..count).any(|column| !cell(column).is_blank())
-            || (is_long
-                && count < self.header.len()
-                && self.values.iter().any(|&column| column >= count))
-        {
-            return Err(uneven().into());
-        }
-        let cell = |column: usize| if column < count { cell(column) } else { Cell::Text(b"") };
-        let at = |column: usize| {
-            move |problem| Error::from(problem).in_column(column, &self.header[column])
-        };
-        let path = match self.id {
-            Some(column) => rows.path_of(cell(column), !is_long).map_err(at(column))?,
-            None if is_long && !rows.ids.is_empty() => 0,
-            None => rows.new_path("0".to_owned()),
-        };
-        if let Some(column) = self.target {
-            rows.set_target(path, &cell(column).name().map_err(at(column))?).map_err(at(column))?;
-        }
-        match self.time[..] {
-            [] => {}
-            [column] => rows.times.push(
-                cell(column).time(self.decimal, self.dated, &mut rows.dates).map_err(at(column))?,
-            ),
-            [day, clock, ..] => {
-                let mut part = |column| {
-                    cell(column).time(self.decimal, true, &mut rows.dates).map_err(at(column))
-                };
-                let time = part(day)? + part(clock)?;
-                rows.times.push(time);
-            }
-        }
-        for &column in &self.values {
-            rows.values.push(cell(column).number(self.decimal).map_err(at(column))?);
-        }
-        if is_long {
-            rows.assign(path, 1);
-        } else {
-            rows.times.extend(&self.stamps);
-            rows.close_padded(path);
-        }
-        Ok(())
     }
 }
 

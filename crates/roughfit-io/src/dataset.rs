@@ -1,5 +1,6 @@
 //! Paths as read from a file: grouped, ordered and complete.
 
+use roughfit_compute::reserve;
 use roughfit_path::Batch;
 
 use crate::cell::Cell;
@@ -162,7 +163,10 @@ fn count_steps(times: &[f64], offsets: &[usize], matches: impl Fn(f64, f64) -> b
 
 /// Groups the points by path and sorts them by time.
 fn put_in_order(rows: &mut Rows, offsets: &[usize]) {
-    let (mut order, mut next) = (vec![0_u32; rows.points], offsets.to_vec());
+    let (mut order, mut next, mut column) = (Vec::new(), offsets.to_vec(), Vec::new());
+    reserve(&mut order, rows.points);
+    reserve(&mut column, rows.points);
+    order.resize(rows.points, 0_u32);
     let runs = std::mem::take(&mut rows.runs).into_iter();
     for (path, row) in
         runs.flat_map(|(path, count)| std::iter::repeat_n(path, count as usize)).zip(0..)
@@ -172,20 +176,24 @@ fn put_in_order(rows: &mut Rows, offsets: &[usize]) {
     }
     if !rows.times.is_empty() {
         let time = |row: &u32| rows.times[*row as usize] + 0.0;
-        let unsorted = offsets
-            .windows(2)
-            .filter(|ends| !order[ends[0]..ends[1]].is_sorted_by_key(time))
-            .count();
+        let mut unsorted = 0;
+        for ends in offsets.windows(2) {
+            let own = &mut order[ends[0]..ends[1]];
+            column.extend(own.iter().map(time));
+            if !column[ends[0]..].is_sorted() {
+                unsorted += 1;
+                own.sort_by(|a, b| time(a).total_cmp(&time(b)));
+                column[ends[0]..].sort_unstable_by(f64::total_cmp);
+            }
+        }
         rows.notes.extend(
             (unsorted > 0).then(|| format!("paths whose rows were put in time order: {unsorted}")),
         );
-        offsets
-            .windows(2)
-            .for_each(|ends| order[ends[0]..ends[1]].sort_by(|a, b| time(a).total_cmp(&time(b))));
-        rows.times = order.iter().map(time).collect();
+        std::mem::swap(&mut rows.times, &mut column);
+        column.clear();
     }
     // One channel at a time needs the least spare memory.
-    let (d, mut column) = (rows.channels, Vec::new());
+    let d = rows.channels;
     for channel in 0..d {
         column.extend(order.iter().map(|&row| rows.values[row as usize * d + channel]));
         rows.values[channel..]

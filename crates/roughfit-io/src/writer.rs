@@ -42,7 +42,8 @@ impl Format {
 
 enum Sink<W: Write + Send> {
     Csv(W),
-    Npy(npyz::NpyWriter<f64, io::BufWriter<W>>),
+    /// With the number of values that are still to come.
+    Npy(W, usize),
     Parquet(SerializedFileWriter<W>),
 }
 
@@ -89,12 +90,14 @@ impl<W: Write + Send> TableWriter<W> {
             Format::Npy => {
                 let shape: Vec<u64> =
                     rows.iter().chain([&numbers.len()]).map(|&length| length as u64).collect();
+                // The library's writer takes one value at a time, so it writes only the header.
+                let (options, mut header) =
+                    (npyz::WriteOptions::<f64>::new().default_dtype(), Vec::new());
+                drop(options.shape(&shape).writer(&mut header).begin_nd()?);
+                out.write_all(&header)?;
                 Sink::Npy(
-                    npyz::WriteOptions::new()
-                        .default_dtype()
-                        .shape(&shape)
-                        .writer(io::BufWriter::with_capacity(1 << 18, out))
-                        .begin_nd()?,
+                    out,
+                    rows.iter().fold(numbers.len(), |all, &length| all.saturating_mul(length)),
                 )
             }
             Format::Parquet => {
@@ -164,7 +167,10 @@ impl<W: Write + Send> TableWriter<W> {
                 }
                 Ok(())
             }
-            Sink::Npy(writer) => writer.extend(numbers.iter().copied()),
+            Sink::Npy(out, left) => {
+                *left = left.checked_sub(numbers.len()).ok_or_else(wrong_shape)?;
+                out.write_all(bytemuck::cast_slice(numbers))
+            }
             Sink::Parquet(writer) => Ok(write_group(writer, texts, numbers, width)?),
         }
     }
@@ -172,11 +178,15 @@ impl<W: Write + Send> TableWriter<W> {
     /// Completes the table.
     pub fn finish(self) -> io::Result<()> {
         match self.sink {
-            Sink::Csv(mut out) => out.flush(),
-            Sink::Npy(writer) => writer.finish(),
+            Sink::Csv(mut out) | Sink::Npy(mut out, 0) => out.flush(),
+            Sink::Npy(..) => Err(wrong_shape()),
             Sink::Parquet(writer) => writer.into_inner()?.flush(),
         }
     }
+}
+
+fn wrong_shape() -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, "the rows do not fill the array's shape")
 }
 
 fn csv_text(

@@ -46,6 +46,25 @@ fn set_outer<S: Simd, N: Number>(simd: S, out: &mut [N], base: &[N], left: &[N],
     });
 }
 
+/// Adds the gradients of `<cotangent, left (x) right>`.
+#[inline(always)]
+fn add_outer_vjp<S: Simd>(
+    simd: S,
+    cotangent: &[f64],
+    (left, left_bar): (&[f64], &mut [f64]),
+    (right, right_bar): (&[f64], &mut [f64]),
+) {
+    with_short_lengths!(right => {
+        let (rows, right_bar) = (cotangent.chunks_exact(right.len()), &mut right_bar[..right.len()]);
+        for ((row, a), a_bar) in rows.zip(left).zip(left_bar) {
+            *a_bar += dot(simd, row, right);
+            for (b_bar, g) in right_bar.iter_mut().zip(row) {
+                *b_bar = Number::mul_add(*a, simd, *g, *b_bar);
+            }
+        }
+    });
+}
+
 /// Compiles the body again for the slice lengths that are too short for a loop to pay.
 macro_rules! with_short_lengths {
     ($slice:ident => $body:expr) => {
@@ -187,15 +206,8 @@ impl Algebra {
             for i in 1..level {
                 let (b, b_bar) =
                     (&right[self.level(level - i)], &mut right_bar[self.level(level - i)]);
-                let rows = cotangent[self.level(level)].chunks_exact(b.len());
-                for ((row, a), a_bar) in
-                    rows.zip(&left[self.level(i)]).zip(&mut left_bar[self.level(i)])
-                {
-                    *a_bar += dot(simd, row, b);
-                    for (b_bar, g) in b_bar.iter_mut().zip(row) {
-                        *b_bar = Number::mul_add(*a, simd, *g, *b_bar);
-                    }
-                }
+                let (a, a_bar) = (&left[self.level(i)], &mut left_bar[self.level(i)]);
+                add_outer_vjp(simd, &cotangent[self.level(level)], (a, a_bar), (b, b_bar));
             }
         });
     }

@@ -66,6 +66,15 @@ impl Column {
         Ok(())
     }
 
+    /// The batch, if it holds numbers or dates.
+    pub fn numbers(&self) -> Option<&[f64]> {
+        if let Values::Numbers(values) | Values::Dates(values) = &self.values {
+            Some(values)
+        } else {
+            None
+        }
+    }
+
     #[inline(always)]
     pub fn cell(&self, row: usize) -> Cell<'_> {
         match &self.values {

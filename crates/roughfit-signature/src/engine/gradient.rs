@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use roughfit_compute::{LANES, Lanes, Number, for_each, lanes_to_rows};
+use roughfit_compute::{LANES, Lanes, Number, first_non_finite, for_each, lanes_to_rows, zeroed};
 
 use super::checkpoints::Reverser;
 use super::increments::Increments;
@@ -26,8 +26,8 @@ impl Engine {
         let tasks = schedule.deal(&paths, &mut gradients);
         for_each(tasks, schedule.cycles, |scratch: &mut Reverser, (task, inputs, gradients)| {
             let (paths, cotangents): (Vec<&[T]>, Vec<&[T]>) = inputs.iter().copied().unzip();
-            let mut by_step: Vec<Vec<f64>> =
-                paths.iter().map(|path| vec![0.0; path.len() - self.channels]).collect();
+            let by_step = paths.iter().map(|path| zeroed(&[path.len() - self.channels]));
+            let mut by_step = by_step.collect::<Result<Vec<Vec<f64>>, _>>()?;
             let reduction = reduction.filter(|_| task.reduced());
             let (path, cotangent) = inputs[0];
             match task {
@@ -145,10 +145,17 @@ impl Engine {
 
     /// A point ends one step and starts the next.
     fn to_points<T: Real>(&self, by_step: &[f64], out: &mut [T]) -> Result<(), Error> {
-        let mut by_point = vec![0.0; out.len()];
-        by_point[self.channels..].copy_from_slice(by_step);
-        by_point.iter_mut().zip(by_step).for_each(|(point, step)| *point -= step);
-        if f64::write_rows(&by_point, &mut [out]) { Ok(()) } else { Err(NOT_FINITE) }
+        let Some(inner) = by_step.len().checked_sub(self.channels) else { return Ok(()) };
+        let (d, (first, rest)) = (self.channels, out.split_at_mut(self.channels));
+        first.iter_mut().zip(by_step).for_each(|(out, next)| *out = T::from_f64(0.0 - next));
+        for ((out, own), next) in rest.iter_mut().zip(by_step).zip(&by_step[d..]) {
+            *out = T::from_f64(own - next);
+        }
+        rest[inner..]
+            .iter_mut()
+            .zip(&by_step[inner..])
+            .for_each(|(out, own)| *out = T::from_f64(*own));
+        first_non_finite(out).map_or(Ok(()), |_| Err(NOT_FINITE))
     }
 
     /// Writes each path's gradient with respect to its increments, as (step, channel). With a
