@@ -28,7 +28,17 @@ GROUPS = {
     "limits": "limits",
     "growth": "growth",
 }
-PEERS = ["pysiglib", "iisignature", "numba", "diffrax", "scikit-learn", "scipy", "pandas", "pyarrow", "aeon"]
+PEERS = [
+    "pysiglib",
+    "iisignature",
+    "numba",
+    "diffrax",
+    "scikit-learn",
+    "scipy",
+    "pandas",
+    "pyarrow",
+    "aeon",
+]
 TARGETS = {
     "Signature, f64": 5,
     "Signature, f32": 5,
@@ -49,7 +59,13 @@ TARGETS = {
 def machine() -> str:
     fields = cpu()
     flags = fields.get("flags", "").split()
-    vectors = " with AVX-512" if "avx512f" in flags else " with AVX2 and no AVX-512" if "avx2" in flags else ""
+    vectors = (
+        " with AVX-512"
+        if "avx512f" in flags
+        else " with AVX2 and no AVX-512"
+        if "avx2" in flags
+        else ""
+    )
     return f"{os.cpu_count()} cores of {fields.get('model name', platform.machine())}{vectors}"
 
 

@@ -139,5 +139,7 @@ def algebra() -> Iterator[Section]:
         pysiglib.lyndon_words(5, 6)
 
     work = "Lyndon words of 5 channels, depth 6"
-    section.race("Lists of words", work, lambda: rf.lyndon_words(5, 6), {"pysiglib": uncached_words})
+    section.race(
+        "Lists of words", work, lambda: rf.lyndon_words(5, 6), {"pysiglib": uncached_words}
+    )
     yield section

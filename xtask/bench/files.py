@@ -1,6 +1,5 @@
 """Reading and writing files, against the fastest of pandas, Arrow, NumPy and aeon."""
 
-
 import tempfile
 from collections.abc import Iterator
 from functools import partial

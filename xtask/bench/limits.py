@@ -11,14 +11,21 @@ from .timing import Section, Work, best_times, duration, walks
 
 def limits() -> Iterator[Section]:
     text = "The last column is the limit's time as a share of ours."
-    section = Section("Features without a peer", text, ["Work", "Limit", "Ours", "Limit's", "Share"])
+    section = Section(
+        "Features without a peer", text, ["Work", "Limit", "Ours", "Limit's", "Share"]
+    )
 
     def add(work: str, limit: str, ours: Work, least: Work) -> None:
         times = best_times(ours, least)
         section.add(work, limit, *map(duration, times), f"{times[1] / times[0]:.0%}")
 
     rows = rf.signature(walks(2000, 20, 4), 4)
-    add("Inverse: 2000 of 4 channels, depth 4", "Copying them", lambda: rf.inverse(rows, 4, 4), rows.copy)
+    add(
+        "Inverse: 2000 of 4 channels, depth 4",
+        "Copying them",
+        lambda: rf.inverse(rows, 4, 4),
+        rows.copy,
+    )
     expected = rf.brownian_signature(np.ones(5), np.eye(5), 1, 7)
     add(
         "Brownian signature: 5 channels, depth 7",

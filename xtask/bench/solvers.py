@@ -52,7 +52,12 @@ def plain_rows(section: Section, rows: int, features: int) -> None:
     )
     race("Weighted and streaming least squares", "10 blocks", streamed, {"NumPy": stacked_factors})
     ours, theirs = rf.LeastSquares().fit(x, y), linear_model.LinearRegression().fit(x, y)
-    race("Prediction", "Predict", lambda: ours.predict(x), {"scikit-learn": lambda: theirs.predict(x)})
+    race(
+        "Prediction",
+        "Predict",
+        lambda: ours.predict(x),
+        {"scikit-learn": lambda: theirs.predict(x)},
+    )
 
 
 def ridge_row(section: Section, rows: int, features: int) -> None:

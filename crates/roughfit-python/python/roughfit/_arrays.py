@@ -113,7 +113,9 @@ class Paths(NamedTuple):
             )
             if is_list and len(items) and np.ndim(items[0]) == 2 and getattr(items, "ndim", 1) == 1:
                 column_names(list(items))
-                return cls._of_list([floats(path, dtype) for path in items], dtype).transformed(transforms)
+                return cls._of_list([floats(path, dtype) for path in items], dtype).transformed(
+                    transforms
+                )
         values = floats(items, dtype)
         if values.ndim < 2:
             raise ValueError(
