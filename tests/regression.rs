@@ -223,6 +223,25 @@ fn the_lasso_meets_its_optimality_conditions_on_wide_and_redundant_features() {
 }
 
 #[test]
+fn the_lasso_converges_on_polynomials() {
+    for (rows, degree) in
+        [20, 30, 60, 200].into_iter().flat_map(|rows| (5..13).map(move |degree| (rows, degree)))
+    {
+        let points = || (0..rows).map(|i| f64::from(i) / f64::from(rows - 1));
+        let values: Vec<f64> = points().flat_map(|u| (0..degree).map(move |k| u.powi(k))).collect();
+        let (x, y): (_, Vec<f64>) =
+            (matrix(&values, degree as usize), points().map(|u| (25.0 * u).sin()).collect());
+        for penalties in [None, Some((0..9).map(|k| 10_f64.powi(-k)).collect())] {
+            let path = ElasticNet { penalties, ..ElasticNet::default() }.path(x, &y).unwrap();
+            let error =
+                |(_, model): &(f64, Linear)| model.score(x, Matrix::column(&y)).unwrap().mse;
+            // A smaller penalty never fits the training rows worse.
+            assert!(path.iter().map(error).is_sorted_by(|a, b| *b <= a * (1.0 + 1e-6)));
+        }
+    }
+}
+
+#[test]
 fn time_ordered_folds_never_train_on_the_future() {
     let folds = Fold::time_ordered(22, 3, 2).unwrap();
     assert_eq!(folds[0], Fold { train: (0..5).collect(), test: (7..12).collect() });

@@ -106,7 +106,7 @@ def tensor_rows(section: Section, shape: Shape) -> None:
         ("Join", partial(rf.join, a, b, d, depth), partial(pysiglib.sig_combine, a, b)),
         (
             "Join of logs",
-            partial(rf.join, *logs, d, depth, "brackets"),
+            partial(rf.join, logs[0], logs[1], d, depth, "brackets"),
             partial(pysiglib.log_sig_combine, *logs),
         ),
         (

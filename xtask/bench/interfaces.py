@@ -64,11 +64,12 @@ def add_rows(shared: Section, only_rust: Section, folder: Path, paths: int, poin
 
     join_vjp = partial(pysiglib.sig_combine_backprop, rows, rows, rows, 3, DEPTH, n_jobs=-1)
     classifier = RidgeClassifierCV(np.logspace(-6, 4, 22))
-    for work, name, peer in [
+    peers: list[tuple[str, str, Work]] = [
         ("`Accumulator`", "pysiglib", stream),
         ("`Signature::join_vjp`", "pysiglib, on the batch", join_vjp),
         ("`RidgeClassifier`", "scikit-learn", lambda: classifier.fit(rows, y > 0)),
-    ]:
+    ]
+    for work, name, peer in peers:
         only_rust.record(work, f"{work}: {size}", in_rust(work), name, *best_times(peer))
 
 

@@ -18,8 +18,9 @@ OTHERS = [(4, 25, 2), (70, 60, 3)]
 TOLERANCE, PERMUTATIONS = 1e-6, 999
 
 
-def samples(paths: int, points: int, channels: int) -> list[Array]:
-    return [walks(paths, points, channels, seed) / np.sqrt(channels) for seed in (0, 1)]
+def samples(paths: int, points: int, channels: int) -> tuple[Array, Array]:
+    x, y = (walks(paths, points, channels, seed) / np.sqrt(channels) for seed in (0, 1))
+    return x, y
 
 
 def race(

@@ -99,7 +99,7 @@ def fractional(paths: int, steps: int, hurst: float) -> Array:
     size = np.sqrt(scipy.fft.fft([0.5, -1, 0.5] @ lags).real.clip(0) / (2 * steps)) / steps**hurst
     normals = np.random.default_rng(0).standard_normal((paths // 2, 4 * steps)).view(complex)
     noise = scipy.fft.fft(normals * size, workers=-1, overwrite_x=True)[:, :steps]
-    return np.concatenate([noise.real, noise.imag]).cumsum(axis=1)
+    return np.cumsum(np.concatenate([noise.real, noise.imag]), axis=1)
 
 
 def schemes() -> Iterator[Section]:

@@ -41,7 +41,7 @@ def plain_rows(section: Section, rows: int, features: int) -> None:
     def stacked_factors() -> Array:
         r = np.empty((0, features + y.shape[1]))
         for block in zip(np.split(x, blocks), np.split(y, blocks), strict=True):
-            r = np.linalg.qr(np.vstack([r, np.hstack(block)]), "r")
+            r = np.asarray(np.linalg.qr(np.vstack([r, np.hstack(block)]), "r"))
         return np.asarray(scipy.linalg.solve_triangular(*np.hsplit(r[:features], [features])).T)
 
     race(

@@ -38,7 +38,7 @@ def prefix_row(section: Section, shape: Shape) -> None:
 
 
 def dyadic_row(section: Section, shape: Shape, levels: int) -> None:
-    x, (paths, points, channels, depth) = walks(*shape[:3]), shape
+    x, (_, points, channels, depth) = walks(*shape[:3]), shape
     span = (points - 1) >> (levels - 1)
     view = np.lib.stride_tricks.sliding_window_view(x, span + 1, axis=1)[:, ::span].swapaxes(2, 3)
     finest = view.copy()

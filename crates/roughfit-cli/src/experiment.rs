@@ -200,8 +200,8 @@ impl Simulate {
         let failed =
             if completed < paths { "; a failed path's states are empty from then on" } else { "" };
         say(format!(
-            "{completed} paths completed, {exploded} exploded and {left_domain} left the domain, \
-             by the {} scheme{failed}.",
+            "{completed} of {paths} paths completed, {exploded} exploded and {left_domain} left \
+             the domain, by the {} scheme{failed}.",
             simulator.scheme()
         ));
         if file.is_some() {

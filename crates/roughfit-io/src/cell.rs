@@ -22,6 +22,11 @@ impl<'a> Cell<'a> {
         matches!(self, Self::Text([]))
     }
 
+    /// Whether it is a null in a column of numbers.
+    pub fn is_null(self) -> bool {
+        matches!(self, Self::Number(value) if value.is_nan())
+    }
+
     /// The number, or NaN if it is missing. With no known decimal mark, either will do.
     #[inline(always)]
     pub fn number(self, decimal: Option<Decimal>) -> Result<f64, Problem> {
@@ -106,6 +111,7 @@ impl<'a> Cell<'a> {
             Self::Text(text) => {
                 Ok(str::from_utf8(text).map_err(|_| Problem::Encoding)?.trim().into())
             }
+            Self::Number(value) if value.is_nan() => Ok("".into()),
             Self::Number(value) => Ok(value.to_string().into()),
             Self::Date(days) => Ok(crate::date_text(days).into()),
         }

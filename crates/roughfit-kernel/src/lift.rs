@@ -50,7 +50,8 @@ impl StaticKernel {
     fn distance(&self, a: &[f64], b: &[f64]) -> f64 {
         let square = || a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>();
         match self {
-            Self::Linear => square().sqrt(),
+            Self::Linear if square().is_finite() => square().sqrt(),
+            Self::Linear => a.iter().zip(b).fold(0.0, |sum, (a, b)| f64::hypot(sum, a - b)),
             Self::Rbf { bandwidth } => {
                 (-2.0 * (-square() / (2.0 * bandwidth * bandwidth)).exp_m1()).sqrt()
             }

@@ -2,8 +2,8 @@
 
 mod chain;
 
-use crate::Error;
 use crate::path::check_stamps;
+use crate::{Error, Real};
 
 /// Each transform may double a path, so a list has at most this many.
 const MAX_TRANSFORMS: usize = 16;
@@ -127,7 +127,20 @@ struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    fn new(transform: &'a Transform, points: &[usize], channels: usize) -> Result<Self, Error> {
+    fn new<T: Real>(
+        transform: &'a Transform,
+        points: &[usize],
+        channels: usize,
+    ) -> Result<Self, Error> {
+        if let Transform::Stamps(stamps) = transform {
+            let merges =
+                |pair: &&[f64]| pair[0] < pair[1] && T::from_f64(pair[0]) == T::from_f64(pair[1]);
+            if let Some(pair) = stamps.windows(2).find(merges) {
+                let allowed =
+                    "apart from the one before it in f32 (subtract the first, or use f64)";
+                return Err(Error::Setting { setting: "a time stamp", allowed, value: pair[1] });
+            }
+        }
         let mut starts = vec![0];
         points.iter().for_each(|points| starts.push(starts[starts.len() - 1] + points));
         match transform {

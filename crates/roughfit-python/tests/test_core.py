@@ -85,6 +85,17 @@ def test_shapes_and_types_follow_the_input():
     )
 
 
+def test_transforms_of_float32_paths_are_not_rounded_on_the_way():
+    path, stamps = np.zeros((30, 1), "f4"), [("stamps", 1.7e9 + np.arange(30))]
+    assert_array_equal(rf.signature(path, 1, transforms=stamps), np.float32([29, 0]), strict=True)
+    assert rf.prefix_signatures(path, 1, transforms=stamps).dtype == np.float32
+    assert rf.signature_vjp(path, 1, [1, 1], transforms=stamps).dtype == np.float32
+    assert rf.interval_signature(path, 2, range(30), 0.5, 3).dtype == np.float32
+    assert rf.interval_signature(X[:0], 2, range(9), 0, 1).shape == (0, 12)
+    with pytest.raises(ValueError, match="time stamp"):
+        rf.transform(path, stamps)
+
+
 def test_contiguous_floats_are_not_copied():
     large = np.zeros((100, 10_000, 2))
     tracemalloc.start()
@@ -99,6 +110,14 @@ def test_contiguous_floats_are_not_copied():
     [
         (ValueError, "path 0 holds NaN at point 1", lambda: rf.signature([[0], [np.nan]], 2)),
         (ValueError, "holds NaN", lambda: rf.signature(np.ma.masked_equal(X, 0), 2)),
+        (ValueError, "holds NaN", lambda: rf.signature([list(np.ma.masked_equal(X, 0))], 2)),
+        (ValueError, "6 coefficients, found 1", lambda: rf.join(np.ones(6), [2], 2, 2)),
+        (ValueError, "overflows float32", lambda: rf.inverse(np.full(6, 1e30, "f4"), 2, 2)),
+        (
+            ValueError,
+            "needs a signature model",
+            lambda: rf.Model.fit(X, X[:, 0, 0], model="auto", depth=2),
+        ),
         (ValueError, "no points", lambda: rf.signature(X[:, :0], 2)),
         (ValueError, "depth", lambda: rf.signature(X, -1)),
         (ValueError, "path 1 has shape", lambda: rf.signature([X[0], X[1, :, :2]], 2)),

@@ -46,7 +46,7 @@ def test_stamps_are_days_since_1970(tmp_path, unit, int96):
 
 
 def test_a_date_and_a_time_of_day_add_up(tmp_path):
-    clock = [datetime.time(18), datetime.time(6, 0, 27)]
+    clock = [datetime.time(6, 0, 27), datetime.time(18)]
     found = read(tmp_path, {"date": [datetime.date(1970, 1, 3)] * 2, "time": clock, "x": [2, 1]})
     assert_allclose(found.times[0], [2.25 + 27 / 86400, 2.75], rtol=1e-15)
 
@@ -70,3 +70,9 @@ def test_row_groups_nulls_and_nested_columns(tmp_path, ids):
         read(tmp_path, columns, channels=["x"], row_group_size=9000)
     with pytest.raises(ValueError, match="nested"):
         read(tmp_path, columns)
+
+
+def test_a_row_of_nulls_is_a_missing_point_unless_rows_have_keys(tmp_path):
+    with pytest.warns(UserWarning, match="missing values: 1;"):
+        assert read(tmp_path, {"x": [1, None, 3]}).paths[0].tolist() == [[1], [1], [3]]
+    assert read(tmp_path, {"t": [0, None, 1], "x": [1, None, 3]}).paths[0].tolist() == [[1], [3]]

@@ -85,7 +85,7 @@ impl ModelOptions {
         };
         let (is_signature, only) = (log || model == "signature", "needs a signature model");
         Error::require(is_signature || depth.is_none(), "depth", only)?;
-        Error::require(is_signature || !least_squares, "least squares", only)?;
+        Error::require(is_signature || !least_squares, "least_squares", only)?;
         Error::require(
             model == "kernel" || bandwidth.is_none(),
             "bandwidth",

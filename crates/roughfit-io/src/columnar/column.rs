@@ -78,9 +78,8 @@ impl Column {
     #[inline(always)]
     pub fn cell(&self, row: usize) -> Cell<'_> {
         match &self.values {
-            Values::Numbers(values) if !values[row].is_nan() => Cell::Number(values[row]),
             Values::Dates(values) if !values[row].is_nan() => Cell::Date(values[row]),
-            Values::Numbers(_) | Values::Dates(_) => Cell::Text(b""),
+            Values::Numbers(values) | Values::Dates(values) => Cell::Number(values[row]),
             Values::Texts(texts) => Cell::Text(texts[row].data().trim_ascii()),
             Values::Nested => Cell::Text(b"(nested values)"),
         }

@@ -31,7 +31,9 @@ impl Columns {
         cell: impl Fn(usize) -> Cell<'a>,
         rows: &mut Rows,
     ) -> Result<(), Error> {
-        if (0..count).all(|column| cell(column).is_blank()) {
+        // Where only its position tells a point, a row of nulls is a point that is missing.
+        let is_keyed = || self.layout == Layout::Wide || self.id.is_some() || !self.time.is_empty();
+        if (0..count).map(&cell).all(|own| own.is_blank() || (own.is_null() && is_keyed())) {
             return Ok(());
         }
         let uneven = || Problem::Count { what: "cells", expected: self.header.len(), found: count };

@@ -16,7 +16,7 @@ fn stages<'a, T: Real>(
     let mut points: Vec<usize> = batch.iter().map(|path| path.points()).collect();
     let (mut stages, mut channels) = (Vec::new(), batch.channels());
     for transform in transforms {
-        stages.push(Stage::new(transform, &points, channels)?);
+        stages.push(Stage::new::<T>(transform, &points, channels)?);
         points.iter_mut().for_each(|points| *points = transform.output_shape(*points, 1).0);
         channels = transform.output_shape(1, channels).1;
     }

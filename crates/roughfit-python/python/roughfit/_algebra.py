@@ -8,20 +8,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, floats, numbers, whole
+from ._arrays import Array, floats, narrowed, numbers, whole
 from ._signature import plan_for
 
 
 def _apply(plan: _native.Plan, target: _native.Plan | None, *operands: ArrayLike) -> Array:
     arrays = [np.atleast_1d(floats(operand)) for operand in operands]
+    for array in arrays:
+        if array.shape[-1] != plan.width:
+            raise ValueError(f"expected {plan.width} coefficients, found {array.shape[-1]}")
     if arrays[0].shape != arrays[-1].shape:
         arrays = list(np.broadcast_arrays(*arrays))
-    if arrays[0].shape[-1] != plan.width:
-        raise ValueError(f"expected {plan.width} coefficients, found {arrays[0].shape[-1]}")
     first, *rest = [floats(array.reshape(-1, plan.width), np.float64) for array in arrays]
     values = plan.algebra(first, rest[0] if rest else None, target)
     shape = *arrays[0].shape[:-1], (target or plan).width
-    return values.reshape(shape).astype(np.result_type(*arrays), copy=False)
+    return narrowed(values.reshape(shape), np.result_type(*arrays))
 
 
 def join(

@@ -33,16 +33,32 @@ def whole(value: Any, name: str) -> int:
     return count
 
 
+def _unmasked(values: Any) -> Any:
+    """NaN for whatever is masked. NumPy would drop the masks of arrays inside lists."""
+    if isinstance(values, list | tuple) and values and not np.isscalar(values[0]):
+        return [_unmasked(item) for item in values]
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(values.mask, np.nan, values.data)
+    return values
+
+
+def narrowed(values: Array, dtype: np.dtype[Any]) -> Array:
+    """A result in the input's precision, which it must fit."""
+    if values.dtype == dtype:
+        return values
+    if np.abs(values).max(initial=0) > np.finfo(dtype).max:
+        raise ValueError(f"the result overflows {dtype}; use float64, or scale the paths down")
+    return values.astype(dtype)
+
+
 def floats(values: Any, dtype: DTypeLike | None = None) -> Array:
     """Aligned, C-ordered floats, copied only if need be. By default float32 stays float32."""
-    array = np.asarray(values)
+    array = values if type(values) is np.ndarray else np.asarray(_unmasked(values))
     if array.dtype.kind not in "fiubO":
         raise TypeError(f"expected real numbers, not {array.dtype}")
     if dtype is None:
         dtype = np.float32 if array.dtype.kind == "f" and array.itemsize == 4 else np.float64
     array = np.asarray(array, dtype, order="C")
-    if type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray):
-        return np.where(values.mask, np.nan, array).astype(dtype)
     return array if array.flags.aligned else array.copy()
 
 
@@ -120,7 +136,7 @@ class Paths(NamedTuple):
         if values.ndim < 2:
             raise ValueError(
                 f"paths need shape (..., points, channels), not {values.shape}; "
-                "for one channel, use x[:, None]"
+                + ("for one channel, use x[:, None]" if values.size else "there are none")
             )
         return cls(values, None).transformed(transforms)
 
@@ -153,6 +169,9 @@ class Paths(NamedTuple):
         if self.offsets is None:
             return Paths(values.reshape(*self.batch, max(points, default=1), channels), None)
         return Paths(values.reshape(-1, channels), offsets_of(points))
+
+    def widened(self) -> "Paths":
+        return Paths(self.values.astype(np.float64, copy=False), self.offsets)
 
     def like(self, flat: Array) -> "Paths":
         """Other values for the same points."""

@@ -116,9 +116,11 @@ class Sde:
     ) -> Run:
         """Solves along given paths of shape (paths, points, 1 + noises), with time first.
 
-        An Ito equation needs them declared ``brownian``.
+        They need equally many points. An Ito equation needs them declared ``brownian``.
         """
         paths = Paths.of(driver, dtype=np.float64)
+        if paths.values.size == 0 or paths.values.shape[-2] < 2:
+            raise ValueError("the driver needs at least one path, of at least two points")
         table = {
             "horizon": 1,
             "steps": 1,

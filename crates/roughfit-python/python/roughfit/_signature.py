@@ -1,13 +1,26 @@
 """Signatures of paths and of their windows, and their gradients."""
 
+import math
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, Paths, PathsLike, PerPath, Transforms, floats, numbers, split, whole
+from ._arrays import (
+    Array,
+    Paths,
+    PathsLike,
+    PerPath,
+    Transforms,
+    floats,
+    narrowed,
+    numbers,
+    split,
+    whole,
+)
 
 
 @lru_cache(maxsize=4, typed=True)
@@ -15,15 +28,28 @@ def plan_for(channels: int, depth: int, basis: str | None) -> _native.Plan:
     return _native.Plan(whole(channels, "channels"), whole(depth, "depth"), basis)
 
 
-def _rows(plan: _native.Plan, paths: Paths) -> Array:
-    return plan.along(paths, "whole", 0, 0)[0].reshape((*paths.batch, plan.width))
+def _prepared(paths: PathsLike, transforms: Transforms) -> tuple[Paths, np.dtype[Any]]:
+    """The transformed paths, and the results' type. Time stamps and sums need float64 between."""
+    plain = Paths.of(paths)
+    return plain.widened().transformed(transforms) if transforms else plain, plain.values.dtype
+
+
+def _rows(plan: _native.Plan, paths: Paths, dtype: np.dtype[Any]) -> Array:
+    return narrowed(plan.along(paths, "whole", 0, 0)[0].reshape((*paths.batch, plan.width)), dtype)
 
 
 def _windows(
-    paths: Paths, depth: int, basis: str | None, kind: str, size: int = 0, step: int = 0
+    prepared: tuple[Paths, np.dtype[Any]],
+    depth: int,
+    basis: str | None,
+    kind: str,
+    size: int = 0,
+    step: int = 0,
 ) -> PerPath:
+    paths, dtype = prepared
     plan = plan_for(paths.channels, depth, basis)
     values, offsets = plan.along(paths, kind, size, step)
+    values = narrowed(values, dtype)
     if paths.offsets is None:
         return values.reshape(*paths.batch, offsets[:2][-1], plan.width)
     return split(values.reshape(-1, plan.width), offsets)
@@ -32,17 +58,17 @@ def _windows(
 def _vjp(
     paths: PathsLike, depth: int, cotangent: ArrayLike, basis: str | None, transforms: Transforms
 ) -> PerPath:
-    plain = Paths.of(paths)
+    given = Paths.of(paths)
+    plain = given.widened() if transforms else given
     transformed = plain.transformed(transforms)
-    plan, weights = (
-        plan_for(transformed.channels, depth, basis),
-        floats(cotangent, plain.values.dtype),
-    )
+    plan = plan_for(transformed.channels, depth, basis)
+    weights = floats(cotangent, plain.values.dtype)
     if weights.shape != (*plain.batch, plan.width):
         raise ValueError(
             f"the cotangent has shape {weights.shape}, not {(*plain.batch, plan.width)}"
         )
-    return plain.transformed(transforms, transformed.like(plan.vjp(transformed, weights))).unpack()
+    gradient = plain.transformed(transforms, transformed.like(plan.vjp(transformed, weights)))
+    return given.like(narrowed(gradient.values, given.values.dtype)).unpack()
 
 
 def signature(paths: PathsLike, depth: int, *, transforms: Transforms = ()) -> Array:
@@ -52,8 +78,8 @@ def signature(paths: PathsLike, depth: int, *, transforms: Transforms = ()) -> A
     (points, d) arrays may have unequal lengths. float32 stays float32; all else is float64.
     For ``transforms``, see ``transform``.
     """
-    batch = Paths.of(paths, transforms)
-    return _rows(plan_for(batch.channels, depth, None), batch)
+    batch, dtype = _prepared(paths, transforms)
+    return _rows(plan_for(batch.channels, depth, None), batch, dtype)
 
 
 def log_signature(
@@ -67,8 +93,8 @@ def log_signature(
     >>> log_signature([[0, 0], [1, 0], [1, 2]], 2).tolist()
     [1.0, 2.0, 1.0]
     """
-    batch = Paths.of(paths, transforms)
-    return _rows(plan_for(batch.channels, depth, basis), batch)
+    batch, dtype = _prepared(paths, transforms)
+    return _rows(plan_for(batch.channels, depth, basis), batch, dtype)
 
 
 def signature_words(
@@ -79,9 +105,9 @@ def signature_words(
     >>> signature_words([[0, 0], [1, 0], [1, 2]], [(0, 1), (1, 0)]).tolist()
     [2.0, 0.0]
     """
-    batch = Paths.of(paths, transforms)
+    batch, dtype = _prepared(paths, transforms)
     letters = [[whole(letter, "a letter") for letter in word] for word in words]
-    return _rows(_native.Plan.of_words(batch.channels, letters), batch)
+    return _rows(_native.Plan.of_words(batch.channels, letters), batch, dtype)
 
 
 def signature_vjp(
@@ -110,7 +136,7 @@ def prefix_signatures(
 
     A ``basis``, here and in the other windows, gives log signatures. A list of paths gives a list.
     """
-    return _windows(Paths.of(paths, transforms), depth, basis, "prefixes")
+    return _windows(_prepared(paths, transforms), depth, basis, "prefixes")
 
 
 def sliding_signatures(
@@ -126,8 +152,8 @@ def sliding_signatures(
 
     The cost does not depend on the window's length. Points are counted after the transforms.
     """
-    batch = Paths.of(paths, transforms)
-    return _windows(batch, depth, basis, "sliding", whole(window, "window"), whole(step, "step"))
+    prepared = _prepared(paths, transforms)
+    return _windows(prepared, depth, basis, "sliding", whole(window, "window"), whole(step, "step"))
 
 
 def dyadic_signatures(
@@ -139,7 +165,7 @@ def dyadic_signatures(
     transforms: Transforms = (),
 ) -> PerPath:
     """The signature of each path, its halves and so on: (..., 2**levels - 1, width)."""
-    return _windows(Paths.of(paths, transforms), depth, basis, "dyadic", whole(levels, "levels"))
+    return _windows(_prepared(paths, transforms), depth, basis, "dyadic", whole(levels, "levels"))
 
 
 def interval_signature(
@@ -150,9 +176,11 @@ def interval_signature(
     >>> interval_signature([[0], [4]], 2, [0, 1], 0.25, 0.75).tolist()
     [2.0, 2.0]
     """
-    batch = Paths.of(paths, dtype=np.float64)
-    parts = _native.between(batch, numbers(times), start, end)
-    return signature(parts.reshape(*batch.batch, -1, batch.channels), depth)
+    batch = Paths.of(paths)
+    parts = _native.between(batch.widened(), numbers(times), start, end)
+    points = parts.size // max(math.prod(batch.batch) * batch.channels, 1)
+    rows = signature(parts.reshape(*batch.batch, max(points, 1), batch.channels), depth)
+    return narrowed(rows, batch.values.dtype)
 
 
 def mean_signature(

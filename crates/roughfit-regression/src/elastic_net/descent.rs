@@ -107,13 +107,17 @@ impl<'a> Descent<'a> {
     }
 
     fn is_optimal(&self, l1: f64, l2: f64) -> bool {
+        // Large terms that cancel leave their rounding in the slopes.
+        let terms =
+            self.coefficients.iter().zip(&self.squares).map(|(b, own)| b.abs() * own.sqrt());
+        let rounding = 1e-13 * self.target_length + 4.0 * f64::EPSILON * terms.sum::<f64>();
         (0..self.coefficients.len()).all(|j| {
             let excess = if self.coefficients[j] == 0.0 {
                 self.slopes[j].abs() - l1
             } else {
                 self.excess(j, l1, l2).abs()
             };
-            excess <= TOLERANCE * l1 + 1e-13 * self.squares[j].sqrt() * self.target_length
+            excess <= TOLERANCE * l1 + rounding * self.squares[j].sqrt()
         })
     }
 
