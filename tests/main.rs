@@ -10,6 +10,7 @@ mod files;
 mod gradients;
 mod kernels;
 mod models;
+mod penalties;
 mod regression;
 mod reproducibility;
 mod signatures;
