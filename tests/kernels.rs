@@ -64,6 +64,12 @@ fn the_kernel_is_the_inner_product_of_deep_signatures() {
 }
 
 #[test]
+fn a_truncated_gram_matrix_of_many_paths_is_whole() {
+    let (batch, kernel) = (walks(3, &[12; 300], 2), Kernel { depth: Some(3), ..Kernel::default() });
+    assert_close(&kernel.gram(batch.view()).unwrap(), &inner_products(&batch, 3), 1e-13);
+}
+
+#[test]
 fn one_long_pair_in_strips_agrees_with_a_batch() {
     let batch = walks(1, &[301, 150, 3, 3], 3);
     for static_kernel in [StaticKernel::Linear, StaticKernel::Rbf { bandwidth: 1.5 }] {

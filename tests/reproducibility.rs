@@ -2,7 +2,8 @@
 
 use roughfit_compute::Level;
 use roughfit_experiment::Experiment;
-use roughfit_regression::{LeastSquares, Matrix, Ridge};
+use roughfit_kernel::Kernel;
+use roughfit_regression::{ElasticNet, Fold, LeastSquares, Matrix, Ridge};
 use roughfit_sde::{Calculus, Settings, Simulator};
 use roughfit_signature::{Basis, Plan, Windows};
 
@@ -11,18 +12,22 @@ use crate::support::{assert_close, normals, sde, walks};
 /// Results from every vector kernel and every threaded route.
 fn everything() -> Vec<f64> {
     let mut all = Vec::new();
-    for (points, channels, depth) in
-        [(vec![251; 70], 2, 6), (vec![90; 19], 14, 3), (vec![50_000], 3, 4), (vec![20], 9, 4)]
-    {
+    for (points, channels, depth) in [
+        (vec![251; 70], 2, 6),
+        (vec![90; 19], 14, 3),
+        (vec![50_000], 3, 4),
+        (vec![20], 9, 4),
+        (vec![300; 2], 140, 2),
+    ] {
         let batch = walks(0, &points, channels);
         let plan = Plan::signature(channels, depth).unwrap();
         all.extend(plan.apply(batch.view()).unwrap().into_values());
         all.extend(
             plan.vjp(batch.view(), &normals(0, points.len() * plan.width())).unwrap().into_values(),
         );
-        let logs = Plan::log_signature(channels, 3, Basis::Brackets).unwrap();
+        let logs = Plan::log_signature(channels, depth.min(3), Basis::Brackets).unwrap();
         all.extend(
-            logs.along(batch.view(), Windows::Sliding { points: 20, step: 1 })
+            logs.along(batch.view(), Windows::Sliding { points: 20, step: 1 + channels / 5 })
                 .unwrap()
                 .into_values(),
         );
@@ -41,6 +46,17 @@ fn everything() -> Vec<f64> {
         let (x, y) = (Matrix::new(&x, columns).unwrap(), Matrix::column(&y));
         all.extend(LeastSquares::default().fit(x, y).unwrap().model.coefficients());
         all.extend(Ridge::default().fit(x, y).unwrap().model.coefficients());
+    }
+    let (x, y) = (normals(3, 6000 * 20), normals(4, 6000));
+    let lasso = ElasticNet::default().fit(
+        Matrix::new(&x, 20).unwrap(),
+        &y,
+        &Fold::k_fold(6000, 3).unwrap(),
+    );
+    all.extend(lasso.unwrap().errors.iter().map(|&(_, error)| error));
+    for depth in [None, Some(3)] {
+        let kernel = Kernel { depth, tolerance: 1e-12, ..Kernel::default() };
+        all.extend(kernel.gram(walks(5, &[25; 40], 2).view()).unwrap());
     }
     all.extend(Experiment::table1().run().unwrap().fits.iter().map(|fit| fit.scores.r2));
     all
