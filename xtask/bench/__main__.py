@@ -4,6 +4,7 @@ import importlib
 import os
 import platform
 import sys
+import warnings
 from importlib.metadata import version
 from pathlib import Path
 
@@ -92,6 +93,7 @@ def summaries(sections: list[Section]) -> list[Section]:
 
 
 def main(chosen: list[str]) -> None:
+    warnings.simplefilter("ignore")  # the peers have much to say
     if unknown := set(chosen) - set(GROUPS):
         raise SystemExit(f"no group {unknown.pop()}; the groups are {', '.join(GROUPS)}")
     sections: list[Section] = []

@@ -1,13 +1,11 @@
 """The other regressions, on features that are not the paper's, against scikit-learn and SciPy."""
 
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
 import roughfit as rf
 import scipy.linalg
 from sklearn import linear_model
-from sklearn.exceptions import ConvergenceWarning
 
 from .timing import Array, Section, Work
 
@@ -86,7 +84,6 @@ def lasso_row(section: Section, rows: int, features: int, l1_ratio: float) -> No
 
 
 def solvers() -> Iterator[Section]:
-    warnings.simplefilter("ignore", ConvergenceWarning)
     text = (
         "Features are correlated normals. scikit-learn's lasso stops at its default tolerance, "
         "which is\nlooser than ours."
