@@ -144,7 +144,8 @@ fn default_penalties_go_further_down_only_where_that_can_help() {
 fn a_vanishing_penalty_gives_least_squares_on_ill_conditioned_features_in_any_units() {
     for unit in [1e-4, 1.0, 1e4] {
         let points = (0..60).map(|i| f64::from(i) / 59.0);
-        let values: Vec<f64> = points.flat_map(|u| (1..12).map(move |k| unit * u.powi(k))).collect();
+        let values: Vec<f64> =
+            points.flat_map(|u| (1..12).map(move |k| unit * u.powi(k))).collect();
         let (x, y) = (matrix(&values, 11), normals(3, 60));
         let plain = LeastSquares::default().fit(x, Matrix::column(&y)).unwrap().model;
         let ridge = Ridge::with_penalties(vec![1e-24 * unit * unit])

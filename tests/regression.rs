@@ -218,7 +218,8 @@ proptest! {
         let (x, y) = (matrix(&values, columns), matrix(&targets, 2));
         let (mut all, mut first) = (StreamingLeastSquares::new(solver, columns, 2), 0);
         for size in sizes.into_iter().chain([50]) {
-            let (mut part, range) = (StreamingLeastSquares::new(solver, columns, 2), first..first + size);
+            let mut part = StreamingLeastSquares::new(solver, columns, 2);
+            let range = first..first + size;
             part.push(x.slice(range.clone()), y.slice(range.clone()), Some(&weights[range]))?;
             all.merge(serde_json::from_str(&serde_json::to_string(&part)?)?)?;
             first += size;

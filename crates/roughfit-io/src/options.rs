@@ -33,18 +33,18 @@ pub enum Decimal {
 
 /// Reads the names that users type.
 macro_rules! from_names {
-($($type:ident: $($name:literal => $variant:ident),*;)*) => {$(
-impl std::str::FromStr for $type {
-type Err = Problem;
+    ($($type:ident: $($name:literal => $variant:ident),*;)*) => {$(
+        impl std::str::FromStr for $type {
+            type Err = Problem;
 
-fn from_str(name: &str) -> Result<Self, Problem> {
-match name.to_lowercase().replace('_', "-").as_str() {
-$($name => Ok(Self::$variant),)*
-_ => Err(Problem::Choice { name: name.to_owned(), options: &[$($name),*] }),
-}
-}
-}
-)*};
+            fn from_str(name: &str) -> Result<Self, Problem> {
+                match name.to_lowercase().replace('_', "-").as_str() {
+                    $($name => Ok(Self::$variant),)*
+                    _ => Err(Problem::Choice { name: name.to_owned(), options: &[$($name),*] }),
+                }
+            }
+        }
+    )*};
 }
 
 from_names! {

@@ -55,7 +55,8 @@ fn add_outer_vjp<S: Simd>(
     (right, right_bar): (&[f64], &mut [f64]),
 ) {
     with_short_lengths!(right => {
-        let (rows, right_bar) = (cotangent.chunks_exact(right.len()), &mut right_bar[..right.len()]);
+        let rows = cotangent.chunks_exact(right.len());
+        let right_bar = &mut right_bar[..right.len()];
         for ((row, a), a_bar) in rows.zip(left).zip(left_bar) {
             *a_bar += dot(simd, row, right);
             for (b_bar, g) in right_bar.iter_mut().zip(row) {
