@@ -12,7 +12,11 @@ const MAX_VALUES: f64 = (1 << 26) as f64;
 const ROWS: usize = 128;
 
 /// The signatures of two batches.
-pub(crate) struct Signatures([Table; 2]);
+pub(crate) struct Signatures {
+    tables: [Table; 2],
+    /// For each batch, the kernel of each path with itself.
+    pub own: [Vec<f64>; 2],
+}
 
 impl Signatures {
     /// None if the recurrence over so many `pairs` costs less, or must explain an overflow.
@@ -27,9 +31,10 @@ impl Signatures {
         if !pays || (x.len() + y.len()) as f64 * size > MAX_VALUES {
             return None;
         }
-        let both = Self([plan.apply(x).ok()?, plan.apply(y).ok()?]);
+        let tables = [plan.apply(x).ok()?, plan.apply(y).ok()?];
+        let own = tables.each_ref().map(|table| Self::products(table, table));
         // By Cauchy and Schwarz, no inner product is then too large either.
-        (0..2).all(|side| first_non_finite(&both.own(side)).is_none()).then_some(both)
+        own.iter().all(|own| first_non_finite(own).is_none()).then_some(Self { tables, own })
     }
 
     fn products(a: &Table, b: &Table) -> Vec<f64> {
@@ -40,17 +45,12 @@ impl Signatures {
         values
     }
 
-    /// The kernel of each path of one batch with itself.
-    pub fn own(&self, side: usize) -> Vec<f64> {
-        Self::products(&self.0[side], &self.0[side])
-    }
-
     pub fn pairs(&self) -> Vec<f64> {
-        Self::products(&self.0[0], &self.0[1])
+        Self::products(&self.tables[0], &self.tables[1])
     }
 
     pub fn cross(&self) -> Result<Vec<f64>, Error> {
-        let ([x, y], size) = (&self.0, self.0[0].plan().width());
+        let ([x, y], size) = (&self.tables, self.tables[0].plan().width());
         let mut values = zeroed(&[x.rows().len(), y.rows().len()])?;
         let cycles = (values.len() * size) as f64 / 6.0;
         let tasks = values.chunks_mut(ROWS * y.rows().len()).zip(x.values().chunks(ROWS * size));

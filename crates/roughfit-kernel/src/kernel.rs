@@ -153,12 +153,12 @@ impl Kernel {
         roughfit_path::Error::check_count("channels", x.channels(), y.channels())?;
         let (m, n, prepared) = (x.len(), y.len(), [self.prepare(x)?, self.prepare(y)?]);
         let both = prepared.each_ref().map(Batch::view);
-        let (mut values, mut own);
+        let (mut values, own);
         if let Some(signatures) =
             Signatures::new(self, both, if all { m.saturating_mul(n) } else { m })
         {
             values = if all { signatures.cross()? } else { signatures.pairs() };
-            own = vec![signatures.own(0), signatures.own(1)];
+            own = signatures.own;
         } else {
             let ([x, y], order) =
                 (both.map(|paths| Lifted::all(&self.static_kernel, paths)), by_length(y));
@@ -172,10 +172,7 @@ impl Kernel {
                 let by_length = row.to_vec();
                 by_length.into_iter().zip(&order).for_each(|(value, &j)| row[j] = value);
             }
-            own = Vec::new();
-            if self.normalize {
-                own = vec![same(&x, &x)?, same(&y, &y)?];
-            }
+            own = if self.normalize { [same(&x, &x)?, same(&y, &y)?] } else { Default::default() };
         }
         for (index, value) in values.iter_mut().enumerate().filter(|_| self.normalize) {
             let (i, j) = if all { (index / n, index % n) } else { (index, index) };

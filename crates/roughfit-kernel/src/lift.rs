@@ -50,8 +50,10 @@ impl StaticKernel {
     fn distance(&self, a: &[f64], b: &[f64]) -> f64 {
         let square = || a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>();
         match self {
-            Self::Linear if square().is_finite() => square().sqrt(),
-            Self::Linear => a.iter().zip(b).fold(0.0, |sum, (a, b)| f64::hypot(sum, a - b)),
+            Self::Linear => match square() {
+                square if square.is_finite() => square.sqrt(),
+                _ => a.iter().zip(b).fold(0.0, |sum, (a, b)| f64::hypot(sum, a - b)),
+            },
             Self::Rbf { bandwidth } => {
                 (-2.0 * (-square() / (2.0 * bandwidth * bandwidth)).exp_m1()).sqrt()
             }

@@ -58,7 +58,7 @@ impl StreamingLeastSquares {
     ) -> Result<(), Error> {
         Error::check_count("features", self.features, x.columns())?;
         Error::check_count("targets", self.targets, y.columns())?;
-        let (data, enough) = (Data::new(x, y, weights)?, (6 * self.features).max(1024));
+        let (data, enough) = (Data::new(x, y, weights)?, Self::worth_factoring(self.features));
         self.waiting()?;
         if data.observations() >= enough {
             self.absorb(Factor::new(data, self.intercept)?);
@@ -83,6 +83,11 @@ impl StreamingLeastSquares {
         self.push(waiting.x, waiting.y, waiting.weights)?;
         other.factor.into_iter().for_each(|factor| self.absorb(factor));
         Ok(())
+    }
+
+    /// Fewer rows than this wait for others.
+    pub(crate) fn worth_factoring(features: usize) -> usize {
+        (6 * features).max(1024)
     }
 
     fn absorb(&mut self, factor: Factor) {

@@ -98,7 +98,8 @@ pub(crate) fn tune_folds(
     Error::check_rows(2, data.rows())?;
     let (features, targets) = (x.columns(), y.columns());
     // Folds share most of their rows, so tall data are factored once, in groups.
-    if let Some((groups, folds)) = groups(x.rows(), folds, x.rows() / (6 * features).max(1024)) {
+    let most = x.rows() / StreamingLeastSquares::worth_factoring(features);
+    if let Some((groups, folds)) = groups(x.rows(), folds, most) {
         let states = dense::map(groups, f64::INFINITY, |rows| {
             let mut state = StreamingLeastSquares::new(LeastSquares::default(), features, targets);
             let (x, y) = (x.pick(&rows), y.pick(&rows));
