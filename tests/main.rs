@@ -12,6 +12,7 @@ mod kernels;
 mod models;
 mod penalties;
 mod regression;
+mod released;
 mod reproducibility;
 mod signatures;
 mod simulation;
