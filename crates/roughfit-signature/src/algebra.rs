@@ -162,6 +162,20 @@ impl Algebra {
         });
     }
 
+    /// Sets the words of one repeated letter from the first level: `S(c^n) = S(c)^n / n!`.
+    pub fn set_powers<N: Number>(&self, tensor: &mut [N]) {
+        let channels = self.shape.channels();
+        vectorized!(|simd| for channel in 0..channels {
+            let mut index = channel;
+            let mut power = tensor[channel];
+            for length in 2..=self.shape.depth() {
+                index = (index + 1) * channels + channel;
+                power = power.mul(simd, tensor[channel].mul(simd, N::splat(1.0 / length as f64)));
+                tensor[index] = power;
+            }
+        });
+    }
+
     /// One round of Horner's rule for a power series: `y = c x + x (x) y` up to level `top`.
     pub fn series_round<N: Number>(&self, y: &mut [N], c: f64, x: &[N], top: usize) {
         for level in (1..=top).rev() {
@@ -183,15 +197,42 @@ impl Algebra {
     }
 
     /// Solves `(1 + x)(1 + y) = 1` level by level.
-    pub fn inverse<N: Number>(&self, x: &[N], y: &mut Vec<N>) {
+    ///
+    /// For a path's signature the answer is the antipode, `y(w) = (-1)^|w| x(w reversed)`, which is
+    /// exact where the solved sum may cancel. So a word takes its antipode if the two agree within
+    /// `tolerance` times the sum's terms. A mean of signatures does not agree, and keeps the sum.
+    pub fn inverse<N: Number>(&self, x: &[N], tolerance: f64, y: &mut Vec<N>) {
+        let size_of = |value: &N| N::from_fn(|lane| value.lane(lane).abs());
+        let x_sizes: Vec<N> = x.iter().map(size_of).collect();
+        let mut y_sizes = x_sizes.clone();
         x.clone_into(y);
+        // The place within its level of each word's reversal.
+        let mut mirrors = vec![0];
         for level in 1..=self.shape.depth() {
             let range = self.level(level);
-            let (lower, out) = y[..range.end].split_at_mut(range.start);
-            self.add_cross(level, out, x, lower);
-            vectorized!(|simd| for value in out {
-                *value = value.mul_add(simd, N::splat(-1.0), N::zeroed());
-            });
+            let (lower, sums) = y[..range.end].split_at_mut(range.start);
+            let (lower_sizes, sizes) = y_sizes[..range.end].split_at_mut(range.start);
+            self.add_cross(level, sums, x, lower);
+            self.add_cross(level, sizes, &x_sizes, lower_sizes);
+
+            let shorter = std::mem::take(&mut mirrors);
+            for mirror in &shorter {
+                let letters = 0..self.shape.channels();
+                mirrors.extend(letters.map(|letter| letter * shorter.len() + mirror));
+            }
+            let sign = if level % 2 == 1 { -1.0 } else { 1.0 };
+            vectorized!(
+                |_| for ((sum, size), mirror) in sums.iter_mut().zip(sizes).zip(&mirrors) {
+                    let reversed = x[range.start + mirror];
+                    *sum = N::from_fn(|lane| {
+                        let solved = 0.0 - sum.lane(lane);
+                        let antipode = 0.0 + sign * reversed.lane(lane);
+                        let agrees = (solved - antipode).abs() <= tolerance * size.lane(lane);
+                        if agrees { antipode } else { solved }
+                    });
+                    *size = size_of(sum);
+                }
+            );
         }
     }
 

@@ -5,8 +5,9 @@ use roughfit_compute::{Number, TooLarge, vectorized};
 
 use crate::Shape;
 
-/// The expansions may hold this many terms, counted before they merge.
-const MAX_TERMS: f64 = 2e8;
+/// The expansions may hold this many terms, counted before they merge: enough for two channels
+/// at depth 16.
+const MAX_TERMS: f64 = 3e8;
 
 /// A sparse vector: indices, rising, with their whole-number weights.
 type Terms = Vec<(u32, f64)>;

@@ -20,20 +20,21 @@ mod gradient;
 mod increments;
 mod pieces;
 mod product;
-mod reduction;
-mod rules;
+mod recovery;
 mod schedule;
 mod spread;
+#[cfg(test)]
+mod tests;
 mod trie;
 mod unrolled;
 
 use std::sync::OnceLock;
 
-use roughfit_compute::{Lanes, Number, for_each};
+use roughfit_compute::{LANES, Lanes, Number};
 
 pub(crate) use self::forward::Walker;
-use self::reduction::{Reduction, Sample};
-use self::schedule::Task;
+use self::recovery::{LaneSet, Recovery};
+use self::schedule::{Carry, Schedule, Task, Work};
 pub(crate) use self::trie::Trie;
 use crate::algebra::Algebra;
 use crate::readout::Readout;
@@ -50,7 +51,7 @@ pub(crate) struct Engine {
     pub algebra: Option<Algebra>,
     trie: OnceLock<Trie>,
     /// For `f32` and `f64` results.
-    reductions: [OnceLock<Reduction>; 2],
+    recoveries: [OnceLock<Recovery>; 2],
     /// By the length of the prefixes that lanes take.
     spread_tries: Vec<OnceLock<Trie>>,
 }
@@ -60,6 +61,8 @@ pub(crate) struct Engine {
 pub(crate) struct Scratch {
     pub walker: Walker,
     pub readout: Vec<Lanes>,
+    /// The signatures of the pieces before the one in hand.
+    earlier: Vec<Lanes>,
 }
 
 impl Engine {
@@ -70,7 +73,7 @@ impl Engine {
             spread_tries: (0..algebra.shape.depth()).map(|_| OnceLock::new()).collect(),
             algebra: Some(algebra),
             trie: OnceLock::new(),
-            reductions: Default::default(),
+            recoveries: Default::default(),
         }
     }
 
@@ -80,7 +83,7 @@ impl Engine {
             readout: Readout::Select(slots),
             algebra: None,
             trie: OnceLock::from(trie),
-            reductions: Default::default(),
+            recoveries: Default::default(),
             spread_tries: Vec::new(),
         }
     }
@@ -120,69 +123,124 @@ impl Engine {
                 paths.iter().map(|path| [path[0], path[path.len() - 1]]).collect();
             return self.run(&chords.iter().map(|chord| &chord[..]).collect::<Vec<_>>(), rows);
         }
-        let steps: Vec<usize> = paths.iter().map(|path| self.steps(path)).collect();
-        let schedule = schedule::forward(self, &steps);
-        let reduction = schedule.reduces.then(|| self.reduction::<U>());
-        let (paths, mut rows) = (schedule.arrange(paths.to_vec()), schedule.arrange(rows));
-        let tasks = schedule.deal(&paths, &mut rows);
-        for_each(tasks, schedule.cycles, |scratch: &mut Scratch, (task, paths, rows)| {
-            let reduction = reduction.filter(|_| task.reduced());
-            let finite = match task {
-                Task::Lanes { .. } => {
-                    self.walk(paths, reduction, Sample::Paths, &mut scratch.walker)?;
-                    self.readout.write(&scratch.walker.state, &mut scratch.readout, rows)
-                }
-                Task::Pieces { groups, .. } => {
-                    let tensor = pieces::signature(self, paths[0], groups, reduction, scratch)?;
-                    self.readout.write(&tensor, &mut Vec::new(), rows)
-                }
-                Task::Product if matches!(self.readout, Readout::All(_)) => {
-                    return product::signature(self, paths[0], rows[0]);
-                }
-                Task::Product => {
-                    let tensor = self.product(paths[0])?;
-                    self.readout.write(&tensor, &mut Vec::new(), rows)
-                }
-                Task::Spread { prefix } => {
-                    let tensor = spread::signature(self, paths[0], prefix)?;
-                    self.readout.write(&tensor, &mut Vec::new(), rows)
-                }
-            };
-            if finite { Ok(()) } else { Err(NOT_FINITE) }
-        })
+        let schedule = self.schedule(paths.iter().copied(), Work::Values, Carry::Few);
+        self.run_by(&schedule, paths.to_vec(), rows)
+    }
+
+    fn schedule<'a, T: Real>(
+        &self,
+        paths: impl Iterator<Item = &'a [T]>,
+        work: Work,
+        least: Carry,
+    ) -> Schedule {
+        let steps: Vec<usize> = paths.map(|path| self.steps(path)).collect();
+        schedule::plan(self, &steps, work, least)
+    }
+
+    /// Follows a schedule, and then redoes with every word the paths that recovery left in doubt.
+    fn run_by<T: Real, U: Real>(
+        &self,
+        schedule: &Schedule,
+        paths: Vec<&[T]>,
+        rows: Vec<&mut [U]>,
+    ) -> Result<(), Error> {
+        let recovery = schedule.recovers.then(|| self.recovery::<U>());
+        let (paths, rows) = schedule.execute(paths, rows, |scratch, task, paths, rows| {
+            let recovery = recovery.filter(|_| task.carry() == Carry::Few);
+            self.run_task(task, recovery, paths, rows, scratch)
+        })?;
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let in_full = self.schedule(paths.iter().copied(), Work::Values, Carry::Everything);
+        self.run_by(&in_full, paths, rows)
+    }
+
+    /// Writes the rows of one task, and returns the lanes whose rows must be done again.
+    fn run_task<T: Real, U: Real>(
+        &self,
+        task: Task,
+        recovery: Option<&Recovery>,
+        paths: &[&[T]],
+        rows: &mut [&mut [U]],
+        scratch: &mut Scratch,
+    ) -> Result<LaneSet, Error> {
+        let tensor = match (task, recovery) {
+            (Task::Lanes { .. }, Some(recovery)) => {
+                let doubt = self.recover_in_pieces(recovery, paths, scratch)?;
+                // A term of an identity can overflow where its result does not.
+                let is_written = doubt.len() < paths.len() && self.write_lanes(scratch, rows);
+                return Ok(if is_written { doubt } else { LaneSet::ALL });
+            }
+            (Task::Lanes { .. }, None) => {
+                scratch.walker.walk(self.trie(), paths)?;
+                return done(self.write_lanes(scratch, rows));
+            }
+            (Task::Product, _) if matches!(self.readout, Readout::All(_)) => {
+                product::signature(self, paths[0], rows[0])?;
+                return done(true);
+            }
+            (Task::Product, _) => self.product(paths[0])?,
+            (Task::Pieces { groups, .. }, _) => {
+                pieces::signature(self, paths[0], groups, recovery, scratch)?
+            }
+            (Task::Spread { prefix }, _) => spread::signature(self, paths[0], prefix)?,
+        };
+        done(self.readout.write(&tensor, &mut Vec::new(), rows))
+    }
+
+    fn write_lanes<U: Real>(&self, scratch: &mut Scratch, rows: &mut [&mut [U]]) -> bool {
+        self.readout.write(&scratch.walker.state, &mut scratch.readout, rows)
     }
 
     fn product<T: Real>(&self, path: &[T]) -> Result<Vec<f64>, Error> {
         crate::signature::filled(self.slots(), |tensor| product::signature(self, path, tensor))
     }
 
-    fn reduction<Stored: Real>(&self) -> &Reduction {
-        self.reductions[usize::from(Stored::EPSILON == f64::EPSILON)].get_or_init(|| {
-            Reduction::new(
-                self.tensor().shape,
-                self.readout.lyndon_top().is_some(),
-                Stored::EPSILON,
-            )
+    fn recovery<Stored: Real>(&self) -> &Recovery {
+        self.recoveries[usize::from(Stored::EPSILON == f64::EPSILON)].get_or_init(|| {
+            Recovery::new(self.tensor().shape, self.readout.lyndon_top().is_some(), Stored::EPSILON)
         })
     }
 
-    /// Leaves the coefficients of up to eight paths in the walker's state, and returns the
-    /// reduction if it held.
-    fn walk<'a, T: Real>(
+    /// Leaves the coefficients of up to eight paths in the walker's state, and returns the lanes
+    /// in doubt. Each path is recovered in as many pieces as its accuracy needs.
+    fn recover_in_pieces<T: Real>(
         &self,
+        recovery: &Recovery,
         paths: &[&[T]],
-        reduction: Option<&'a Reduction>,
-        sample: Sample,
-        walker: &mut Walker,
-    ) -> Result<Option<&'a Reduction>, Error> {
-        if let Some(reduction) = reduction {
-            walker.walk(&reduction.trie, paths)?;
-            if reduction.recover(&mut walker.state, paths.len(), sample) {
-                return Ok(Some(reduction));
+        scratch: &mut Scratch,
+    ) -> Result<LaneSet, Error> {
+        let Scratch { walker, earlier, .. } = scratch;
+        let count = recovery.limits.pieces(recovery.trie.most_steps(paths));
+        if count == 1 {
+            return recovery.walk(paths, count, walker);
+        }
+        let mut doubt = LaneSet::default();
+        for index in 0..count {
+            let mut parts: [&[T]; LANES] = Default::default();
+            for (part, path) in parts.iter_mut().zip(paths) {
+                *part = pieces::piece(self, path, index, count);
+            }
+            let parts = &parts[..paths.len()];
+            doubt = doubt.union(recovery.walk(parts, count, walker)?);
+            // Where the pieces' chords cancel, the product magnifies any error in their powers.
+            self.tensor().set_powers(&mut walker.state);
+            if index == 0 {
+                std::mem::swap(earlier, &mut walker.state);
+            } else {
+                self.tensor().multiply(earlier, &walker.state);
             }
         }
-        walker.walk(self.trie(), paths).map(|()| None)
+        std::mem::swap(earlier, &mut walker.state);
+        self.tensor().set_powers(&mut walker.state);
+        Ok(doubt)
     }
+}
+
+/// The end of a task that leaves nothing in doubt.
+fn done(finite: bool) -> Result<LaneSet, Error> {
+    if finite { Ok(LaneSet::default()) } else { Err(NOT_FINITE) }
 }
 
 /// The signature of a path of one channel: `x^n / n!`, where `x` is its chord.

@@ -12,6 +12,11 @@ use crate::{Basis, Error, Plan, Real, Shape};
 /// Tensors with more coefficients than this go one at a time.
 const MAX_LANE_SIZE: usize = 20_000;
 
+/// A computed signature is a group element to about this share of an identity's terms.
+const ANTIPODE_TOLERANCE: f64 = 1e-10;
+/// An `f32` one is so to the roundings of as many factors as a word can have.
+const STORED_ROUNDINGS: f64 = Shape::MAX_DEPTH as f64;
+
 #[derive(Clone, Copy)]
 enum Operation<'a, T> {
     Convert,
@@ -150,12 +155,22 @@ impl<T: Real> Job<'_, T> {
                     self.rebase(own, from, to, spare);
                     &own[..]
                 }
+                (Operation::Invert, [Some(_), _]) => {
+                    for value in own.iter_mut() {
+                        *value = N::from_fn(|lane| 0.0 - value.lane(lane));
+                    }
+                    &own[..]
+                }
                 (operation, _) => {
                     self.exponentiate(own, spare);
                     match operation {
                         Operation::Convert => {}
                         Operation::Invert => {
-                            self.algebra.inverse(own, spare);
+                            self.algebra.inverse(
+                                own,
+                                ANTIPODE_TOLERANCE.max(STORED_ROUNDINGS * T::EPSILON),
+                                spare,
+                            );
                             std::mem::swap(own, spare);
                         }
                         Operation::Join(second) => {

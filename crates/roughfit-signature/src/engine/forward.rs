@@ -7,6 +7,7 @@ use roughfit_compute::simd::{f64x8, prelude::*};
 use roughfit_compute::{LANES, Lanes, Number, inverse_factorial, vectorized, zeroed};
 
 use super::increments::{BLOCK, Block, Increments, Series, blocks};
+use super::recovery::Survey;
 use super::trie::{Job, Trie};
 use crate::{Error, Real};
 
@@ -63,6 +64,7 @@ pub(crate) struct Walker {
     pub state: Vec<Lanes>,
     pub(super) stack: Stack,
     pub(super) increments: Increments,
+    pub(super) survey: Survey,
 }
 
 impl Walker {
@@ -84,8 +86,9 @@ impl Walker {
 
     pub fn walk<T: Real>(&mut self, trie: &Trie, paths: &[&[T]]) -> Result<(), Error> {
         self.restart(trie)?;
-        let points = paths.iter().map(|path| path.len()).max().unwrap_or(0) / trie.channels;
-        blocks(points - 1, trie.channels).for_each(|steps| self.step(trie, paths, steps));
+        for steps in blocks(trie.most_steps(paths), trie.channels) {
+            self.step(trie, paths, steps);
+        }
         Ok(())
     }
 

@@ -6,11 +6,15 @@ use roughfit_compute::{LANES, Lanes, Number, first_non_finite, for_each, lanes_t
 
 use super::checkpoints::Reverser;
 use super::increments::Increments;
-use super::reduction::{Reduction, Sample};
-use super::schedule::{self, Task};
+use super::recovery::{LaneSet, Recovery};
+use super::schedule::{self, Carry, Schedule, Task, Work};
 use super::{Engine, NOT_FINITE, lane_of, pieces, product, spread};
 use crate::readout::{Readout, scatter};
 use crate::{Error, Real};
+
+/// A gradient's path is never cut for recovery. It is held to the limit of one of so many pieces,
+/// which allows it eight times a value's error.
+const AS_IF_PIECES: usize = 2;
 
 impl Engine {
     /// Writes the gradient of `<cotangent, result>` for each path, in the path's own shape.
@@ -19,61 +23,98 @@ impl Engine {
         paths: Vec<(&[T], &[T])>,
         gradients: Vec<&mut [T]>,
     ) -> Result<(), Error> {
-        let steps: Vec<usize> = paths.iter().map(|(path, _)| self.steps(path)).collect();
-        let schedule = schedule::backward(self, &steps);
-        let (paths, mut gradients) = (schedule.arrange(paths), schedule.arrange(gradients));
-        let reduction = schedule.reduces.then(|| self.reduction::<T>());
-        let tasks = schedule.deal(&paths, &mut gradients);
-        for_each(tasks, schedule.cycles, |scratch: &mut Reverser, (task, inputs, gradients)| {
-            let (paths, cotangents): (Vec<&[T]>, Vec<&[T]>) = inputs.iter().copied().unzip();
-            let by_step = paths.iter().map(|path| zeroed(&[path.len() - self.channels]));
-            let mut by_step = by_step.collect::<Result<Vec<Vec<f64>>, _>>()?;
-            let reduction = reduction.filter(|_| task.reduced());
-            let (path, cotangent) = inputs[0];
-            match task {
-                Task::Lanes { .. } => {
-                    let mut rows: Vec<&mut [f64]> =
-                        by_step.iter_mut().map(Vec::as_mut_slice).collect();
-                    self.lanes_vjp(&paths, &cotangents, reduction, &mut rows, scratch)?;
-                }
-                Task::Pieces { groups, .. } => {
-                    self.pieces_vjp(path, cotangent, groups, reduction, &mut by_step[0])?
-                }
-                Task::Spread { prefix } => {
-                    let seed = self.seed(cotangent, || spread::signature(self, path, prefix))?;
-                    spread::vjp(self, path, prefix, &seed, &mut by_step[0])?;
-                }
-                Task::Product => {
-                    let seed = self.seed(cotangent, || self.product(path))?;
-                    product::vjp(self, path, &seed, &mut by_step[0])?;
-                }
+        let schedule =
+            self.schedule(paths.iter().map(|&(path, _)| path), Work::Gradients, Carry::Few);
+        self.vjp_by(&schedule, paths, gradients)
+    }
+
+    /// Follows a schedule, and then redoes with every word the paths that recovery left in doubt.
+    pub(super) fn vjp_by<T: Real>(
+        &self,
+        schedule: &Schedule,
+        paths: Vec<(&[T], &[T])>,
+        gradients: Vec<&mut [T]>,
+    ) -> Result<(), Error> {
+        let recovery = schedule.recovers.then(|| self.recovery::<T>());
+        let (paths, gradients) =
+            schedule.execute(paths, gradients, |scratch, task, inputs, gradients| {
+                let recovery = recovery.filter(|_| task.carry() == Carry::Few);
+                self.vjp_task(task, recovery, inputs, gradients, scratch)
+            })?;
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let in_full =
+            self.schedule(paths.iter().map(|&(path, _)| path), Work::Gradients, Carry::Everything);
+        self.vjp_by(&in_full, paths, gradients)
+    }
+
+    /// Writes the gradients of one task, and returns the lanes that must be done again.
+    fn vjp_task<T: Real>(
+        &self,
+        task: Task,
+        recovery: Option<&Recovery>,
+        inputs: &[(&[T], &[T])],
+        gradients: &mut [&mut [T]],
+        scratch: &mut Reverser,
+    ) -> Result<LaneSet, Error> {
+        let (paths, cotangents): (Vec<&[T]>, Vec<&[T]>) = inputs.iter().copied().unzip();
+        let by_step = paths.iter().map(|path| zeroed(&[path.len() - self.channels]));
+        let mut by_step = by_step.collect::<Result<Vec<Vec<f64>>, _>>()?;
+        let (path, cotangent) = inputs[0];
+        let mut doubt = LaneSet::default();
+        match task {
+            Task::Lanes { .. } => {
+                let mut rows: Vec<&mut [f64]> = by_step.iter_mut().map(Vec::as_mut_slice).collect();
+                doubt = self.lanes_vjp(&paths, &cotangents, recovery, &mut rows, scratch)?;
             }
-            by_step
-                .iter()
-                .zip(gradients)
-                .try_for_each(|(by_step, out)| self.to_points(by_step, out))
-        })
+            Task::Pieces { groups, .. } => {
+                self.pieces_vjp(path, cotangent, groups, recovery, &mut by_step[0])?;
+            }
+            Task::Spread { prefix } => {
+                let seed = self.seed(cotangent, || spread::signature(self, path, prefix))?;
+                spread::vjp(self, path, prefix, &seed, &mut by_step[0])?;
+            }
+            Task::Product => {
+                let seed = self.seed(cotangent, || self.product(path))?;
+                product::vjp(self, path, &seed, &mut by_step[0])?;
+            }
+        }
+        for (lane, (by_step, out)) in by_step.iter().zip(gradients).enumerate() {
+            if !doubt.contains(lane) {
+                self.to_points(by_step, out)?;
+            }
+        }
+        Ok(doubt)
     }
 
     fn lanes_vjp<'a, T: Real>(
         &self,
         paths: &[&[T]],
         cotangents: &[&'a [T]],
-        mut reduction: Option<&Reduction>,
+        recovery: Option<&Recovery>,
         by_step: &mut [&mut [f64]],
         scratch: &mut Reverser,
-    ) -> Result<(), Error> {
-        if reduction.is_some() || matches!(self.readout, Readout::Log(_)) {
-            reduction = self.walk(paths, reduction, Sample::Paths, &mut scratch.walker)?;
+    ) -> Result<LaneSet, Error> {
+        let mut doubt = LaneSet::default();
+        if let Some(recovery) = recovery {
+            doubt = recovery.walk(paths, AS_IF_PIECES, &mut scratch.walker)?;
+            if doubt.len() == paths.len() {
+                return Ok(doubt);
+            }
+        } else if matches!(self.readout, Readout::Log(_)) {
+            scratch.walker.walk(self.trie(), paths)?;
         }
         if let Readout::All(_) = self.readout {
-            return self.reverse(scratch, reduction, paths, cotangents, by_step);
+            self.reverse(scratch, recovery, paths, cotangents, by_step)?;
+            return Ok(doubt);
         }
         let seed = |(lane, cotangent): (usize, &&'a [T])| {
             self.seed(cotangent, || Ok(lane_of(&scratch.walker.state, lane)))
         };
         let seeds = cotangents.iter().enumerate().map(seed).collect::<Result<Vec<_>, _>>()?;
-        self.reverse(scratch, reduction, paths, &seeds, by_step)
+        self.reverse(scratch, recovery, paths, &seeds, by_step)?;
+        Ok(doubt)
     }
 
     /// By Chen's identity, each piece has a gradient problem of its own.
@@ -82,20 +123,20 @@ impl Engine {
         path: &[T],
         cotangent: &[T],
         groups: usize,
-        reduction: Option<&Reduction>,
+        recovery: Option<&Recovery>,
         mut by_step: &mut [f64],
     ) -> Result<(), Error> {
         let (algebra, pieces) = (self.tensor(), pieces::cut(self, path, groups));
         let cycles = schedule::step_cycles(self) * (self.steps(path) / LANES) as f64;
         let mut tensors = vec![Vec::new(); pieces.len()];
-        let mut states: Vec<(Reverser, Option<&Reduction>)> =
+        let mut states: Vec<(Reverser, Option<&Recovery>)> =
             (0..groups).map(|_| Default::default()).collect();
         let tasks = pieces.chunks(LANES).zip(tensors.chunks_mut(LANES)).zip(&mut states);
         for_each(
             tasks,
             cycles,
             |(): &mut (), ((pieces, tensors), (Reverser { walker, .. }, held))| {
-                *held = self.walk(pieces, reduction, Sample::Pieces, walker)?;
+                *held = pieces::walk(self, pieces, recovery, walker)?;
                 tensors
                     .iter_mut()
                     .zip(0..)
@@ -159,19 +200,19 @@ impl Engine {
     }
 
     /// Writes each path's gradient with respect to its increments, as (step, channel). With a
-    /// reduction, the walker must hold the paths' recovered coefficients.
+    /// recovery, the walker must hold the paths' recovered coefficients.
     fn reverse<T: Real, U: Real>(
         &self,
         reverser: &mut Reverser,
-        reduction: Option<&Reduction>,
+        recovery: Option<&Recovery>,
         paths: &[&[T]],
         seeds: &[impl AsRef<[U]>],
         by_step: &mut [&mut [f64]],
     ) -> Result<(), Error> {
-        let (trie, d) = (reduction.map_or_else(|| self.trie(), |own| &own.trie), self.channels);
+        let (trie, d) = (recovery.map_or_else(|| self.trie(), |own| &own.trie), self.channels);
         Lanes::read_rows(seeds.iter().map(AsRef::as_ref), reverser.seeds(trie)?);
-        if let Some(reduction) = reduction {
-            reduction.pull_back(&reverser.walker.state, &mut reverser.adjoint.state);
+        if let Some(recovery) = recovery {
+            recovery.pull_back(&reverser.walker.state, &mut reverser.adjoint.state);
         }
         let (steps, mut flat) =
             (by_step.iter().map(|row| row.len()).max().unwrap_or(0) / d, Vec::new());

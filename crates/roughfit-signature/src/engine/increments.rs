@@ -9,13 +9,34 @@ use crate::Real;
 
 /// The most steps in a block.
 pub(super) const BLOCK: usize = 32;
+/// Values are loaded in squares of this side, so blocks have a multiple of it.
+const SQUARE: usize = 4;
+/// This many [`Lanes`] take 20 kB, which leaves room in a first-level cache.
+const CACHED_VALUES: usize = 320;
 
 /// A value at each step of a block. The spare entry keeps series out of each other's cache sets.
 pub(super) type Series = [Lanes; BLOCK + 1];
 
 /// Steps `0..steps` in blocks, short enough for so many series to stay in the first-level cache.
 pub(super) fn blocks(steps: usize, series: usize) -> impl Iterator<Item = Range<usize>> {
-    let len = (320 / series).clamp(8, BLOCK) / 4 * 4;
+    blocks_of(steps, cached_steps(series))
+}
+
+/// As [`blocks`], but of nearly equal lengths, and about `least` of them or more.
+pub(super) fn equal_blocks(
+    steps: usize,
+    series: usize,
+    least: usize,
+) -> impl Iterator<Item = Range<usize>> {
+    let count = steps.div_ceil(cached_steps(series)).max(least);
+    blocks_of(steps, steps.div_ceil(count).next_multiple_of(SQUARE).max(SQUARE))
+}
+
+fn cached_steps(series: usize) -> usize {
+    (CACHED_VALUES / series).clamp(2 * SQUARE, BLOCK) / SQUARE * SQUARE
+}
+
+fn blocks_of(steps: usize, len: usize) -> impl Iterator<Item = Range<usize>> {
     (0..steps).step_by(len).map(move |start| start..steps.min(start + len))
 }
 

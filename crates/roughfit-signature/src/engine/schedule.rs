@@ -2,10 +2,11 @@
 //!
 //! The choice depends on the sizes alone, never on the number of threads, so results do not either.
 
-use roughfit_compute::{LANES, Lanes};
+use roughfit_compute::{LANES, Lanes, for_each};
 
 use super::Engine;
-use crate::Shape;
+use super::recovery::{LaneSet, MIN_STEPS};
+use crate::{Error, Shape};
 
 /// Longer runs are cut into pieces, which bounds rounding errors and feeds all cores.
 const MAX_LANE_STEPS: usize = 4096;
@@ -23,12 +24,20 @@ const GRADIENT_BUFFERS: f64 = 1e4;
 /// A gradient keeps each piece's signature, so it makes no more groups than this.
 const MAX_GRADIENT_GROUPS: usize = 16;
 
+/// Which words are carried along a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Carry {
+    Everything,
+    /// Little more than the Lyndon words. The others are recovered from them.
+    Few,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Task {
     /// Up to eight whole paths.
-    Lanes { paths: usize, reduced: bool },
+    Lanes { paths: usize, carry: Carry },
     /// One path, in eight pieces for each group.
-    Pieces { groups: usize, reduced: bool },
+    Pieces { groups: usize, carry: Carry },
     /// One path, with a lane for each prefix of this length.
     Spread { prefix: usize },
     /// One path at depth 2, by matrix products.
@@ -36,10 +45,13 @@ pub(super) enum Task {
 }
 
 impl Task {
-    /// Whether the task carries a reduced set of words.
-    pub fn reduced(self) -> bool {
-        matches!(self, Self::Lanes { reduced: true, .. } | Self::Pieces { reduced: true, .. })
+    pub fn carry(self) -> Carry {
+        match self {
+            Self::Lanes { carry, .. } | Self::Pieces { carry, .. } => carry,
+            Self::Spread { .. } | Self::Product => Carry::Everything,
+        }
     }
+
     fn paths(self) -> usize {
         if let Self::Lanes { paths, .. } = self { paths } else { 1 }
     }
@@ -49,16 +61,16 @@ pub(super) struct Schedule {
     /// The paths, longest first, so that those sharing lanes are alike. None if already so.
     order: Option<Vec<usize>>,
     tasks: Vec<Task>,
-    pub cycles: f64,
-    /// Whether some task carries a reduced set of words.
-    pub reduces: bool,
+    cycles: f64,
+    /// Whether some task recovers words.
+    pub recovers: bool,
 }
 
 impl Schedule {
     /// Finds the cheapest split of the sorted paths into groups and single paths.
     fn new(
         steps: &[usize],
-        together: impl Fn(usize) -> (f64, bool),
+        together: impl Fn(usize) -> (f64, Carry),
         alone: impl Fn(usize) -> (f64, Task),
     ) -> Self {
         let order = (!steps.is_sorted_by(|a, b| a >= b)).then(|| {
@@ -77,21 +89,21 @@ impl Schedule {
         // Full groups of equal paths need no search.
         let (mut first, mut cycles) = (0, 0.0);
         while first + LANES <= count && length(first) == length(first + LANES - 1) {
-            let (_, (shared, reduced), (single, _)) = options(length(first));
+            let (_, (shared, carry), (single, _)) = options(length(first));
             if shared > LANES as f64 * single {
                 break;
             }
-            tasks.push(Task::Lanes { paths: LANES, reduced });
+            tasks.push(Task::Lanes { paths: LANES, carry });
             (first, cycles) = (first + LANES, cycles + shared);
         }
         let count = count - first;
         let mut best = vec![(0.0, Task::Spread { prefix: 0 }); count + 1];
         for rank in (0..count).rev() {
-            let (_, (shared, reduced), (single, task)) = options(length(first + rank));
+            let (_, (shared, carry), (single, task)) = options(length(first + rank));
             let paths = LANES.min(count - rank);
             let (shared, single) = (shared + best[rank + paths].0, single + best[rank + 1].0);
             best[rank] = if shared <= single {
-                (shared, Task::Lanes { paths, reduced })
+                (shared, Task::Lanes { paths, carry })
             } else {
                 (single, task)
             };
@@ -101,26 +113,56 @@ impl Schedule {
             tasks.push(best[rank].1);
             rank += best[rank].1.paths();
         }
-        let reduces = tasks.iter().any(|task| task.reduced());
-        Self { order, tasks, cycles: cycles + best[0].0, reduces }
+        let recovers = tasks.iter().any(|task| task.carry() == Carry::Few);
+        Self { order, tasks, cycles: cycles + best[0].0, recovers }
     }
 
     /// Puts one item for each path into the tasks' order.
-    pub fn arrange<Item>(&self, items: Vec<Item>) -> Vec<Item> {
+    fn arrange<Item>(&self, items: Vec<Item>) -> Vec<Item> {
         let Some(order) = &self.order else { return items };
         let mut items: Vec<_> = items.into_iter().map(Some).collect();
         order.iter().filter_map(|&path| items[path].take()).collect()
     }
 
-    /// Gives each task its arranged inputs and outputs.
-    pub fn deal<'a, Input, Output>(
-        &'a self,
-        mut inputs: &'a [Input],
-        mut outputs: &'a mut [Output],
-    ) -> impl Iterator<Item = (Task, &'a [Input], &'a mut [Output])> {
-        self.tasks.iter().filter_map(move |&task| {
-            Some((task, inputs.split_off(..task.paths())?, outputs.split_off_mut(..task.paths())?))
-        })
+    /// Runs each task on its share of the `inputs` and `outputs`, of which each path has one.
+    /// Returns those of the paths that their tasks left in doubt.
+    pub fn execute<Input: Copy + Sync, Output: Send, Scratch: Default>(
+        &self,
+        inputs: Vec<Input>,
+        outputs: Vec<Output>,
+        run: impl Fn(&mut Scratch, Task, &[Input], &mut [Output]) -> Result<LaneSet, Error> + Sync,
+    ) -> Result<(Vec<Input>, Vec<Output>), Error> {
+        let inputs = self.arrange(inputs);
+        let mut outputs = self.arrange(outputs);
+        let mut doubts = vec![LaneSet::default(); self.tasks.len()];
+        let mut later_inputs = inputs.as_slice();
+        let mut later_outputs = outputs.as_mut_slice();
+        let shares = self.tasks.iter().zip(&mut doubts).map(|(&task, doubt)| {
+            let inputs = later_inputs.split_off(..task.paths()).unwrap_or_default();
+            let outputs = later_outputs.split_off_mut(..task.paths()).unwrap_or_default();
+            (task, inputs, outputs, doubt)
+        });
+        for_each(shares, self.cycles, |scratch, (task, inputs, outputs, doubt)| {
+            run(scratch, task, inputs, outputs).map(|lanes| *doubt = lanes)
+        })?;
+        if doubts.iter().all(|doubt| doubt.is_empty()) {
+            return Ok(Default::default());
+        }
+        let in_doubt = (self.tasks.iter().zip(doubts))
+            .flat_map(|(task, doubt)| (0..task.paths()).map(move |lane| doubt.contains(lane)));
+        let paths = inputs.into_iter().zip(outputs).zip(in_doubt);
+        Ok(paths.filter_map(|(path, in_doubt)| in_doubt.then_some(path)).unzip())
+    }
+
+    /// The same kind of task for all of so many paths, whatever it costs.
+    #[cfg(test)]
+    pub fn forced(task: Task, paths: usize) -> Self {
+        let own_task = |first: usize| match task {
+            Task::Lanes { carry, .. } => Task::Lanes { paths: LANES.min(paths - first), carry },
+            Task::Pieces { .. } | Task::Spread { .. } | Task::Product => task,
+        };
+        let tasks = (0..paths).step_by(task.paths()).map(own_task).collect();
+        Self { order: None, tasks, cycles: 0.0, recovers: task.carry() == Carry::Few }
     }
 }
 
@@ -184,15 +226,16 @@ fn groups(steps: usize, paths: usize, step: f64, overhead: f64) -> usize {
     if groups > 1 { groups.next_multiple_of(2) } else { 1 }
 }
 
-pub(super) fn forward(engine: &Engine, steps: &[usize]) -> Schedule {
-    plan(engine, steps, false)
+/// What a schedule is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Work {
+    Values,
+    Gradients,
 }
 
-pub(super) fn backward(engine: &Engine, steps: &[usize]) -> Schedule {
-    plan(engine, steps, true)
-}
-
-fn plan(engine: &Engine, steps: &[usize], gradient: bool) -> Schedule {
+/// The cheapest tasks for paths of so many `steps`. They may carry as little as `least` says.
+pub(super) fn plan(engine: &Engine, steps: &[usize], work: Work, least: Carry) -> Schedule {
+    let gradient = work == Work::Gradients;
     let passes = if gradient { 6.0 } else { 1.0 };
     let (step, fixed) = (passes * step_cycles(engine), passes.min(3.0) * per_group(engine.slots()));
     let Some(shape) = engine.algebra.as_ref().map(|algebra| algebra.shape) else {
@@ -211,19 +254,26 @@ fn plan(engine: &Engine, steps: &[usize], gradient: bool) -> Schedule {
         (recovered / size) * step * (1.0 - 1.1 / depth - 0.25 / d).max(0.0)
     };
     let total = steps.iter().map(|&steps| steps as f64).sum::<f64>() / LANES as f64;
-    let may_reduce = size <= FREE_SEARCH || total * saving > RULE_SEARCH * size;
+    let may_recover =
+        least == Carry::Few && (size <= FREE_SEARCH || total * saving > RULE_SEARCH * size);
     let run = |steps: usize| {
         let gain = steps as f64 * saving - recovery;
-        let reduced = may_reduce && gain > 0.0;
-        (steps as f64 * step + fixed - if reduced { gain } else { 0.0 }, reduced)
+        let in_full = steps as f64 * step + fixed;
+        if may_recover && gain > 0.0 && steps >= MIN_STEPS {
+            (in_full - gain, Carry::Few)
+        } else {
+            (in_full, Carry::Everything)
+        }
     };
-    let together = |steps| if steps > MAX_LANE_STEPS { (f64::INFINITY, false) } else { run(steps) };
+    let together = |steps| {
+        if steps > MAX_LANE_STEPS { (f64::INFINITY, Carry::Everything) } else { run(steps) }
+    };
     let paths = steps.len();
     Schedule::new(steps, together, |steps| {
         let groups = groups(steps, paths, step - saving, fixed + joining + recovery);
         let groups = if gradient { groups.min(MAX_GRADIENT_GROUPS) } else { groups };
-        let (cycles, reduced) = run(steps.div_ceil(groups * LANES));
-        let pieces = (groups as f64 * (cycles + joining), Task::Pieces { groups, reduced });
+        let (cycles, carry) = run(steps.div_ceil(groups * LANES));
+        let pieces = (groups as f64 * (cycles + joining), Task::Pieces { groups, carry });
         let product = (passes.min(2.5) * product_cycles(shape.channels(), steps), Task::Product);
         (1..shape.depth())
             .map(|prefix| (passes * spread_cycles(shape, prefix, steps), Task::Spread { prefix }))
@@ -235,5 +285,5 @@ fn plan(engine: &Engine, steps: &[usize], gradient: bool) -> Schedule {
 /// Without the whole tensor, pieces cannot be joined.
 fn whole_paths(steps: &[usize], step: f64, fixed: f64) -> Schedule {
     let never = (f64::INFINITY, Task::Spread { prefix: 0 });
-    Schedule::new(steps, |steps| (steps as f64 * step + fixed, false), |_| never)
+    Schedule::new(steps, |steps| (steps as f64 * step + fixed, Carry::Everything), |_| never)
 }

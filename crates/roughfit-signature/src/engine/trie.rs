@@ -62,6 +62,11 @@ impl Trie {
         })
     }
 
+    /// The steps of the longest of some paths, given as (point, channel).
+    pub(super) fn most_steps<T>(&self, paths: &[&[T]]) -> usize {
+        paths.iter().map(|path| path.len() / self.channels - 1).max().unwrap_or(0)
+    }
+
     /// Words in order that include all their prefixes, each in the slot of its position.
     pub fn of_words(channels: usize, words: &[Word]) -> Self {
         Self::new(channels, words.len(), |parent| {
