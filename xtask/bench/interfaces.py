@@ -52,8 +52,7 @@ def add_rows(shared: Section, only_rust: Section, folder: Path, paths: int, poin
     add("Experiment", rf.Experiment.load(toml).run, "run", toml)
     add("Least squares", lambda: rf.LeastSquares().fit(rows, y))
     add("Ridge", lambda: rf.RidgeCV().fit(rows, y))
-    test = partial(rf.two_sample_test, transforms=["time", "base-point"], normalize=True)
-    add("Two-sample test", lambda: test(few, few, 1e-5), "compare", some, some)
+    add("Two-sample test", lambda: rf.two_sample_test(few, few), "compare", some, some)
     fit: list[str | Path] = ["fit", file, "--targets", targets, "--out", folder / "model.json"]
     add("Default model", lambda: rf.Model.fit(x, y), *fit)
 

@@ -82,7 +82,8 @@ def other_rows(section: Section, paths: int, points: int, channels: int) -> None
     )
     add("MMD", "MMD", lambda: rf.mmd(x, y), partial(pysiglib.sig_mmd, x, y))
     add("MMD", "Its gradient", lambda: np.stack(rf.mmd_with_gradient(x, y)[1:]), with_gradient)
-    add("MMD", "Its permutation test", lambda: rf.two_sample_test(x, y)[0], permutation_test)
+    test = partial(rf.two_sample_test, x, y, TOLERANCE, scale=False)
+    add("MMD", "Its permutation test", lambda: test()[0], permutation_test)
     truncated_row(section, x, y, 4)
 
 

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use roughfit_experiment::{Experiment, Model, ModelKind, Series, Targets};
 use roughfit_io::{Options, read, read_text};
-use roughfit_kernel::Kernel;
+use roughfit_kernel::Comparison;
 use roughfit_regression::{LeastSquares, Matrix, Ridge, RidgeClassifier};
 use roughfit_sde::{Keep, Settings, Simulator};
-use roughfit_signature::{Accumulator, Basis, Plan, Shape, Transform, Windows};
+use roughfit_signature::{Accumulator, Basis, Plan, Shape, Windows};
 
 const DEPTH: usize = 4;
 
@@ -47,12 +47,7 @@ pub fn time(work: &str, file: &Path, experiment: &Path) -> Result<f64> {
         "Experiment" => least(|| experiment.run()),
         "Least squares" => least(|| LeastSquares::default().fit(x, y)),
         "Ridge" => least(|| Ridge::default().fit(x, y)),
-        "Two-sample test" => {
-            let transforms = vec![Transform::Time, Transform::BasePoint];
-            let kernel =
-                Kernel { tolerance: 1e-5, transforms, normalize: true, ..Kernel::default() };
-            least(|| kernel.two_sample_test(few, few, 999, 0))
-        }
+        "Two-sample test" => least(|| Comparison::default().test(few, few)),
         "Default model" => {
             let (series, targets) =
                 (Series::new(paths, &dataset.channels), Targets::Numbers(ends.clone()));

@@ -1,9 +1,27 @@
 //! Buffers whose size is checked before anything is allocated.
 
-use bytemuck::Zeroable;
+use std::sync::OnceLock;
 
-/// The most that one buffer may take. A system that overcommits would grant more, then kill us.
-const MAX_BYTES: f64 = 1e12;
+use bytemuck::Zeroable;
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+/// Less than this many bytes are taken without asking the system.
+const SMALL_BYTES: f64 = (16 << 20) as f64;
+
+/// The bytes of memory and swap that the machine has, or that this process's container may use.
+/// A system that overcommits would grant more, and then kill us.
+fn capacity() -> f64 {
+    static BYTES: OnceLock<u64> = OnceLock::new();
+    let bytes = BYTES.get_or_init(|| {
+        let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::everything());
+        let system = System::new_with_specifics(memory);
+        let own =
+            system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+        own + system.total_swap()
+    });
+    // Zero means that the system is not one that sysinfo knows.
+    if *bytes == 0 { isize::MAX as f64 } else { *bytes as f64 }
+}
 
 /// A buffer that does not fit in memory.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -13,6 +31,38 @@ pub struct TooLarge {
     pub values: f64,
     /// Their size.
     pub bytes: f64,
+}
+
+/// Refuses work that would hold as many values as the product of `extents`, if they would not fit.
+///
+/// Call it before work that takes several buffers, or that takes them from code which aborts when
+/// memory runs out. It keeps nothing.
+///
+/// ```
+/// use roughfit_compute::require_memory;
+///
+/// assert!(require_memory::<f64>(&[1000, 1000]).is_ok());
+/// assert!(require_memory::<f64>(&[1 << 30, 1 << 30]).is_err());
+/// ```
+pub fn require_memory<T>(extents: &[usize]) -> Result<(), TooLarge> {
+    let refusal = TooLarge::of::<T>(extents);
+    // Reserving pages that are never touched is quick, and shows any cap on the address space.
+    let is_granted = || {
+        let mut probe = Vec::<u8>::new();
+        let is_granted = probe.try_reserve_exact(refusal.bytes as usize).is_ok();
+        // Otherwise the compiler may drop the unused buffer, and assume that it was granted.
+        std::hint::black_box(&probe);
+        is_granted
+    };
+    let fits = refusal.bytes < SMALL_BYTES || (refusal.bytes <= capacity() && is_granted());
+    if fits { Ok(()) } else { Err(refusal) }
+}
+
+impl TooLarge {
+    fn of<T>(extents: &[usize]) -> Self {
+        let values: f64 = extents.iter().map(|&extent| extent as f64).product();
+        Self { values, bytes: values * size_of::<T>() as f64 }
+    }
 }
 
 /// A zeroed buffer as long as the product of `extents`, or the size that was refused.
@@ -25,13 +75,12 @@ pub struct TooLarge {
 /// # Ok::<(), roughfit_compute::TooLarge>(())
 /// ```
 pub fn zeroed<T: Zeroable>(extents: &[usize]) -> Result<Vec<T>, TooLarge> {
-    let values: f64 = extents.iter().map(|&extent| extent as f64).product();
-    let refusal = TooLarge { values, bytes: values * size_of::<T>() as f64 };
-    if refusal.bytes > MAX_BYTES {
+    let refusal = TooLarge::of::<T>(extents);
+    if refusal.bytes >= SMALL_BYTES && refusal.bytes > capacity() {
         return Err(refusal);
     }
     let buffer: Vec<T> =
-        bytemuck::allocation::try_zeroed_vec(values as usize).map_err(|()| refusal)?;
+        bytemuck::allocation::try_zeroed_vec(refusal.values as usize).map_err(|()| refusal)?;
     prefer_huge_pages(buffer.as_ptr().addr(), size_of_val(buffer.as_slice()));
     Ok(buffer)
 }

@@ -27,7 +27,8 @@ pub use description::{
 };
 pub use error::Error;
 pub use model::{Evaluation, Forecast, Model, ModelKind, ModelOptions, Series, Targets, Training};
-pub use outcome::{Counts, FeatureFit, Outcome, median_scores, quantile};
+pub use outcome::{Counts, FeatureFit, Outcome, median_scores};
 pub use partial::Partial;
+pub use roughfit_compute::quantile;
 pub use roughfit_regression::Scores;
 pub use runner::{Explanation, Rows, Runner};

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use roughfit_compute::quantile;
 use roughfit_regression::{Linear, Scores};
 use roughfit_sde::Scheme;
 use serde::{Deserialize, Serialize};
@@ -86,19 +87,6 @@ pub struct Outcome {
     pub baseline: Scores,
     /// One for each kind of feature and each depth.
     pub fits: Vec<FeatureFit>,
-}
-
-/// The value below which a `share` of `values` lie, by linear interpolation. NaN if there are none.
-///
-/// ```
-/// assert_eq!(roughfit_experiment::quantile([4.0, 1.0, 2.0, 3.0], 0.5), 2.5);
-/// ```
-pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
-    let mut values: Vec<f64> = values.into_iter().collect();
-    values.sort_by(f64::total_cmp);
-    let position = share.clamp(0.0, 1.0) * values.len().saturating_sub(1) as f64;
-    let at = |index: f64| values.get(index as usize).copied().unwrap_or(f64::NAN);
-    at(position.floor()) + position.fract() * (at(position.ceil()) - at(position.floor()))
 }
 
 /// Each fit's name and its median scores over the repeats of one experiment.

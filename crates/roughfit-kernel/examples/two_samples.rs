@@ -1,6 +1,6 @@
 //! Tests whether sines and cosines with random frequencies come from one law.
 
-use roughfit_kernel::{Batch, Error, Kernel, Transform};
+use roughfit_kernel::{Batch, Comparison, Error};
 
 fn waves(wave: fn(f64) -> f64) -> Result<Batch, Error> {
     let frequencies = (0..20).map(|path| 2.0 + f64::from(path * 7 % 20) / 5.0);
@@ -10,10 +10,7 @@ fn waves(wave: fn(f64) -> f64) -> Result<Batch, Error> {
 }
 
 fn main() -> Result<(), Error> {
-    let kernel = Kernel { transforms: vec![Transform::Time], normalize: true, ..Kernel::default() };
-    println!(
-        "{:?}",
-        kernel.two_sample_test(waves(f64::sin)?.view(), waves(f64::cos)?.view(), 999, 0)?
-    );
+    let test = Comparison::default().test(waves(f64::sin)?.view(), waves(f64::cos)?.view())?;
+    println!("{test:?}");
     Ok(())
 }

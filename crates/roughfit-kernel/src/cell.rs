@@ -61,14 +61,29 @@ macro_rules! unrolled {
     };
 }
 
-/// Crosses one row of cells. `edges` holds each cell's bottom edge and gets its top edge; `side`
-/// holds the row's left edge and gets its right one, and its first entry is unused.
-pub(crate) fn cross_row(rhos: &[Lanes], edges: &mut [Lanes], side: &mut [Lanes]) {
-    with_terms!(side.len(), forward(rhos, edges, side));
+/// The largest sizes that a pass has met anywhere on the grid.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Peaks {
+    /// Of the kernel itself.
+    pub value: Lanes,
+    /// Of the last derivative that an edge keeps.
+    pub last_term: Lanes,
 }
 
-/// Goes back across a row, given its bottom `edges` and left `side`. `edges_bar` holds the
-/// adjoints of the top edges and gets those of the bottom ones; `rhos` get their own adjoints.
+/// Crosses one row of cells. `edges` holds each cell's bottom edge and gets its top edge; `side`
+/// holds the row's left edge and gets its right one, and its first entry is unused.
+pub(crate) fn cross_row(
+    rhos: &[Lanes],
+    edges: &mut [Lanes],
+    side: &mut [Lanes],
+    peaks: &mut Peaks,
+) {
+    with_terms!(side.len(), forward(rhos, edges, side, peaks));
+}
+
+/// Goes back across a row, given its bottom `edges`. `edges_bar` holds the adjoints of the top
+/// edges and gets those of the bottom ones; `rhos` get their own adjoints. `sides` gets each term
+/// of each cell's left edge, times its adjoint.
 pub(crate) fn recross_row(
     rhos: &mut [Lanes],
     edges: &[Lanes],
@@ -149,7 +164,7 @@ fn store<S: Simd, V: SimdFloat<S, Element = f64>, const TERMS: usize>(
 #[inline(always)]
 fn forward<S: Simd, const TERMS: usize>(
     simd: S,
-    (rhos, edges, side): (&[Lanes], &mut [Lanes], &mut [Lanes]),
+    (rhos, edges, side, peaks): (&[Lanes], &mut [Lanes], &mut [Lanes], &mut Peaks),
 ) {
     #[inline(always)]
     fn run<S: Simd, V: SimdFloat<S, Element = f64>, const TERMS: usize>(
@@ -157,24 +172,31 @@ fn forward<S: Simd, const TERMS: usize>(
         rhos: &[Lanes],
         edges: &mut [Lanes],
         side: &mut [Lanes],
+        peaks: &mut Peaks,
     ) {
         for part in 0..LANES / V::LEN {
             let lane = part * V::LEN;
             let mut b: [V; TERMS] = load(simd, side, lane);
+            let mut value: V = peaks.value.load(simd, lane);
+            let mut last_term: V = peaks.last_term.load(simd, lane);
             for (rho, edge) in rhos.iter().zip(edges.as_chunks_mut::<TERMS>().0) {
                 let (a, p) = (load(simd, edge, lane), powers(simd, rho.load::<S, V>(simd, lane)));
                 store(&new_edge(a[0], &a, &b, &p), edge, lane);
                 b = new_edge(a[0], &b, &a, &p);
+                value = value.max(a[0].abs());
+                last_term = last_term.max(a[TERMS - 1].abs().max(b[TERMS - 1].abs()));
             }
+            peaks.value.store(lane, value);
+            peaks.last_term.store(lane, last_term);
             b[0] = V::splat(simd, 0.0);
             store(&b, side, lane);
         }
     }
     // Short series need all lanes in flight to hide latency; long ones fill the registers.
     if TERMS <= 3 {
-        run::<S, f64x8<S>, TERMS>(simd, rhos, edges, side)
+        run::<S, f64x8<S>, TERMS>(simd, rhos, edges, side, peaks)
     } else {
-        run::<S, S::f64s, TERMS>(simd, rhos, edges, side)
+        run::<S, S::f64s, TERMS>(simd, rhos, edges, side, peaks)
     }
 }
 
@@ -197,7 +219,8 @@ fn backward<S: Simd, const TERMS: usize>(simd: S, (rhos, edges, edges_bar, sides
         }
         let mut right_bar = [zero; TERMS];
         for (cell, rho) in rhos.iter_mut().enumerate().rev() {
-            let (a, b) = (load(simd, &edges[cell], lane), load(simd, &sides[cell], lane));
+            let a = load(simd, &edges[cell], lane);
+            let b: [S::f64s; TERMS] = load(simd, &sides[cell], lane);
             let (p, top_bar) =
                 (powers(simd, rho.load(simd, lane)), load(simd, &edges_bar[cell], lane));
             let (mut a_bar, mut b_bar, mut rho_bar) = ([zero; TERMS], [zero; TERMS], zero);
@@ -218,6 +241,9 @@ fn backward<S: Simd, const TERMS: usize>(simd: S, (rhos, edges, edges_bar, sides
             a_bar[0] = from_top + from_right;
             store(&a_bar, &mut edges_bar[cell], lane);
             rho.store(lane, rho_bar);
+            for k in 0..TERMS {
+                sides[cell][k].store(lane, b[k] * b_bar[k]);
+            }
             right_bar = b_bar;
         }
     }

@@ -14,8 +14,6 @@ const ROWS: usize = 128;
 /// The signatures of two batches.
 pub(crate) struct Signatures {
     tables: [Table; 2],
-    /// For each batch, the kernel of each path with itself.
-    pub own: [Vec<f64>; 2],
 }
 
 impl Signatures {
@@ -34,7 +32,7 @@ impl Signatures {
         let tables = [plan.apply(x).ok()?, plan.apply(y).ok()?];
         let own = tables.each_ref().map(|table| Self::products(table, table));
         // By Cauchy and Schwarz, no inner product is then too large either.
-        own.iter().all(|own| first_non_finite(own).is_none()).then_some(Self { tables, own })
+        own.iter().all(|own| first_non_finite(own).is_none()).then_some(Self { tables })
     }
 
     fn products(a: &Table, b: &Table) -> Vec<f64> {

@@ -1,20 +1,16 @@
 //! The gradient of a weighted sum of a Gram matrix.
 
-use std::ops::Range;
-
 use roughfit_compute::{LANES, Lanes, Number, for_each, vectorized};
 use roughfit_path::{Batch, BatchView};
 
-use crate::cell::{LADDER, cross_row, ratio, recross_row};
 use crate::kernel::{by_length, triangle_pair};
 use crate::lift::Lifted;
-use crate::solver::Solver;
+use crate::solver::{Row, Solver};
+use crate::tile::Tile;
 use crate::{Error, Kernel, StaticKernel};
 
 /// Each task keeps a whole gradient, so there are few.
 const TASKS: usize = 16;
-/// Rows of edges are stored up to this many bytes, and recomputed beyond.
-const STORED_BYTES: usize = 8 << 20;
 
 impl Kernel {
     /// The gradient of `sum of weights[i][j] * gram[i][j]` with respect to the points, given this
@@ -56,7 +52,7 @@ impl Kernel {
                     &pairs.iter().map(|&(i, j)| (&lifted[i], &lifted[j])).collect::<Vec<_>>(),
                     false,
                 )?;
-                let gradients = Reverse::run(solver, &self.static_kernel)?;
+                let gradients = Gradients::of(solver, &self.static_kernel)?;
                 for (lane, &(i, j)) in pairs.iter().enumerate() {
                     let weight = weights[i * count + j] * if i == j { 1.0 } else { 2.0 };
                     for (path, gradient) in [i, j].into_iter().zip(&gradients) {
@@ -86,99 +82,53 @@ impl Kernel {
     }
 }
 
-/// The adjoint of the pass that the solver accepted.
-struct Reverse<'a> {
-    solver: &'a mut Solver,
-    kernel: &'a StaticKernel,
-    /// The segment of `x` that each row of cells lies in.
-    segments: Vec<usize>,
-    edges_bar: Vec<Lanes>,
-    sides: Vec<Lanes>,
+/// The gradients of eight kernels with respect to their paths' points.
+struct Gradients {
     /// For `x` and for `y`, as (point, channel).
-    gradients: [Vec<Lanes>; 2],
+    points_bar: [Vec<Lanes>; 2],
     /// Of the products in the segment in hand, and in the one after it.
     products_bar: [Vec<Lanes>; 2],
 }
 
-impl Reverse<'_> {
-    fn run(solver: &mut Solver, kernel: &StaticKernel) -> Result<[Vec<Lanes>; 2], Error> {
-        let (first, terms) = (solver.first_edges(LADDER[solver.rung], 1.0)?, LADDER[solver.rung]);
+impl Gradients {
+    /// Those of the pass that the solver accepted.
+    fn of(solver: &mut Solver, kernel: &StaticKernel) -> Result<[Vec<Lanes>; 2], Error> {
         let zeros = |len: usize| vec![Lanes::default(); len];
-        let mut edges_bar = zeros(first.len() - terms);
-        edges_bar.extend((0..terms).map(|k| Lanes::splat(ratio(0, k))));
-        let mut reverse = Reverse {
-            segments: solver.cuts[0]
-                .iter()
-                .enumerate()
-                .flat_map(|(row, &parts)| std::iter::repeat_n(row, parts))
-                .collect(),
-            edges_bar,
-            sides: zeros(first.len()),
-            gradients: [zeros(solver.tile.x.len()), zeros(solver.tile.y.len())],
+        let mut gradients = Self {
+            points_bar: [zeros(solver.tile.x.len()), zeros(solver.tile.y.len())],
             products_bar: [zeros(solver.tile.columns), zeros(solver.tile.columns)],
-            solver,
-            kernel,
         };
-        reverse.rows(0..reverse.segments.len(), first);
-        reverse.finish_point(0);
-        Ok(reverse.gradients)
+        solver.reverse(kernel, &mut |solver, row| gradients.add_row(solver, kernel, &row))?;
+        gradients.finish_point(&mut solver.tile, kernel, 0);
+        Ok(gradients.points_bar)
     }
 
-    fn cross(&mut self, row: usize, edges: &mut [Lanes]) {
-        self.solver.load_row(self.kernel, self.segments[row]);
-        cross_row(
-            &self.solver.rhos,
-            edges,
-            &mut [Lanes::default(); LADDER[LADDER.len() - 1]][..LADDER[self.solver.rung]],
-        );
-    }
-
-    /// Goes back over some rows, given the edges below the first.
-    fn rows(&mut self, rows: Range<usize>, mut edges: Vec<Lanes>) {
-        let size = edges.len();
-        if rows.len() > 2 && rows.len() * size * size_of::<Lanes>() > STORED_BYTES {
-            let (middle, mut later) = (rows.start + rows.len() / 2, edges.clone());
-            (rows.start..middle).for_each(|row| self.cross(row, &mut later));
-            self.rows(middle..rows.end, later);
-            return self.rows(rows.start..middle, edges);
-        }
-        edges.reserve(size * (rows.len() - 1));
-        for row in rows.start..rows.end - 1 {
-            let start = edges.len();
-            edges.extend_from_within(start - size..);
-            self.cross(row, &mut edges[start..]);
-        }
-        for (row, edges) in rows.zip(edges.chunks(size)).rev() {
-            let segment = self.segments[row];
-            self.solver.load_row(self.kernel, segment);
-            recross_row(&mut self.solver.rhos, edges, &mut self.edges_bar, &mut self.sides);
-            let (mut cells, cuts) = (self.solver.rhos.iter(), &self.solver.cuts);
-            vectorized!(
-                |simd| for (sum, &parts) in self.products_bar[0].iter_mut().zip(&cuts[1]) {
-                    let share = Lanes::splat(1.0 / (parts * cuts[0][segment]) as f64);
-                    for cell in cells.by_ref().take(parts) {
-                        *sum = cell.mul_add(simd, share, *sum);
-                    }
-                }
-            );
-            if row == 0 || self.segments[row - 1] != segment {
-                self.finish_point(segment + 1);
+    fn add_row(&mut self, solver: &mut Solver, kernel: &StaticKernel, row: &Row<'_>) {
+        let mut cells = solver.rhos.iter();
+        let [row_cuts, column_cuts] = &solver.cuts;
+        vectorized!(|simd| for (sum, &parts) in self.products_bar[0].iter_mut().zip(column_cuts) {
+            let share = Lanes::splat(1.0 / (parts * row_cuts[row.segment]) as f64);
+            for cell in cells.by_ref().take(parts) {
+                *sum = cell.mul_add(simd, share, *sum);
             }
+        });
+        if row.starts_segment {
+            self.finish_point(&mut solver.tile, kernel, row.segment + 1);
         }
     }
 
     /// A product is a second difference of the static kernel. So once the segments on both sides
     /// of a point of `x` are done, its static kernel with each point of `y` has its adjoint.
-    fn finish_point(&mut self, point: usize) {
-        let (tile, [before, after]) = (&mut self.solver.tile, &mut self.products_bar);
+    fn finish_point(&mut self, tile: &mut Tile, kernel: &StaticKernel, point: usize) {
+        let [before, after] = &mut self.products_bar;
         let (d, columns) = (tile.channels, tile.columns);
-        let (line, curvature) = match self.kernel {
+        let (line, curvature) = match kernel {
             StaticKernel::Rbf { bandwidth } => {
-                (tile.line(self.kernel, point).to_vec(), bandwidth.powi(-2))
+                (tile.line(kernel, point).to_vec(), bandwidth.powi(-2))
             }
             _ => (Vec::new(), 0.0),
         };
-        let [x_bar, y_bar] = &mut self.gradients;
+        let [x_bar, y_bar] = &mut self.points_bar;
         vectorized!(|simd| {
             let (zero, minus) = (Lanes::default(), Lanes::splat(-1.0));
             let mut previous = zero;

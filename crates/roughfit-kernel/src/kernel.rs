@@ -1,6 +1,6 @@
 //! The kernel's settings, and its values for pairs and Gram matrices.
 
-use roughfit_compute::{LANES, for_each, zeroed};
+use roughfit_compute::{LANES, for_each, require_memory, zeroed};
 use roughfit_path::{Batch, BatchView, Transform};
 
 use crate::explicit::Signatures;
@@ -10,6 +10,25 @@ use crate::{Error, StaticKernel};
 
 /// Pairs that one solver takes in turn, so that it can reuse the order that worked.
 const TASK: usize = 16 * LANES;
+
+/// Which paths of two batches go together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pairing {
+    /// Each with each, row after row.
+    All,
+    /// Those with the same index.
+    InPlace,
+}
+
+impl Pairing {
+    /// The two paths of a value, where the second batch has so many.
+    pub fn pair(self, index: usize, columns: usize) -> (usize, usize) {
+        match self {
+            Self::All => (index / columns, index % columns),
+            Self::InPlace => (index, index),
+        }
+    }
+}
 
 /// A signature kernel.
 ///
@@ -32,7 +51,8 @@ pub struct Kernel {
     /// kernel of the piecewise-linear paths. From 1e-14 to 0.1; by default 1e-6.
     ///
     /// This is checked, not proved: a value is accepted when solutions of two orders, with
-    /// unrelated rounding, agree within it and the last terms of the series are as small.
+    /// unrelated rounding, agree within it and the last terms of the series are as small. Where
+    /// errors can grow, the effect of every rounding and truncation is summed as well.
     pub tolerance: f64,
     /// Lifts the points to a feature space, in which chords join them.
     pub static_kernel: StaticKernel,
@@ -40,7 +60,8 @@ pub struct Kernel {
     pub transforms: Vec<Transform>,
     /// Whether to divide by `sqrt(k(x, x) k(y, y))`.
     pub normalize: bool,
-    /// Truncates the signatures at this depth, from 1 to 32. That kernel is exact up to rounding.
+    /// Truncates the signatures at this depth, from 1 to 32. That kernel has only rounding
+    /// errors, and is refused if they pass the tolerance.
     pub depth: Option<usize>,
 }
 
@@ -57,67 +78,53 @@ impl Default for Kernel {
 }
 
 impl Kernel {
-    /// Appends a scaling that gives the channels of these paths equal sizes, and a typical path
-    /// size 1. Much larger paths make the kernel all but diagonal, and much smaller ones linear.
-    pub fn scaled_to(mut self, paths: BatchView<'_>) -> Result<Self, Error> {
-        let transformed = paths.transform(&self.transforms)?;
-        let (paths, channels) = (transformed.view(), transformed.view().channels());
-        let factor = |channel: usize| {
-            let squared_size = |path: roughfit_path::PathView<'_>| {
-                let values = || path.values()[channel..].iter().step_by(channels);
-                let reach = values()
-                    .map(|value| (value - path.values()[channel]).powi(2))
-                    .fold(0.0, f64::max);
-                reach.max(values().zip(values().skip(1)).map(|(a, b)| (b - a).powi(2)).sum())
-            };
-            let size = (paths.iter().map(squared_size).sum::<f64>() * channels as f64
-                / paths.len() as f64)
-                .sqrt();
-            if size > 0.0 { 1.0 / size } else { 1.0 }
-        };
-        self.transforms.push(Transform::Scale((0..channels).map(factor).collect()));
-        Ok(self)
-    }
-
     /// `k(x_i, y_i)` for each `i`.
     pub fn pairs(&self, x: BatchView<'_>, y: BatchView<'_>) -> Result<Vec<f64>, Error> {
         roughfit_path::Error::check_count("paths to pair with", x.len(), y.len())?;
-        self.between(x, y, false)
+        self.between(x, y, Pairing::InPlace)
     }
 
     /// The matrix of `k(x_i, y_j)`, row after row.
     pub fn cross(&self, x: BatchView<'_>, y: BatchView<'_>) -> Result<Vec<f64>, Error> {
-        self.between(x, y, true)
+        self.between(x, y, Pairing::All)
     }
 
     /// The matrix of `k(x_i, x_j)`. Each pair is computed once, so it is exactly symmetric.
     pub fn gram(&self, paths: BatchView<'_>) -> Result<Vec<f64>, Error> {
-        let (count, prepared) = (paths.len(), self.prepare(paths)?);
-        let pairs = count * (count + 1) / 2;
-        let mut gram;
-        if let Some(signatures) = Signatures::new(self, [prepared.view(); 2], pairs) {
-            gram = signatures.cross()?;
-            for (i, j) in (0..count).flat_map(|i| (0..i).map(move |j| (i, j))) {
-                gram[j * count + i] = gram[i * count + j];
-            }
-        } else {
-            gram = zeroed(&[count, count])?;
-            let (lifted, order) =
-                (Lifted::all(&self.static_kernel, prepared.view()), by_length(paths));
-            let pair = |index| triangle_pair(index, &order);
-            for (index, value) in
-                self.evaluate(&lifted, &lifted, &[pairs], pair)?.into_iter().enumerate()
-            {
-                let (i, j) = pair(index);
-                (gram[i * count + j], gram[j * count + i]) = (value, value);
-            }
-        }
+        let count = paths.len();
+        // The matrix, and one triangle of it as it is solved.
+        require_memory::<f64>(&[count, count + count / 2])?;
+        let prepared = self.prepare(paths)?;
+        let both = [prepared.view(); 2];
+        let mut gram = self.checked(both, Pairing::All, |[paths, _]| self.raw_gram(paths))?;
         if self.normalize {
             let norms: Vec<f64> = gram.iter().step_by(count + 1).map(|own| own.sqrt()).collect();
             for (index, value) in gram.iter_mut().enumerate() {
-                let (i, j) = (index / count, index % count);
+                let (i, j) = Pairing::All.pair(index, count);
                 *value = if i == j { 1.0 } else { *value / (norms[i] * norms[j]) };
             }
+        }
+        Ok(gram)
+    }
+
+    fn raw_gram(&self, paths: BatchView<'_>) -> Result<Vec<f64>, Error> {
+        let count = paths.len();
+        let pairs = count * (count + 1) / 2;
+        if let Some(signatures) = Signatures::new(self, [paths; 2], pairs) {
+            let mut gram = signatures.cross()?;
+            for (i, j) in (0..count).flat_map(|i| (0..i).map(move |j| (i, j))) {
+                gram[j * count + i] = gram[i * count + j];
+            }
+            return Ok(gram);
+        }
+        let mut gram = zeroed(&[count, count])?;
+        let lifted = Lifted::all(&self.static_kernel, paths);
+        let order = by_length(paths);
+        let pair = |index| triangle_pair(index, &order);
+        for (index, value) in self.evaluate(&lifted, &lifted, &[pairs], pair)?.iter().enumerate() {
+            let (i, j) = pair(index);
+            gram[i * count + j] = *value;
+            gram[j * count + i] = *value;
         }
         Ok(gram)
     }
@@ -148,35 +155,50 @@ impl Kernel {
         Ok(paths.transform(&self.transforms)?)
     }
 
-    /// The kernels of `all` pairs, or only of paths in the same place.
-    fn between(&self, x: BatchView<'_>, y: BatchView<'_>, all: bool) -> Result<Vec<f64>, Error> {
+    fn between(
+        &self,
+        x: BatchView<'_>,
+        y: BatchView<'_>,
+        pairing: Pairing,
+    ) -> Result<Vec<f64>, Error> {
         roughfit_path::Error::check_count("channels", x.channels(), y.channels())?;
-        let (m, n, prepared) = (x.len(), y.len(), [self.prepare(x)?, self.prepare(y)?]);
-        let both = prepared.each_ref().map(Batch::view);
-        let (mut values, own);
-        if let Some(signatures) =
-            Signatures::new(self, both, if all { m.saturating_mul(n) } else { m })
-        {
-            values = if all { signatures.cross()? } else { signatures.pairs() };
-            own = signatures.own;
-        } else {
-            let ([x, y], order) =
-                (both.map(|paths| Lifted::all(&self.static_kernel, paths)), by_length(y));
-            let same =
-                |x: &[Lifted<'_>], y: &[Lifted<'_>]| self.evaluate(x, y, &[x.len()], |i| (i, i));
-            values = match all {
-                true => self.evaluate(&x, &y, &[m, n], |index| (index / n, order[index % n]))?,
-                false => same(&x, &y)?,
-            };
-            for row in values.chunks_mut(n.max(1)).filter(|_| all) {
-                let by_length = row.to_vec();
-                by_length.into_iter().zip(&order).for_each(|(value, &j)| row[j] = value);
+        let prepared = [self.prepare(x)?, self.prepare(y)?];
+        let [x, y] = prepared.each_ref().map(Batch::view);
+        let solve = |both, pairing| self.checked(both, pairing, |both| self.raw(both, pairing));
+        let mut values = solve([x, y], pairing)?;
+        if self.normalize {
+            let of_x = solve([x, x], Pairing::InPlace)?;
+            let of_y = solve([y, y], Pairing::InPlace)?;
+            for (index, value) in values.iter_mut().enumerate() {
+                let (i, j) = pairing.pair(index, y.len());
+                *value /= of_x[i].sqrt() * of_y[j].sqrt();
             }
-            own = if self.normalize { [same(&x, &x)?, same(&y, &y)?] } else { Default::default() };
         }
-        for (index, value) in values.iter_mut().enumerate().filter(|_| self.normalize) {
-            let (i, j) = if all { (index / n, index % n) } else { (index, index) };
-            *value /= own[0][i].sqrt() * own[1][j].sqrt();
+        Ok(values)
+    }
+
+    /// The kernels of transformed paths, before any normalisation.
+    fn raw(&self, [x, y]: [BatchView<'_>; 2], pairing: Pairing) -> Result<Vec<f64>, Error> {
+        let columns = y.len();
+        let pairs = if pairing == Pairing::All { x.len().saturating_mul(columns) } else { columns };
+        if let Some(signatures) = Signatures::new(self, [x, y], pairs) {
+            return if pairing == Pairing::All {
+                signatures.cross()
+            } else {
+                Ok(signatures.pairs())
+            };
+        }
+        let [of_x, of_y] = [x, y].map(|paths| Lifted::all(&self.static_kernel, paths));
+        if pairing == Pairing::InPlace {
+            return self.evaluate(&of_x, &of_y, &[pairs], |index| (index, index));
+        }
+        let order = by_length(y);
+        let pair = |index| (index / columns, order[index % columns]);
+        let mut values = self.evaluate(&of_x, &of_y, &[x.len(), columns], pair)?;
+        for row in values.chunks_mut(columns.max(1)) {
+            for (value, &column) in row.to_vec().into_iter().zip(&order) {
+                row[column] = value;
+            }
         }
         Ok(values)
     }

@@ -18,20 +18,25 @@
 //! # Ok::<(), roughfit_kernel::Error>(())
 //! ```
 
+mod cancellation;
 mod cell;
 mod explicit;
 mod gradient;
 mod kernel;
 mod lift;
 mod mmd;
+mod scaling;
 mod solver;
 mod tile;
 mod truncated;
+mod two_sample;
 
 pub use kernel::Kernel;
 pub use lift::StaticKernel;
 pub use mmd::TwoSampleTest;
 pub use roughfit_path::{Batch, BatchView, Transform};
+pub use scaling::{LARGEST_SCALED_SIZE, limit_sizes};
+pub use two_sample::Comparison;
 
 /// Why a kernel could not be computed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use roughfit_path::{BatchView, PathView};
 
+use crate::Error;
+
 /// A kernel on points.
 ///
 /// ```
@@ -47,7 +49,7 @@ impl StaticKernel {
     }
 
     /// The distance between two points in feature space.
-    fn distance(&self, a: &[f64], b: &[f64]) -> f64 {
+    pub(crate) fn distance(&self, a: &[f64], b: &[f64]) -> f64 {
         let square = || a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>();
         match self {
             Self::Linear => match square() {
@@ -84,5 +86,14 @@ impl<'a> Lifted<'a> {
             Self { index, path, longest: steps.iter().copied().fold(0.0, f64::max), steps, reach }
         };
         paths.iter().enumerate().map(lift).collect()
+    }
+
+    /// The refusal of this path's kernel with another, with a scaling that would bring them to size 1.
+    pub fn out_of_reach(&self, other: &Self) -> Error {
+        let size = |path: &Self| {
+            path.steps.iter().fold(0.0_f64, |sum, step| sum.hypot(*step)).max(path.reach)
+        };
+        let scale = (1.0 / size(self).max(size(other))).min(0.5);
+        Error::OutOfReach { first: self.index, second: other.index, scale }
     }
 }

@@ -3,9 +3,16 @@
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
+use roughfit_compute::require_memory;
 use roughfit_path::{Batch, BatchView};
 
 use crate::{Error, Kernel};
+
+const MAX_PERMUTATIONS: usize = 10_000_000;
+/// Estimates this close, as a share of a typical kernel, are equal but for rounding.
+const TIE: f64 = 1e-12;
+/// Normalised kernels that vary less than this show only their own errors.
+const LEAST_DEVIATION: f64 = 1e-7;
 
 /// The result of a test of whether two samples of paths come from one law.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +24,7 @@ pub struct TwoSampleTest {
 }
 
 /// Both samples in one batch, the first one first.
-fn pooled(x: BatchView<'_>, y: BatchView<'_>) -> Result<Batch, Error> {
+pub(crate) fn pooled(x: BatchView<'_>, y: BatchView<'_>) -> Result<Batch, Error> {
     let fewest = x.len().min(y.len());
     roughfit_path::Error::require(
         fewest >= 2,
@@ -26,6 +33,7 @@ fn pooled(x: BatchView<'_>, y: BatchView<'_>) -> Result<Batch, Error> {
         fewest as f64,
     )?;
     roughfit_path::Error::check_count("channels", x.channels(), y.channels())?;
+    x.check_finite()?;
     y.check_finite()?;
     let mut all = x.to_batch();
     y.iter().try_for_each(|path| all.push(path.values()))?;
@@ -42,20 +50,22 @@ fn weight(first: [bool; 2], m: f64, n: f64) -> f64 {
 }
 
 /// A pooled Gram matrix, with the sums that no relabelling changes.
-struct Pool {
+pub(crate) struct Pool {
     gram: Vec<f64>,
     /// Each row's sum without the diagonal.
     sums: Vec<f64>,
+    total: f64,
 }
 
 impl Pool {
-    fn new(mut gram: Vec<f64>, count: usize) -> Self {
+    pub fn new(mut gram: Vec<f64>, count: usize) -> Self {
         gram.iter_mut().step_by(count + 1).for_each(|own| *own = 0.0);
-        Self { sums: gram.chunks(count).map(|row| row.iter().sum()).collect(), gram }
+        let sums: Vec<f64> = gram.chunks(count).map(|row| row.iter().sum()).collect();
+        Self { total: sums.iter().sum(), sums, gram }
     }
 
     /// The estimate when the first sample is these paths, in rising order.
-    fn estimate(&self, first: &[usize]) -> f64 {
+    pub fn estimate(&self, first: &[usize]) -> f64 {
         let count = self.sums.len();
         let (m, n) = (first.len() as f64, (count - first.len()) as f64);
         let row = |(position, &i): (usize, &usize)| {
@@ -63,11 +73,64 @@ impl Pool {
         };
         let within = 2.0 * first.iter().enumerate().map(row).sum::<f64>();
         let across = first.iter().map(|&i| self.sums[i]).sum::<f64>() - within;
-        let others = self.sums.iter().sum::<f64>() - within - 2.0 * across;
+        let others = self.total - within - 2.0 * across;
         within * weight([true; 2], m, n)
             + others * weight([false; 2], m, n)
             + 2.0 * across * weight([true, false], m, n)
     }
+
+    /// Tests whether the `first` so many paths differ from the rest.
+    pub fn test(&self, first: usize, permutations: usize, seed: u64) -> TwoSampleTest {
+        let mmd = self.estimate(&(0..first).collect::<Vec<_>>());
+        let typical =
+            self.gram.iter().map(|value| value.abs()).sum::<f64>() / self.gram.len() as f64;
+        let sizes = [first, self.sums.len() - first];
+        let estimate = |first: &[usize]| self.estimate(first);
+        TwoSampleTest { mmd, p_value: p_value(sizes, permutations, seed, TIE * typical, estimate) }
+    }
+
+    /// The estimate's standard deviation over relabellings, to first order, and never 0.
+    pub fn null_deviation(&self, first: usize) -> f64 {
+        let count = self.sums.len() as f64;
+        let means: Vec<f64> = self.sums.iter().map(|sum| sum / (count - 1.0)).collect();
+        let grand_mean = self.total / (count * (count - 1.0));
+        let mut squares = 0.0;
+        for (i, row) in self.gram.chunks(means.len()).enumerate() {
+            for (value, mean) in row[..i].iter().zip(&means) {
+                squares += 2.0 * (value - means[i] - mean + grand_mean).powi(2);
+            }
+        }
+        let spread = (2.0 * squares / (count * (count - 1.0))).sqrt();
+        (spread * (1.0 / first as f64 + 1.0 / (count - first as f64))).max(LEAST_DEVIATION)
+    }
+}
+
+pub(crate) fn check_permutations(permutations: usize) -> Result<(), Error> {
+    let fits = permutations <= MAX_PERMUTATIONS;
+    let setting = "the number of permutations";
+    Ok(roughfit_path::Error::require(fits, setting, "at most 10^7", permutations as f64)?)
+}
+
+/// The share of relabellings, the true one included, whose statistic is at least the true one's
+/// less `slack`. The statistic takes the paths of the first sample, in rising order.
+pub(crate) fn p_value(
+    [first, second]: [usize; 2],
+    permutations: usize,
+    seed: u64,
+    slack: f64,
+    statistic: impl Fn(&[usize]) -> f64,
+) -> f64 {
+    let mut labels: Vec<usize> = (0..first + second).collect();
+    let mut random = Pcg64::seed_from_u64(seed);
+    let observed = statistic(&labels[..first]);
+    let mut as_large = 1;
+    for _ in 0..permutations {
+        roughfit_compute::checkpoint();
+        labels.shuffle(&mut random);
+        labels[..first].sort_unstable();
+        as_large += usize::from(statistic(&labels[..first]) >= observed - slack);
+    }
+    as_large as f64 / (permutations + 1) as f64
 }
 
 impl Kernel {
@@ -92,6 +155,8 @@ impl Kernel {
         y: BatchView<'_>,
     ) -> Result<(f64, [Batch; 2]), Error> {
         let (all, m, count) = (pooled(x, y)?, x.len(), x.len() + y.len());
+        // The Gram matrix, the weights and the list of pairs.
+        require_memory::<f64>(&[3, count, count])?;
         let gram = self.gram(all.view())?;
         let pair = |(i, j): (usize, usize)| {
             if i == j { 0.0 } else { weight([i < m, j < m], m as f64, y.len() as f64) }
@@ -104,6 +169,11 @@ impl Kernel {
 
     /// Tests by relabelling the paths at random, so many times. If both samples come from one
     /// law, the p-value is at most `a` with probability at most `a`.
+    ///
+    /// This sees only what this kernel sees in the paths as they are. [`Comparison`] needs no
+    /// choices.
+    ///
+    /// [`Comparison`]: crate::Comparison
     pub fn two_sample_test(
         &self,
         x: BatchView<'_>,
@@ -111,29 +181,8 @@ impl Kernel {
         permutations: usize,
         seed: u64,
     ) -> Result<TwoSampleTest, Error> {
-        roughfit_path::Error::require(
-            permutations <= 10_000_000,
-            "the number of permutations",
-            "at most 10^7",
-            permutations as f64,
-        )?;
-        let count = x.len() + y.len();
-        let pool = Pool::new(self.gram(pooled(x, y)?.view())?, count);
-        let (mut labels, mut random): (Vec<usize>, _) =
-            ((0..count).collect(), Pcg64::seed_from_u64(seed));
-        let mmd = pool.estimate(&labels[..x.len()]);
-        // Equal estimates must count as equal, though their sums are rounded differently.
-        let slack =
-            1e-12 * pool.gram.iter().map(|value| value.abs()).sum::<f64>() / pool.gram.len() as f64;
-        let as_large = |_: &usize| {
-            labels.shuffle(&mut random);
-            labels[..x.len()].sort_unstable();
-            pool.estimate(&labels[..x.len()]) >= mmd - slack
-        };
-        Ok(TwoSampleTest {
-            mmd,
-            p_value: ((0..permutations).filter(as_large).count() + 1) as f64
-                / (permutations + 1) as f64,
-        })
+        check_permutations(permutations)?;
+        let pool = Pool::new(self.gram(pooled(x, y)?.view())?, x.len() + y.len());
+        Ok(pool.test(x.len(), permutations, seed))
     }
 }

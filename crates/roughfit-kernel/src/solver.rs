@@ -1,10 +1,18 @@
 //! Finding the order and the subdivision that meet the tolerance.
 
+mod audit;
+mod pass;
+mod reverse;
+mod verdict;
+
 use std::ops::Range;
 
 use roughfit_compute::{LANES, Lanes, Number, zeroed};
 
-use crate::cell::{LADDER, cross_row, ratio};
+use self::pass::{Pass, Solution};
+pub(crate) use self::reverse::Row;
+use self::verdict::{Verdict, judge};
+use crate::cell::{LADDER, ratio};
 use crate::lift::Lifted;
 use crate::tile::Tile;
 use crate::{Error, Kernel, StaticKernel, truncated};
@@ -16,10 +24,23 @@ const SIZES: [f64; 3] = [12.0, 4.0, 1.5];
 const MAX_SIZE: f64 = 1e5;
 /// Subdivision may multiply the cells a thousandfold, or bring them to this many.
 const MAX_CELLS: f64 = 1e8;
+const MAX_CELL_FACTOR: f64 = 1e3;
+/// The problem is linear. Every other order starts from this value in place of 1, which makes the
+/// rounding of two passes unrelated. Any number with no short binary form would do.
+const OTHER_START: f64 = 0.731_058_578_630_004_9;
 /// A single pair this long is spread across the lanes.
 pub(crate) const STRIP_SEGMENTS: usize = 4 * LANES;
 
 pub(crate) type Pair<'a> = (&'a Lifted<'a>, &'a Lifted<'a>);
+
+/// How the search for an order ended, on one subdivision.
+enum Search {
+    Found(Lanes),
+    /// This lane needs shorter segments.
+    TooCoarse(usize),
+    /// This lane overflows, or cancels too much for any order.
+    Hopeless(usize),
+}
 
 #[derive(Default)]
 pub(crate) struct Solver {
@@ -60,52 +81,87 @@ impl Solver {
         }
         for target in SIZES.into_iter().filter(|_| largest <= MAX_SIZE) {
             self.load(&kernel.static_kernel, pairs, target, may_strip);
-            let cells =
-                self.cuts.iter().map(|cuts| cuts.iter().sum::<usize>() as f64).product::<f64>();
-            if cells > MAX_CELLS.max(1e3 * (self.tile.rows * self.tile.columns) as f64) {
+            let uncut = (self.tile.rows * self.tile.columns) as f64;
+            if self.cells() > MAX_CELLS.max(MAX_CELL_FACTOR * uncut) {
                 break;
             }
-            // Segments are rarely aligned with the other path, so the first guess takes half the size.
-            let last_term = |terms: usize| {
-                (largest.min(target) / 2.0).powi(terms as i32 - 1) * ratio(0, terms - 1).powi(2)
-            };
-            let guess =
-                LADDER.iter().take_while(|&&terms| last_term(terms) > kernel.tolerance).count();
-            let first = self
-                .next_rung
-                .map_or(guess, |known| known.max(guess.saturating_sub(2)))
-                .clamp(1, LADDER.len() - 1);
-            let mut lower = Lanes::default();
-            for rung in first..LADDER.len() {
-                let found = self.passes(
-                    &kernel.static_kernel,
-                    if rung == first { rung - 1 } else { rung }..rung + 1,
-                )?;
-                let (values, tails) = found[found.len() - 1];
-                if rung == first {
-                    lower = found[0].0;
-                }
-                let excess = |lane: usize| {
-                    let gap =
-                        (2.0 * (values.0[lane] - lower.0[lane]).abs()).max(0.25 * tails.0[lane]);
-                    gap / (kernel.tolerance * values.0[lane].abs().max(1.0))
-                };
-                if let Some(lane) = (0..pairs.len())
-                    .find(|&lane| !(values.0[lane].is_finite() && lower.0[lane].is_finite()))
-                {
-                    return Err(self.failure(kernel, pairs, lane));
-                }
-                failing =
-                    (0..pairs.len()).max_by(|&a, &b| excess(a).total_cmp(&excess(b))).unwrap_or(0);
-                if excess(failing) <= 1.0 {
-                    (self.rung, self.next_rung) =
-                        (rung, Some(rung - usize::from(excess(failing) < 0.01)));
-                    return Ok(values);
-                }
-                lower = values;
+            let first = self.first_rung(largest.min(target), kernel.tolerance);
+            match self.climb(kernel, pairs, target, first)? {
+                Search::Found(values) => return Ok(values),
+                Search::TooCoarse(lane) => failing = lane,
+                Search::Hopeless(lane) => return Err(self.failure(kernel, pairs, lane)),
             }
         }
         Err(self.failure(kernel, pairs, failing))
+    }
+
+    fn cells(&self) -> f64 {
+        self.cuts.iter().map(|cuts| cuts.iter().sum::<usize>() as f64).product()
+    }
+
+    /// The rung to start from, for segments of this size.
+    fn first_rung(&self, size: f64, tolerance: f64) -> usize {
+        // Segments are rarely aligned with the other path, so the guess takes half the size.
+        let last_term =
+            |terms: usize| (size / 2.0).powi(terms as i32 - 1) * ratio(0, terms - 1).powi(2);
+        let guess = LADDER.iter().take_while(|&&terms| last_term(terms) > tolerance).count();
+        let rung = self.next_rung.map_or(guess, |known| known.max(guess.saturating_sub(2)));
+        rung.clamp(1, LADDER.len() - 1)
+    }
+
+    /// Raises the order from rung `first` until every pair meets the tolerance.
+    fn climb(
+        &mut self,
+        kernel: &Kernel,
+        pairs: &[Pair<'_>],
+        target: f64,
+        first: usize,
+    ) -> Result<Search, Error> {
+        let lanes = 0..pairs.len();
+        let mut solutions = self.passes(&kernel.static_kernel, first - 1..first + 1)?;
+        let mut failing = 0;
+        for rung in first..LADDER.len() {
+            if rung > first {
+                solutions.extend(self.passes(&kernel.static_kernel, rung..rung + 1)?);
+            }
+            self.rung = rung;
+            let lower = solutions[rung - first].values;
+            let solution = solutions[rung - first + 1];
+            let is_finite = |lane: usize| (solution.values.0[lane] - lower.0[lane]).is_finite();
+            if let Some(lane) = lanes.clone().find(|&lane| !is_finite(lane)) {
+                return Ok(Search::Hopeless(lane));
+            }
+            let cells = self.cells();
+            let verdicts = lanes.clone().map(|lane| {
+                (judge(pairs[lane], &solution, lane, lower.0[lane], cells, kernel.tolerance), lane)
+            });
+            let (verdict, worst) = verdicts.max().expect("there is a pair");
+            failing = worst;
+            if verdict == Verdict::Missed {
+                continue;
+            }
+            if verdict == Verdict::NeedsAudit {
+                if self.strips {
+                    self.load(&kernel.static_kernel, pairs, target, false);
+                }
+                let scales = Lanes::from_fn(|lane| solution.values.0[lane].abs().max(1.0));
+                let audit = self.audit(&kernel.static_kernel, scales)?;
+                let first_over = |errors: Lanes| {
+                    let is_within = |lane: usize| errors.0[lane] <= kernel.tolerance;
+                    lanes.clone().find(|&lane| !is_within(lane))
+                };
+                if let Some(lane) = first_over(audit.rounding) {
+                    return Ok(Search::Hopeless(lane));
+                }
+                if let Some(lane) = first_over(audit.truncation) {
+                    failing = lane;
+                    continue;
+                }
+            }
+            self.next_rung = Some(rung - usize::from(verdict == Verdict::Ample));
+            return Ok(Search::Found(solution.values));
+        }
+        Ok(Search::TooCoarse(failing))
     }
 
     fn failure(&mut self, kernel: &Kernel, pairs: &[Pair<'_>], lane: usize) -> Error {
@@ -119,10 +175,7 @@ impl Solver {
                 return Error::StaticKernel { first, second };
             }
         }
-        let size = |path: &Lifted<'_>| {
-            path.steps.iter().fold(0.0_f64, |sum, step| sum.hypot(*step)).max(path.reach)
-        };
-        Error::OutOfReach { first, second, scale: (1.0 / size(x).max(size(y))).min(0.5) }
+        x.out_of_reach(y)
     }
 
     fn load(&mut self, kernel: &StaticKernel, pairs: &[Pair<'_>], target: f64, may_strip: bool) {
@@ -187,63 +240,22 @@ impl Solver {
         &mut self,
         kernel: &StaticKernel,
         rungs: Range<usize>,
-    ) -> Result<Vec<(Lanes, Lanes)>, Error> {
-        let start = |rung: usize| {
-            // The problem is linear. Starting from another value makes the rounding of two passes
-            // unrelated, so that their agreement also rules out cancellation.
-            let start = if rung.is_multiple_of(2) { 0.731_058_578_630_004_9 } else { 1.0 };
-            let (edges, side) =
-                (self.first_edges(LADDER[rung], start)?, vec![Lanes::default(); LADDER[rung]]);
-            Ok(Pass { start, edges, side, tails: Lanes::default() })
-        };
-        let mut passes = rungs.map(start).collect::<Result<Vec<_>, Error>>()?;
+    ) -> Result<Vec<Solution>, Error> {
+        let mut passes = Vec::new();
+        for rung in rungs {
+            let start = if rung.is_multiple_of(2) { OTHER_START } else { 1.0 };
+            let edges = self.first_edges(LADDER[rung], start)?;
+            passes.push(Pass::new(start, edges, LADDER[rung], self.strips));
+        }
         for row in 0..self.tile.rows {
             self.load_row(kernel, row);
-            for pass in &mut passes {
-                (0..self.cuts[0][row]).for_each(|_| pass.cross(&self.rhos, self.strips));
+            for _ in 0..self.cuts[0][row] {
+                roughfit_compute::checkpoint();
+                for pass in &mut passes {
+                    pass.cross(&self.rhos);
+                }
             }
         }
-        Ok(passes.into_iter().map(|pass| pass.finish(self.strips)).collect())
-    }
-}
-
-/// One solution on its way across the grid.
-struct Pass {
-    start: f64,
-    edges: Vec<Lanes>,
-    side: Vec<Lanes>,
-    /// The sum of squares of the last terms on the grid's far edges, times `TAIL_SCALE` squared.
-    tails: Lanes,
-}
-
-/// Lets huge terms be squared, while small ones stay clear of the slow subnormal numbers.
-const TAIL_SCALE: f64 = 1e-100;
-
-impl Pass {
-    fn add_tail(&mut self, term: Lanes) {
-        self.tails =
-            Lanes::from_fn(|lane| self.tails.0[lane] + (term.0[lane] * TAIL_SCALE).powi(2));
-    }
-
-    fn cross(&mut self, rhos: &[Lanes], strips: bool) {
-        for edge in &mut self.side {
-            *edge = Lanes::from_fn(|lane| if strips && lane > 0 { edge.0[lane - 1] } else { 0.0 });
-        }
-        cross_row(rhos, &mut self.edges, &mut self.side);
-        self.add_tail(self.side[self.side.len() - 1]);
-    }
-
-    /// The kernels, and the size of the last terms.
-    fn finish(mut self, strips: bool) -> (Lanes, Lanes) {
-        let (terms, edges) = (self.side.len(), std::mem::take(&mut self.edges));
-        edges.chunks(terms).for_each(|edge| self.add_tail(edge[terms - 1]));
-        let (last, source) =
-            (&edges[edges.len() - terms..], |lane: usize| if strips { LANES - 1 } else { lane });
-        let value = |lane| {
-            last.iter().enumerate().rev().map(|(k, a)| a.0[source(lane)] * ratio(0, k)).sum::<f64>()
-                / self.start
-        };
-        let tail = |lane| self.tails.0[source(lane)].sqrt() / TAIL_SCALE * ratio(0, terms - 1);
-        (Lanes::from_fn(value), Lanes::from_fn(tail))
+        Ok(passes.into_iter().map(Pass::finish).collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use roughfit_compute::{first_non_finite, for_each, reserve, zeroed};
+use roughfit_compute::{first_non_finite, for_each, quantile, reserve, zeroed};
 
 use crate::path::count_points;
 use crate::{Error, PathView, Real};
@@ -220,5 +220,31 @@ impl<T: Real> Batch<T> {
     /// All values, path after path.
     pub fn into_values(self) -> Vec<T> {
         self.values
+    }
+}
+
+impl BatchView<'_> {
+    /// The median of the paths' first points, channel by channel. NaN if there are no paths.
+    ///
+    /// ```
+    /// let mut paths = roughfit_path::Batch::equal(vec![100.0, 101.0, 102.0, 99.0], 2, 1)?;
+    /// paths.subtract(&paths.view().median_start())?;
+    /// assert_eq!(paths.into_values(), [-1.0, 0.0, 1.0, -2.0]);
+    /// # Ok::<(), roughfit_path::Error>(())
+    /// ```
+    pub fn median_start(&self) -> Vec<f64> {
+        let median = |channel| quantile(self.iter().map(|path| path.point(0)[channel]), 0.5);
+        (0..self.channels).map(median).collect()
+    }
+}
+
+impl Batch {
+    /// Subtracts one point from every point.
+    pub fn subtract(&mut self, origin: &[f64]) -> Result<(), Error> {
+        Error::check_count("channels", origin.len(), self.channels)?;
+        for (value, origin) in self.values.iter_mut().zip(origin.iter().cycle()) {
+            *value -= origin;
+        }
+        Ok(())
     }
 }

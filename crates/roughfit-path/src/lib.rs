@@ -18,6 +18,7 @@ mod batch;
 mod error;
 mod interval;
 mod path;
+mod spikes;
 mod transform;
 mod window;
 
@@ -25,5 +26,6 @@ pub use batch::{Batch, BatchView};
 pub use error::Error;
 pub use path::PathView;
 pub use roughfit_compute::Real;
+pub use spikes::Spikes;
 pub use transform::Transform;
 pub use window::Windows;

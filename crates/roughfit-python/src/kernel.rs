@@ -2,7 +2,7 @@
 
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use roughfit_kernel::{BatchView, StaticKernel};
+use roughfit_kernel::{BatchView, Comparison, StaticKernel};
 
 use crate::arrays::{Paths, TransformArgument, transforms};
 use crate::error::Result;
@@ -57,21 +57,9 @@ impl Kernel {
         Ok(run_sized(py, work(x, y), || Ok(self.0.pairs(x, y)?))?.into_pyarray(py))
     }
 
-    fn test(
-        &self,
-        py: Python<'_>,
-        x: Paths<'_>,
-        y: Paths<'_>,
-        permutations: usize,
-        seed: u64,
-    ) -> Result<(f64, f64)> {
+    fn mmd(&self, py: Python<'_>, x: Paths<'_>, y: Paths<'_>) -> Result<f64> {
         let (x, y) = (x.view()?, y.view()?);
-        run(py, || {
-            Ok(self
-                .0
-                .two_sample_test(x, y, permutations, seed)
-                .map(|test| (test.mmd, test.p_value))?)
-        })
+        run(py, || Ok(self.0.mmd(x, y)?))
     }
 
     fn mmd_with_gradient<'py>(
@@ -84,4 +72,42 @@ impl Kernel {
         let (mmd, [x, y]) = run(py, || Ok(self.0.mmd_with_gradient(x, y)?))?;
         Ok((mmd, x.into_values().into_pyarray(py), y.into_values().into_pyarray(py)))
     }
+}
+
+/// The fields of a [`Comparison`], by name. Those that are None keep their defaults.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct ComparisonArgument {
+    permutations: Option<usize>,
+    seed: Option<u64>,
+    tolerance: Option<f64>,
+    scale: bool,
+    transforms: Option<Vec<TransformArgument>>,
+    bandwidth: Option<f64>,
+    normalize: Option<bool>,
+    depth: Option<usize>,
+}
+
+/// The squared MMD and the p-value.
+#[pyfunction]
+pub fn two_sample_test(
+    py: Python<'_>,
+    x: Paths<'_>,
+    y: Paths<'_>,
+    options: ComparisonArgument,
+) -> Result<(f64, f64)> {
+    let usual = Comparison::default();
+    let comparison = Comparison {
+        permutations: options.permutations.unwrap_or(usual.permutations),
+        seed: options.seed.unwrap_or(usual.seed),
+        tolerance: options.tolerance.unwrap_or(usual.tolerance),
+        scale: options.scale,
+        transforms: options.transforms.map(transforms).transpose()?,
+        bandwidth: options.bandwidth,
+        normalize: options.normalize,
+        depth: options.depth,
+    };
+    let (x, y) = (x.view()?, y.view()?);
+    let test = run(py, || Ok(comparison.test(x, y)?))?;
+    Ok((test.mmd, test.p_value))
 }

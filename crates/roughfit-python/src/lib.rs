@@ -17,7 +17,7 @@ mod _native {
     #[pymodule_export]
     use crate::files::read;
     #[pymodule_export]
-    use crate::kernel::Kernel;
+    use crate::kernel::{Kernel, two_sample_test};
     #[pymodule_export]
     use crate::regression::{Streaming, elastic_net, least_squares, predict, ridge, scores};
     #[pymodule_export]

@@ -58,7 +58,7 @@ def signature_kernel(x: PathsLike, y: PathsLike, tol: float = 1e-6, **options: A
 
 def mmd(x: PathsLike, y: PathsLike, tol: float = 1e-6, **options: Any) -> float:
     """The unbiased estimate of the squared maximum mean discrepancy. It can be negative."""
-    return two_sample_test(x, y, tol, permutations=0, **options)[0]
+    return _kernel(tol, **options).mmd(_wide(x), _wide(y))
 
 
 def mmd_with_gradient(
@@ -73,12 +73,39 @@ def mmd_with_gradient(
 def two_sample_test(
     x: PathsLike,
     y: PathsLike,
-    tol: float = 1e-6,
+    tol: float | None = None,
     *,
-    permutations: int = 999,
-    seed: int = 0,
-    **options: Any,
+    permutations: int | None = None,
+    seed: int | None = None,
+    scale: bool = True,
+    bandwidth: float | None = None,
+    transforms: Transforms | None = None,
+    normalize: bool | None = None,
+    depth: int | None = None,
 ) -> tuple[float, float]:
-    """``mmd``, and the p-value of a permutation test that both samples come from one law."""
-    counts = whole(permutations, "permutations"), whole(seed, "seed")
-    return _kernel(tol, **options).test(_wide(x), _wide(y), *counts)
+    """A squared MMD, and the p-value of a permutation test that both samples come from one law.
+
+    This is ``roughfit compare``. It sees differences in level, volatility, roughness, shape and
+    the dependence of channels, whatever the units and offsets. The defaults are 999
+    ``permutations``, ``seed`` 0 and ``tol`` 1e-5.
+
+    The MMD is that of the normalised kernel, with time and a base point, on paths scaled to size 1.
+    Given ``bandwidth``, ``transforms`` or ``depth``, that kernel alone decides. With
+    ``scale=False`` the paths and the options count as in ``mmd``, and its value is returned.
+
+    >>> walks = np.random.default_rng(0).normal(size=(60, 50, 1)).cumsum(axis=1)
+    >>> two_sample_test(walks[:30], 1.5 * walks[30:])[1]
+    0.001
+    """
+    counts = {"permutations": permutations, "seed": seed, "depth": depth}
+    options: dict[str, Any] = {
+        name: None if count is None else whole(count, name) for name, count in counts.items()
+    }
+    options |= {
+        "tolerance": tol,
+        "scale": scale,
+        "transforms": None if transforms is None else steps(transforms),
+        "bandwidth": bandwidth,
+        "normalize": normalize,
+    }
+    return _native.two_sample_test(_wide(x), _wide(y), options)

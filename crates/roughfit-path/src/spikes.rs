@@ -1,0 +1,157 @@
+//! Single wild values, such as a -9999 that stands for a missing reading.
+
+use roughfit_compute::quantile;
+
+use crate::{Batch, BatchView, Error};
+
+/// A wild value jumps this many times as far as the largest step of an ordinary stretch.
+const STEP_FACTOR: f64 = 20.0;
+/// Paths are cut until there are about this many stretches, so that one of them cannot set a limit.
+const LEAST_STRETCHES: usize = 20;
+/// The share of stretches that count as ordinary.
+const ORDINARY_SHARE: f64 = 0.8;
+
+/// For each channel, how far a value must jump to be wild.
+///
+/// A value is wild if it is that far from the one before it, unless that one was wild too; so a
+/// lasting change of level is taken up one point late. The first value is wild if it is that far
+/// from the next two. The limit is 20 times the largest step, and at least the range, of all but a
+/// fifth of the paths or of their stretches.
+///
+/// ```
+/// use roughfit_path::{Batch, Spikes};
+///
+/// let mut values: Vec<f64> = (0..100).map(|point| f64::from(point % 3)).collect();
+/// values[50] = -9999.0;
+/// let mut paths = Batch::equal(values, 100, 1)?;
+/// assert_eq!(Spikes::of(paths.view()).remove(&mut paths)?, 1);
+/// assert_eq!(paths.view().values()[49..52], [1.0, 1.0, 0.0]);
+/// # Ok::<(), roughfit_path::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
+pub struct Spikes {
+    /// None for a channel that ordinarily stands still, in which no size of jump is known to be wild.
+    limits: Vec<Option<f64>>,
+}
+
+/// One channel over one stretch of a path.
+#[derive(Clone, Copy)]
+struct Extremes {
+    least: f64,
+    greatest: f64,
+    largest_step: f64,
+}
+
+impl Extremes {
+    fn of(mut values: impl Iterator<Item = f64>) -> Self {
+        let mut previous = values.next().unwrap_or(0.0);
+        let mut extremes = Self { least: previous, greatest: previous, largest_step: 0.0 };
+        for value in values {
+            extremes.least = extremes.least.min(value);
+            extremes.greatest = extremes.greatest.max(value);
+            extremes.largest_step = extremes.largest_step.max((value - previous).abs());
+            previous = value;
+        }
+        extremes
+    }
+}
+
+impl Spikes {
+    /// The limits that these paths show.
+    pub fn of(paths: BatchView<'_>) -> Self {
+        let channels = paths.channels();
+        let cuts = LEAST_STRETCHES.div_ceil(paths.len().max(1));
+        let mut stretches = Vec::new();
+        for path in paths.iter().filter(|path| path.points() > 1) {
+            let steps = path.points() - 1;
+            let cuts = cuts.min(steps);
+            stretches.extend(
+                (0..cuts).map(|cut| path.part(cut * steps / cuts, (cut + 1) * steps / cuts)),
+            );
+        }
+        let limit = |channel: usize| {
+            let all: Vec<Extremes> = (stretches.iter())
+                .map(|part| {
+                    Extremes::of(part.values()[channel..].iter().step_by(channels).copied())
+                })
+                .collect();
+            let step = quantile(all.iter().map(|own| own.largest_step), ORDINARY_SHARE);
+            let range = quantile(all.iter().map(|own| own.greatest), ORDINARY_SHARE)
+                - quantile(all.iter().map(|own| own.least), 1.0 - ORDINARY_SHARE);
+            let limit = (STEP_FACTOR * step).max(range);
+            (step > 0.0 && limit.is_finite()).then_some(limit)
+        };
+        Self { limits: (0..channels).map(limit).collect() }
+    }
+
+    /// Gives each wild value the value before it, or after it at the start, and counts them.
+    pub fn remove(&self, paths: &mut Batch) -> Result<usize, Error> {
+        let channels = self.limits.len();
+        Error::check_count("channels", channels, paths.view().channels())?;
+        let mut count = 0;
+        for path in paths.paths_mut() {
+            for (channel, limit) in self.limits.iter().enumerate() {
+                if let Some(limit) = *limit {
+                    count += remove_from(&mut path[channel..], channels, limit);
+                }
+            }
+        }
+        Ok(count)
+    }
+}
+
+/// Mends every `stride`th value.
+fn remove_from(values: &mut [f64], stride: usize, limit: f64) -> usize {
+    let are_far = |a: f64, b: f64| (a - b).abs() > limit;
+    let mut count = 0;
+    if let Some(&third) = values.get(2 * stride)
+        && are_far(values[0], values[stride])
+        && are_far(values[0], third)
+    {
+        values[0] = values[stride];
+        count += 1;
+    }
+    let mut previous = values[0];
+    let mut was_wild = false;
+    for value in values.iter_mut().step_by(stride) {
+        was_wild = !was_wild && are_far(previous, *value);
+        if was_wild {
+            *value = previous;
+            count += 1;
+        }
+        previous = *value;
+    }
+    count
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mended(mut values: Vec<f64>) -> (Vec<f64>, usize) {
+        let count = remove_from(&mut values, 1, 10.0);
+        (values, count)
+    }
+
+    #[test]
+    fn a_wild_value_is_mended_wherever_it_stands() {
+        assert_eq!(mended(vec![99.0, 1.0, 2.0, 3.0]), (vec![1.0, 1.0, 2.0, 3.0], 1));
+        assert_eq!(mended(vec![0.0, 99.0, 2.0, 3.0]), (vec![0.0, 0.0, 2.0, 3.0], 1));
+        assert_eq!(mended(vec![0.0, 1.0, 2.0, -99.0]), (vec![0.0, 1.0, 2.0, 2.0], 1));
+    }
+
+    #[test]
+    fn a_change_of_level_is_taken_up_one_point_late() {
+        assert_eq!(mended(vec![0.0, 1.0, 50.0, 51.0, 52.0]).0, [0.0, 1.0, 1.0, 51.0, 52.0]);
+    }
+
+    #[test]
+    fn rare_events_in_a_still_channel_are_kept() {
+        let mut values = vec![0.0; 200];
+        values[77] = 1e6;
+        let mut paths = Batch::equal(values, 10, 1).unwrap();
+        assert_eq!(Spikes::of(paths.view()).remove(&mut paths), Ok(0));
+    }
+}
