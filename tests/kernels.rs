@@ -1,10 +1,10 @@
-//! Signature kernels against Bessel functions, signatures and finite differences.
+//! Signature kernels against Bessel functions, signatures, pysiglib and finite differences.
 
 use proptest::prelude::*;
 use roughfit_kernel::{Batch, BatchView, Kernel, StaticKernel, Transform};
-use roughfit_signature::Plan;
+use roughfit_signature::{PathView, Plan};
 
-use crate::support::{assert_close, assert_refused, config, walks};
+use crate::support::{assert_close, assert_refused, config, numbers, walks};
 
 fn within(tolerance: f64) -> Kernel {
     Kernel { tolerance, ..Kernel::default() }
@@ -157,22 +157,104 @@ fn the_permutation_test_keeps_its_level_and_has_power() {
     assert!((0..20).filter(|&seed| p_value(seed, 0.2) <= 0.05).count() >= 18);
 }
 
+/// `0F1(; 1; z)`, the kernel of two paths of one channel whose chords multiply to `z`. For negative
+/// `z` the series cancels, so it is Bessel's integral for `J0(2 sqrt(-z))` by the midpoint rule.
+fn of_chords(z: f64) -> f64 {
+    const NODES: u32 = 200;
+    let argument = 2.0 * z.abs().sqrt();
+    let integrand = |node: u32| {
+        let phase =
+            argument * (std::f64::consts::PI * (f64::from(node) + 0.5) / f64::from(NODES)).cos();
+        if z < 0.0 { phase.cos() } else { phase.cosh() }
+    };
+    (0..NODES).map(integrand).sum::<f64>() / f64::from(NODES)
+}
+
+/// Whether the kernel of a batch's two paths is `exact` within the tolerance. None if it is refused.
+fn meets(kernel: &Kernel, batch: &Batch, exact: f64) -> Option<bool> {
+    let found = kernel.pairs(batch.view().slice(0..1), batch.view().slice(1..2)).ok()?[0];
+    Some((found - exact).abs() <= kernel.tolerance * exact.abs().max(1.0))
+}
+
+fn product_of_chords(batch: &Batch) -> f64 {
+    let chord = |path: PathView<'_>| path.values()[path.points() - 1] - path.values()[0];
+    batch.view().iter().map(chord).product()
+}
+
+#[test]
+fn large_walks_of_one_channel_meet_the_tolerance_or_are_refused() {
+    let mut answered = 0;
+    for seed in 0..1200 {
+        let batch = scaled(&walks(seed, &[30, 50], 1), 8.0 + (seed % 3) as f64);
+        let verdict = meets(&Kernel::default(), &batch, of_chords(product_of_chords(&batch)));
+        assert_ne!(verdict, Some(false), "seed {seed}");
+        answered += usize::from(verdict.is_some());
+    }
+    assert!(answered > 700, "{answered}");
+}
+
+#[test]
+fn a_truncated_kernel_that_cancels_meets_the_tolerance_or_is_refused() {
+    let kernel = Kernel { depth: Some(24), ..Kernel::default() };
+    let verdicts: Vec<_> = (0..150)
+        .map(|seed| {
+            // Out along a walk and back again, so that the kernel is exactly 1.
+            let mut batch = Batch::new(2).unwrap();
+            for path in scaled(&walks(seed, &[6, 6], 2), 1.0 + (seed % 15) as f64).view().iter() {
+                let points = path.values().chunks(2);
+                batch
+                    .push(
+                        &points.clone().chain(points.rev()).flatten().copied().collect::<Vec<_>>(),
+                    )
+                    .unwrap();
+            }
+            meets(&kernel, &batch, 1.0)
+        })
+        .collect();
+    assert!(!verdicts.contains(&Some(false)));
+    assert!(verdicts.contains(&Some(true)) && verdicts.contains(&None));
+}
+
+#[test]
+fn values_agree_with_pysiglib() {
+    let cases: serde_json::Value =
+        serde_json::from_str(include_str!("reference/kernels.json")).unwrap();
+    for case in cases.as_array().unwrap() {
+        let mut batch = Batch::new(case["channels"].as_u64().unwrap() as usize).unwrap();
+        batch.push(&numbers(&case["x"])).unwrap();
+        batch.push(&numbers(&case["y"])).unwrap();
+        for tolerance in [1e-3, 1e-6, 1e-9] {
+            let static_kernel = StaticKernel::rbf_or_linear(case["bandwidth"].as_f64());
+            let kernel = Kernel { static_kernel, ..within(tolerance) };
+            assert_eq!(meets(&kernel, &batch, case["kernel"].as_f64().unwrap()), Some(true));
+        }
+    }
+}
+
 proptest! {
-    #![proptest_config(config(600))]
+    #![proptest_config(config(3000))]
 
     #[test]
-    fn the_tolerance_holds_from_tiny_to_large_increments(
-        (first, second, channels) in (2..40_usize, 2..40_usize, 1..5_usize),
-        (size, digits, seed) in (-3.0..0.55_f64, 2..9_i32, any::<u64>()),
+    fn the_tolerance_holds_against_the_closed_form(
+        (first, second, seed) in (2..60_usize, 2..60_usize, any::<u64>()),
+        (size, digits, returns) in (-3.0..1.0_f64, 2..11_i32, any::<bool>()),
     ) {
-        let batch = scaled(&walks(seed, &[first, second], channels), 10_f64.powf(size));
-        let (x, y, tolerance) =
-            (batch.view().slice(0..1), batch.view().slice(1..2), 10_f64.powi(-digits));
-        let (found, exact) =
-            (within(tolerance).pairs(x, y)?[0], within(1e-3 * tolerance).pairs(y, x)?[0]);
-        prop_assert!(
-            (found - exact).abs() <= tolerance * exact.abs().max(1.0),
-            "{found} is not {exact}"
-        );
+        let mut batch = scaled(&walks(seed, &[first, second], 1), 10_f64.powf(size));
+        if returns {
+            batch.paths_mut().for_each(|path| path[path.len() - 1] = path[0]);
+        }
+        let exact = of_chords(product_of_chords(&batch));
+        let verdict = meets(&within(10_f64.powi(-digits)), &batch, exact);
+        prop_assert!(verdict == Some(true) || (verdict.is_none() && size > 0.0));
+    }
+
+    #[test]
+    fn the_tolerance_holds_against_deep_signatures(
+        (first, second, seed) in (2..20_usize, 2..20_usize, any::<u64>()),
+        (size, digits) in (-2.0..-0.4_f64, 2..9_i32),
+    ) {
+        let batch = scaled(&walks(seed, &[first, second], 2), 10_f64.powf(size));
+        let verdict = meets(&within(10_f64.powi(-digits)), &batch, inner_products(&batch, 10)[1]);
+        prop_assert_eq!(verdict, Some(true));
     }
 }

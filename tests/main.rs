@@ -4,6 +4,7 @@ mod laws;
 
 mod accuracy;
 mod convergence;
+mod domains;
 mod equations;
 mod experiments;
 mod files;
@@ -14,7 +15,10 @@ mod penalties;
 mod regression;
 mod released;
 mod reproducibility;
+mod robust_fits;
 mod signatures;
 mod simulation;
+mod subdivision;
 mod support;
+mod two_samples;
 mod windows;

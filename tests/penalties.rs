@@ -21,7 +21,8 @@ fn validation_errors_are_those_of_refitting_on_each_fold() {
             [Fold::k_fold(rows, 4).unwrap(), Fold::time_ordered(rows, 2, 0).unwrap(), repeated]
         {
             let ridge = Ridge::with_penalties(vec![30.0]);
-            let lasso = ElasticNet { penalties: Some(vec![0.1]), ..ElasticNet::default() };
+            let lasso =
+                ElasticNet { penalties: Some(vec![0.1]), standardize: false, l1_ratio: 1.0 };
             let column = |y: Matrix<'_>| (0..y.rows()).map(|row| y.row(row)[0]).collect::<Vec<_>>();
             let by_ridge = |x: Matrix<'_>, y: Matrix<'_>| Ok(ridge.fit(x, y)?.model);
             let by_lasso =

@@ -220,19 +220,14 @@ fn every_scheme_reports_explosions() {
 }
 
 #[test]
-fn taming_keeps_a_steep_inward_drift_stable() {
-    let status = |scheme| {
-        run(
-            &sde(&["dY = -Y^3*dt"], Ito, 10.0),
-            Settings { scheme: Some(scheme), ..Settings::new(1.0, 20) },
-            1,
-        )
-        .status[0]
+fn a_steep_inward_drift_is_stable_by_taming_or_by_subdividing() {
+    let end = |scheme| {
+        let settings = Settings { scheme: Some(scheme), ..Settings::new(1.0, 20) };
+        run(&sde(&["dY = -Y^3*dt"], Ito, 10.0), settings, 1).terminal
     };
-    assert!(
-        status(Scheme::TamedEuler) == Status::Completed
-            && status(Scheme::Euler) != Status::Completed
-    );
+    let exact = [10.0 / 201_f64.sqrt()];
+    assert_close(&end(Scheme::TamedEuler), &exact, 0.1);
+    assert_close(&end(Scheme::Euler), &exact, 0.05);
 }
 
 #[test]
@@ -312,7 +307,8 @@ fn each_levy_area_belongs_to_its_pair_of_noises() {
 
 #[test]
 fn each_boundary_policy_does_as_it_says() {
-    let root = along(&sde(&["dV = sqrt(V)*dW"], Ito, 0.01), Scheme::Euler, &[0.0, 0.0, 0.5, -0.2]);
+    let sinking = sde(&["dV = -0.001*dt + sqrt(V)*dW"], Ito, 0.01);
+    let root = along(&sinking, Scheme::Euler, &[0.0, 0.0, 0.5, -0.2]);
     assert_eq!(root.status, [Status::LeftDomain { time: 0.5 }]);
     let under = |policy| {
         let sde =

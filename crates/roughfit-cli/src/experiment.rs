@@ -74,8 +74,10 @@ impl Run {
         // An unwritable folder should show before the work, not after it.
         roughfit_experiment::Runner::new(&experiment).map_err(|error| self.source.locate(error))?;
         let names = ["scores.csv", "results.json", "report.html"];
-        let files =
-            self.out.iter().flat_map(|folder| names.map(|name| Output::create(&folder.join(name))));
+        let targets: Vec<PathBuf> =
+            self.out.iter().flat_map(|folder| names.map(|name| folder.join(name))).collect();
+        Output::check_apart([self.source.file.as_path()], targets.iter().map(PathBuf::as_path))?;
+        let files = targets.iter().map(|target| Output::create(target));
         let mut files = files.collect::<Result<Vec<_>, _>>()?;
 
         let bar = progress(
@@ -99,7 +101,7 @@ impl Run {
                 std::io::Write::write_all(file, text.as_bytes())
                     .with_context(|| format!("cannot write to {}", folder.display()))?;
             }
-            files.into_iter().try_for_each(Output::commit)?;
+            Output::commit_all(files)?;
         }
         let first = &outcomes[0];
         say(format!("{}, by the {} scheme with seed {}.", first.counts, first.scheme, first.seed));

@@ -130,6 +130,9 @@ impl Fit {
             "Fitted {} features on {} rows: {}.",
             training.features, training.rows, training.description
         ));
+        for note in &training.notes {
+            say(format!("{}: {note}", self.file.display()));
+        }
         if self.out.is_none() {
             say("The model was not saved; give --out to keep it.");
         }

@@ -6,6 +6,7 @@ mod fit;
 mod input;
 mod output;
 mod predict;
+mod signals;
 mod signature;
 
 use std::io::{ErrorKind, Write};
@@ -53,7 +54,7 @@ enum Command {
 }
 
 fn run(Arguments { command, json, threads }: Arguments) -> Result<()> {
-    ctrlc::set_handler(|| roughfit_io::Output::abandon_all_and_exit(130))?;
+    signals::clean_up_when_stopped()?;
     if let Some(threads) = threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }

@@ -21,17 +21,9 @@ pub fn print(json: bool, value: Value, text: impl Display) -> Result<()> {
 
 /// Refuses an output that would replace an input or another output.
 pub fn check_apart(inputs: &[Option<&PathBuf>], outputs: &[Option<&PathBuf>]) -> Result<()> {
-    let resolve = |file: &PathBuf| file.canonicalize().or_else(|_| std::path::absolute(file)).ok();
-    let mut taken: Vec<_> = inputs.iter().flatten().map(|file| resolve(file)).collect();
-    for file in outputs.iter().flatten() {
-        ensure!(
-            !taken.contains(&resolve(file)),
-            "{} is also read or written by this command; name another file",
-            file.display()
-        );
-        taken.push(resolve(file));
-    }
-    Ok(())
+    let [inputs, outputs] =
+        [inputs, outputs].map(|files| files.iter().flatten().map(|file| file.as_path()));
+    Ok(Output::check_apart(inputs, outputs)?)
 }
 
 /// A bar that shows only on a terminal.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use roughfit_experiment::{Evaluation, Model, Targets};
-use roughfit_io::{Options, read_text};
+use roughfit_io::{Dataset, Options, read_text};
 use roughfit_report::evaluation_table;
 use serde_json::Value;
 
@@ -20,6 +20,13 @@ fn options_for(model: &Model, options: Options) -> Options {
     Options { channels: Some(model.channels().to_vec()), hints: model.columns.clone(), ..options }
 }
 
+fn say_notes(model: &Model, file: &Path, dataset: &Dataset) -> Result<()> {
+    for note in model.notes_on(series(dataset)).with_context(|| file.display().to_string())? {
+        say(format!("{}: {note}", file.display()));
+    }
+    Ok(())
+}
+
 pub fn evaluate(
     model: &Model,
     file: &Path,
@@ -28,11 +35,12 @@ pub fn evaluate(
 ) -> Result<Evaluation> {
     let (options, place) = (options_for(model, options), || file.display().to_string());
     if model.forecast().is_some() {
-        return model
-            .evaluate_forecast(series(&read(file, &Options { target: None, ..options })?))
-            .with_context(place);
+        let dataset = read(file, &Options { target: None, ..options })?;
+        say_notes(model, file, &dataset)?;
+        return model.evaluate_forecast(series(&dataset)).with_context(place);
     }
     let (dataset, targets) = read_with_targets(file, second, &options)?;
+    say_notes(model, file, &dataset)?;
     let targets = match targets.numbers {
         _ if !model.classes().is_empty() => Targets::Classes(targets.labels),
         Some(numbers) => Targets::Numbers(numbers),
@@ -93,6 +101,7 @@ impl Predict {
         check_apart(&[Some(&self.model), Some(&self.file)], &[self.out.as_ref()])?;
         let model = load(&self.model)?;
         let dataset = read(&self.file, &options_for(&model, self.input.options()))?;
+        say_notes(&model, &self.file, &dataset)?;
         let predictions =
             model.predict(series(&dataset)).with_context(|| self.file.display().to_string())?;
         let (key, keys) = match model.forecast() {

@@ -80,12 +80,12 @@ impl Signature {
         };
         let offsets =
             windows.offsets(paths).map_err(|error| anyhow!("{}: {error}", self.file.display()))?;
-        // A name takes far more memory than a value.
         anyhow::ensure!(
             plan.width() <= 1 << 24,
             "{} columns are more than the 16 million that a table may have",
             plan.width()
         );
+        plan.check_room_for_names()?;
         let words: Vec<String> = plan.columns().iter().map(|word| word.name(&names)).collect();
 
         let (rows, bar) = (offsets[paths.len()], progress(paths.len()));

@@ -149,3 +149,51 @@ fn an_interrupt_leaves_no_half_written_file() {
     Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
     assert_eq!((child.wait().unwrap().code(), files()), (Some(130), 2));
 }
+
+#[test]
+fn no_spelling_of_an_output_replaces_an_input() {
+    let folder = folder();
+    let read = |name: &str| fs::read(folder.path().join(name)).unwrap();
+    let before = [read("train.csv"), read("heston.toml")];
+    fs::create_dir(folder.path().join("res")).unwrap();
+    fs::copy(folder.path().join("heston.toml"), folder.path().join("res/scores.csv")).unwrap();
+    for line in [
+        "signature train.csv --channels <b>x --depth 2 --out new/../train.csv",
+        "fit train.csv --channels <b>x --out new/model.json --report ./new/old/../model.json",
+        "run res/scores.csv --out res",
+        "run res/scores.csv --out new/../res/.",
+    ] {
+        assert!(run(&folder, line).unwrap_err().contains("also read or written"), "{line}");
+    }
+    assert_eq!([read("train.csv"), read("res/scores.csv")], before);
+    assert!(!folder.path().join("new").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hang_up_that_is_ignored_ends_nothing() {
+    let folder = folder();
+    let files = || folder.path().read_dir().unwrap().count();
+    let mut child = Command::new("nohup")
+        .arg(env!("CARGO_BIN_EXE_roughfit"))
+        .args([
+            "simulate",
+            "heston.toml",
+            "--paths",
+            "300000",
+            "--every",
+            "100",
+            "--out",
+            "paths.csv",
+        ])
+        .current_dir(&folder)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    while files() == 2 && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    Command::new("sh").args(["-c", &format!("kill -HUP {}", child.id())]).status().unwrap();
+    assert!(child.wait().unwrap().success() && folder.path().join("paths.csv").exists());
+}

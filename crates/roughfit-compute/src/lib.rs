@@ -21,12 +21,12 @@ mod threads;
 mod transpose;
 
 pub use fearless_simd as simd;
-pub use interrupt::{Interrupt, checkpoint};
+pub use interrupt::{Interrupt, checkpoint, poll_on_this_thread};
 pub use lanes::{LANES, Lanes, Number};
 pub use level::Level;
 pub use linear::{Operand, dot};
 pub use memory::{TooLarge, prefer_huge_pages, require_memory, reserve, zeroed};
 pub use quantile::quantile;
 pub use real::{Real, first_non_finite, inverse_factorial};
-pub use threads::{for_each, never_use_threads_from_here, worth_threads};
+pub use threads::{for_each, never_use_threads_from_here, threads, worth_threads};
 pub use transpose::{lanes_to_rows, transpose};

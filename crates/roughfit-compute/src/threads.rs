@@ -20,6 +20,11 @@ pub fn never_use_threads_from_here() {
     ALONE.set(true);
 }
 
+/// The number of threads that [`for_each`] may use from here.
+pub fn threads() -> usize {
+    if ALONE.get() { 1 } else { rayon::current_num_threads() }
+}
+
 /// Runs every task, on all cores if their total of `cycles` is [`worth_threads`].
 ///
 /// Tasks that run one after another share a scratch value. If several fail, the error is the

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Outcome, Runner};
 
+/// Each repeat keeps its outcome, with all of its coefficients.
+const MAX_REPEATS: usize = 10_000;
+
 /// Simulate an equation, then regress a target on features of the driver `(t, W1, W2, ...)`.
 ///
 /// ```
@@ -91,7 +94,7 @@ pub struct SimulationSpec {
     pub antithetic: bool,
     /// The size at which a path has exploded.
     pub bound: Option<f64>,
-    /// The number of runs, with consecutive seeds. 1 by default.
+    /// The number of runs, with consecutive seeds. 1 by default, and at most 10,000.
     pub repeats: Option<usize>,
 }
 
@@ -221,7 +224,7 @@ impl Experiment {
         mut progress: impl FnMut(usize) -> ControlFlow<()>,
     ) -> Result<Vec<Outcome>, Error> {
         let repeats = self.simulation.repeats.unwrap_or(1);
-        Error::require(repeats > 0, "repeats", "must be at least 1")?;
+        self.simulation.check_repeats()?;
         let mut experiment = self.clone();
         let seeds = (0..repeats as u64).map(|repeat| self.simulation.seed.wrapping_add(repeat));
         let outcomes = seeds.map(|seed| {
@@ -258,6 +261,11 @@ impl SdeSpec {
 }
 
 impl SimulationSpec {
+    pub(crate) fn check_repeats(&self) -> Result<(), Error> {
+        let fits = self.repeats.is_none_or(|repeats| (1..=MAX_REPEATS).contains(&repeats));
+        Error::require(fits, "repeats", "must be from 1 to 10,000")
+    }
+
     /// The settings that this describes, keeping final values.
     pub fn settings(&self) -> Settings {
         let &Self { seed, scheme, antithetic, bound, .. } = self;

@@ -52,7 +52,7 @@ impl FeatureSet {
         let &deepest =
             deepest.ok_or(Error::Key { key: "depths", problem: "needs at least one depth" })?;
         // Refuse before anything is spent on words: the fit keeps a row of each at least.
-        roughfit_compute::zeroed::<f64>(&[deepest.size(), train.min(deepest.size())])?;
+        roughfit_compute::require_memory::<f64>(&[deepest.size(), train.min(deepest.size())])?;
 
         let pruned = kind == FeatureKind::Signature
             && spec.solver == Solver::LeastSquares

@@ -1,11 +1,16 @@
 //! Models of real series: features and a linear read-out, fitted together and saved together.
 
 mod candidate;
+mod cleaning;
+mod contest;
+mod design;
 mod features;
 mod file;
 mod forecast;
 mod kind;
+mod moments;
 mod pooled;
+mod ranges;
 mod recipe;
 mod series;
 mod training;
@@ -15,10 +20,12 @@ use roughfit_regression::{Linear, Matrix, RidgeClassifier};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::candidate::MAX_KERNEL_PATHS;
+use self::cleaning::{Cleaning, note_on_wild_values};
 use self::features::Features;
 pub(crate) use self::features::KERNEL_TOLERANCE;
 pub use self::forecast::Forecast;
 pub use self::kind::{ModelKind, ModelOptions};
+use self::ranges::Ranges;
 pub use self::series::{Series, Targets};
 pub use self::training::Training;
 pub(crate) use self::training::leading_features;
@@ -52,7 +59,11 @@ pub struct Model {
     /// Empty if the target is a number.
     classes: Vec<String>,
     training: Training,
+    #[serde(default)]
+    cleaning: Cleaning,
     features: Features,
+    #[serde(default)]
+    ranges: Ranges,
     linear: Linear,
 }
 
@@ -88,21 +99,29 @@ impl Model {
         Ok(Targets::Classes(outputs.chunks(self.classes.len()).map(class).collect()))
     }
 
+    /// What it sets aside in these series when it predicts for them.
+    pub fn notes_on(&self, series: Series<'_>) -> Result<Vec<String>, Error> {
+        let wild_values = self.cleaning.apply(&mut series.select(&self.channels)?)?;
+        Ok(note_on_wild_values(wild_values).into_iter().collect())
+    }
+
     /// The numbers behind [`Self::predict`]: for classes, each one's score, as (path, class).
     pub fn outputs(&self, series: Series<'_>) -> Result<Vec<f64>, Error> {
-        let selected = series.select(&self.channels)?;
+        let mut selected = series.select(&self.channels)?;
+        self.cleaning.apply(&mut selected)?;
         let series = Series { paths: selected.view(), channels: &self.channels, ..series };
         if let Features::Recent(recent) = &self.features {
             return recent.predict(series, &self.linear);
         }
         let (block, mut outputs) = ((BLOCK_VALUES / self.linear.features()).max(1), Vec::new());
         for part in series.blocks(block) {
-            let x = self.features.rows(part)?;
+            let mut x = self.features.rows(part)?;
             roughfit_path::Error::check_count(
                 "features",
                 part.paths.len() * self.linear.features(),
                 x.len(),
             )?;
+            self.ranges.confine(&mut x);
             outputs.extend(self.linear.predict(Matrix::new(&x, self.linear.features())?)?);
         }
         Ok(outputs)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use roughfit_compute::quantile;
 use roughfit_regression::{Linear, Scores};
-use roughfit_sde::Scheme;
+use roughfit_sde::{Scheme, Tally};
 use serde::{Deserialize, Serialize};
 
 /// What became of the paths.
@@ -22,6 +22,14 @@ pub struct Counts {
     pub train: usize,
     /// Those that tested.
     pub test: usize,
+}
+
+impl Counts {
+    /// How the paths ended, whether or not they were kept.
+    pub fn tally(&self) -> Tally {
+        let Self { paths, exploded, left_domain, .. } = *self;
+        Tally { completed: paths - exploded - left_domain, exploded, left_domain }
+    }
 }
 
 impl std::ops::AddAssign for Counts {

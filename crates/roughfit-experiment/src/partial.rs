@@ -5,13 +5,14 @@ use std::ops::Range;
 use roughfit_regression::StreamingLeastSquares;
 use serde::{Deserialize, Serialize};
 
-use crate::{Counts, Error, Experiment};
+use crate::{Counts, Error};
 
 /// What some ranges of an experiment's paths contribute. It can be serialised, to run ranges on
 /// other machines, and its size does not grow with the number of paths.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Partial {
-    pub(crate) experiment: Experiment,
+    /// As the text of its file. JSON, for one, would turn an infinite setting into none.
+    pub(crate) experiment: String,
     /// In order, and apart from each other.
     pub(crate) ranges: Vec<Range<usize>>,
     pub(crate) counts: Counts,

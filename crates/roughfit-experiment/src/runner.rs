@@ -72,6 +72,8 @@ impl Runner {
             "must be from 4 to 2^50",
         )?;
 
+        simulation.check_repeats()?;
+
         let mut variables = sde.states().to_vec();
         for statistic in ["mean", "min", "max"] {
             variables.extend(sde.states().iter().map(|state| format!("{statistic}({state})")));
@@ -140,7 +142,7 @@ impl Runner {
             vec![StreamingLeastSquares::new(LeastSquares::default(), set.width, 1); folds + 1]
         };
         let mut partial = Partial {
-            experiment: self.experiment.clone(),
+            experiment: self.experiment.to_toml(),
             ranges: vec![range.clone()],
             counts: Counts::default(),
             train_sum: 0.0,

@@ -16,6 +16,8 @@ pub enum Problem {
     Damaged { format: &'static str, cause: String },
     #[error("the text is not UTF-8; save the file as UTF-8 (in Excel, as CSV UTF-8)")]
     Encoding,
+    #[error("this file is also read or written by this command; name another")]
+    Overwrite,
     #[error("there are no data")]
     Empty,
     #[error(

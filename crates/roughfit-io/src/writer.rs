@@ -16,6 +16,8 @@ use rayon::prelude::*;
 
 /// Values that one thread turns into text at a time.
 const TEXT_BLOCK: usize = 1 << 14;
+/// About the memory that the Parquet library holds for each column, with its metadata.
+const PARQUET_COLUMN_BYTES: usize = 4096;
 
 /// A format that tables are written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +103,8 @@ impl<W: Write + Send> TableWriter<W> {
                 )
             }
             Format::Parquet => {
+                roughfit_compute::require_memory::<u8>(&[numbers.len(), PARQUET_COLUMN_BYTES])
+                    .map_err(io::Error::other)?;
                 let field = |(index, name): (usize, &str)| {
                     let (physical, logical) = if index < texts.len() {
                         (Physical::BYTE_ARRAY, Some(LogicalType::String))

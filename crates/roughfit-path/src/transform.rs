@@ -98,6 +98,16 @@ impl Transform {
         Ok(transforms.iter().fold(names.to_vec(), |names, next| next.output_names(&names)))
     }
 
+    /// Whether a signature would see nothing but the two ends of paths with so many channels,
+    /// unless time is added.
+    ///
+    /// ```
+    /// assert!(roughfit_path::Transform::is_time_needed(1));
+    /// ```
+    pub fn is_time_needed(channels: usize) -> bool {
+        channels == 1
+    }
+
     fn check_list(transforms: &[Self]) -> Result<(), Error> {
         let (setting, value) = ("the number of transforms", transforms.len() as f64);
         Error::require(transforms.len() <= MAX_TRANSFORMS, setting, "at most 16", value)

@@ -64,6 +64,7 @@ pub fn filled<'py, T: Element>(
     fill: impl FnOnce(&mut [T]) -> Result<()>,
 ) -> Result<Bound<'py, PyAny>> {
     static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    roughfit_compute::require_memory::<T>(&[len])?;
     let array = EMPTY.import(py, "numpy", "empty")?.call1((len, numpy::dtype::<T>(py)))?;
     fill(
         array

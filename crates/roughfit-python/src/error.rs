@@ -49,6 +49,12 @@ impl From<serde_json::Error> for Failure {
     }
 }
 
+impl From<pythonize::PythonizeError> for Failure {
+    fn from(error: pythonize::PythonizeError) -> Self {
+        invalid(error)
+    }
+}
+
 impl From<roughfit_report::Error> for Failure {
     fn from(error: roughfit_report::Error) -> Self {
         invalid(error)

@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use roughfit_experiment::{ModelOptions, Outcome, Partial, Runner, Series, Targets};
+use pythonize::{depythonize, pythonize};
+use roughfit_experiment::{Counts, ModelOptions, Outcome, Partial, Runner, Series, Targets};
 
 use crate::arrays::{Paths, TransformArgument, c_slice, transforms};
 use crate::error::{Result, invalid};
@@ -25,25 +26,27 @@ fn merged(parts: &[String]) -> Result<Partial> {
 #[pymethods]
 impl Experiment {
     #[new]
-    fn new(json: &str) -> Result<Self> {
-        Ok(Self(serde_json::from_str(json)?))
+    fn new(tables: &Bound<'_, PyAny>) -> Result<Self> {
+        Ok(Self(depythonize(tables)?))
     }
 
-    /// An experiment file as JSON.
+    /// An experiment file's tables.
     #[staticmethod]
-    fn describe(toml: &str) -> Result<String> {
-        Ok(serde_json::to_string(&roughfit_experiment::Experiment::from_toml(toml)?)?)
+    fn describe<'py>(py: Python<'py>, toml: &str) -> Result<Bound<'py, PyAny>> {
+        Ok(pythonize(py, &roughfit_experiment::Experiment::from_toml(toml)?)?)
     }
 
     /// The same for the paper's first or second table.
     #[staticmethod]
-    fn of_paper(table: usize) -> Result<String> {
+    fn of_paper(py: Python<'_>, table: usize) -> Result<Bound<'_, PyAny>> {
         use roughfit_experiment::Experiment;
-        Ok(serde_json::to_string(&if table == 1 {
-            Experiment::table1()
-        } else {
-            Experiment::table2()
-        })?)
+        Ok(pythonize(py, &if table == 1 { Experiment::table1() } else { Experiment::table2() })?)
+    }
+
+    /// A sentence on the paths that failed, given an outcome's counts.
+    #[staticmethod]
+    fn failures(counts: &Bound<'_, PyAny>) -> Result<Option<String>> {
+        Ok(depythonize::<Counts>(counts)?.tally().failures())
     }
 
     fn run(&self, py: Python<'_>, report: Option<std::path::PathBuf>) -> Result<String> {
@@ -152,13 +155,15 @@ impl Model {
         })
     }
 
+    /// The outputs, and the notes on the series.
     fn outputs<'py>(
         &self,
         py: Python<'py>,
         series: SeriesArgument<'_>,
-    ) -> Result<Bound<'py, PyArray1<f64>>> {
+    ) -> Result<(Bound<'py, PyArray1<f64>>, Vec<String>)> {
         let series = series.series()?;
-        Ok(run(py, || Ok(self.0.outputs(series)?))?.into_pyarray(py))
+        let (outputs, notes) = run(py, || Ok((self.0.outputs(series)?, self.0.notes_on(series)?)))?;
+        Ok((outputs.into_pyarray(py), notes))
     }
 
     #[getter]

@@ -24,7 +24,7 @@ mod _native {
     use crate::sde::simulate;
     #[pymodule_export]
     use crate::signature::{
-        Plan, between, brownian_signature, channel_names, transform, weighted_words,
+        Plan, between, brownian_signature, channel_names, needs_time, transform, weighted_words,
     };
     #[pymodule_export]
     use crate::threads::{get_threads, hold_to_avx2, set_threads};

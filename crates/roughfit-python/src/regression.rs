@@ -1,5 +1,7 @@
 //! Regression.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use roughfit_regression::{
@@ -74,15 +76,16 @@ pub fn elastic_net(
     penalties: (Option<Vec<f64>>, bool),
     l1_ratio: f64,
     folds: usize,
+    count: Option<usize>,
 ) -> Result<Chosen> {
     let (penalties, standardize) = penalties;
     let (x, y) = (matrix(&x)?, c_slice!(y)?);
     run(py, || {
-        Ok(chosen(ElasticNet { l1_ratio, penalties, standardize }.fit(
-            x,
-            y,
-            &Fold::k_fold(x.rows(), folds)?,
-        )?))
+        let mut solver = ElasticNet { l1_ratio, penalties, standardize };
+        if let Some(count) = count {
+            solver.penalties = Some(solver.spaced_penalties(x, y, count)?);
+        }
+        Ok(chosen(solver.fit(x, y, &Fold::k_fold(x.rows(), folds)?)?))
     })
 }
 
@@ -107,64 +110,63 @@ pub fn scores(py: Python<'_>, actual: Array<'_>, predicted: Array<'_>) -> Result
     })
 }
 
-#[pyclass(module = "roughfit._native")]
-pub struct Streaming(StreamingLeastSquares);
+/// Several Python threads may push to one state.
+#[pyclass(frozen, module = "roughfit._native")]
+pub struct Streaming(Mutex<StreamingLeastSquares>);
 
 #[pymethods]
 impl Streaming {
     #[new]
     fn new(features: usize, targets: usize, intercept: bool) -> Self {
-        Self(StreamingLeastSquares::new(LeastSquares { intercept }, features, targets))
+        Self(Mutex::new(StreamingLeastSquares::new(LeastSquares { intercept }, features, targets)))
     }
 
-    fn push(
-        &mut self,
-        py: Python<'_>,
-        x: Array<'_>,
-        y: Array<'_>,
-        weights: Weights<'_>,
-    ) -> Result<()> {
-        let (x, y, weights) = (
-            matrix(&x)?,
-            matrix(&y)?,
-            weights.as_ref().map(|weights| c_slice!(weights)).transpose()?,
-        );
+    fn push(&self, py: Python<'_>, x: Array<'_>, y: Array<'_>, weights: Weights<'_>) -> Result<()> {
+        let (x, y) = (matrix(&x)?, matrix(&y)?);
+        let weights = weights.as_ref().map(|weights| c_slice!(weights)).transpose()?;
         // A push may factor the thousand or so rows that wait.
         let size = (x.rows() + 1024) as f64 * ((x.columns() + y.columns()) as f64).powi(2);
-        self.change(py, size, |state| Ok(state.push(x, y, weights)?))
+        run_sized(py, size, || {
+            // Working on a copy lets an interrupt leave the state whole.
+            let mut state = self.state();
+            let mut changed = state.clone();
+            changed.push(x, y, weights)?;
+            *state = changed;
+            Ok(())
+        })
     }
 
     fn merged(&self, py: Python<'_>, other: &Self) -> Result<Self> {
-        let mut all = Self(self.0.clone());
-        all.change(py, f64::INFINITY, |state| Ok(state.merge(other.0.clone())?)).map(|()| all)
+        run(py, || {
+            let mut all = self.state().clone();
+            let other = other.state().clone();
+            all.merge(other)?;
+            Ok(Self(Mutex::new(all)))
+        })
     }
 
     fn solve(&self, py: Python<'_>) -> Result<Solved> {
-        run(py, || Ok(solved(self.0.solve()?)))
+        run(py, || Ok(solved(self.state().solve()?)))
     }
 
     fn __getnewargs__(&self) -> (usize, usize, bool) {
         (1, 1, true)
     }
 
-    fn __getstate__(&self) -> Result<String> {
-        Ok(serde_json::to_string(&self.0)?)
+    fn __getstate__(&self, py: Python<'_>) -> Result<String> {
+        py.detach(|| Ok(serde_json::to_string(&*self.state())?))
     }
 
-    fn __setstate__(&mut self, state: &str) -> Result<()> {
-        Ok(serde_json::from_str(state).map(|state| self.0 = state)?)
+    fn __setstate__(&self, py: Python<'_>, text: &str) -> Result<()> {
+        let state = serde_json::from_str(text)?;
+        py.detach(|| *self.state() = state);
+        Ok(())
     }
 }
 
 impl Streaming {
-    /// Works on a copy, so that an interrupt leaves the state whole.
-    fn change(
-        &mut self,
-        py: Python<'_>,
-        size: f64,
-        change: impl FnOnce(&mut StreamingLeastSquares) -> Result<()> + Send,
-    ) -> Result<()> {
-        let mut state = self.0.clone();
-        run_sized(py, size, || change(&mut state)).map(|()| self.0 = state)
+    /// Call it without the GIL, which whoever holds the state may need.
+    fn state(&self) -> MutexGuard<'_, StreamingLeastSquares> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -3,25 +3,28 @@
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use pythonize::depythonize;
 use roughfit_experiment::{SdeSpec, SimulationSpec};
 use roughfit_sde::{Keep, Settings, Simulator, Status};
 
 use crate::arrays::Paths;
-use crate::error::Result;
+use crate::error::{Result, invalid};
 use crate::threads::run_sized;
 
-/// `tables` are an experiment file's `[sde]` and `[simulation]`, as JSON. `counts` are the first
+/// `tables` are an experiment file's `[sde]` and `[simulation]`. `counts` are the first
 /// path, the gap between kept points (0 for final values) and the halvings.
 #[pyfunction]
 pub fn simulate<'py>(
     py: Python<'py>,
-    tables: (String, String),
+    tables: (Bound<'py, PyAny>, Bound<'py, PyAny>),
     counts: (usize, usize, u32),
     given: Option<(Paths<'py>, bool)>,
 ) -> Result<Bound<'py, PyDict>> {
-    let (sde, simulation): (SdeSpec, SimulationSpec) =
-        (serde_json::from_str(&tables.0)?, serde_json::from_str(&tables.1)?);
+    let sde: SdeSpec = depythonize(&tables.0)?;
+    let simulation: SimulationSpec = depythonize(&tables.1)?;
     let (first, every, halvings) = counts;
+    let end = first.checked_add(simulation.paths);
+    let end = end.ok_or_else(|| invalid("first + paths must be at most 2**64 - 1"))?;
     let mut settings = Settings {
         keep: if every == 0 { Keep::Terminal } else { Keep::Every(every) },
         halvings,
@@ -38,7 +41,7 @@ pub fn simulate<'py>(
     let (sde, simulator, result) = run_sized(py, size, || {
         let sde = sde.build()?;
         let simulator = Simulator::new(&sde, &settings)?;
-        let result = simulator.run(first..first.saturating_add(simulation.paths))?;
+        let result = simulator.run(first..end)?;
         Ok((sde, simulator, result))
     })?;
     let outcome = |status: &Status| match *status {
@@ -51,6 +54,7 @@ pub fn simulate<'py>(
     found.set_item("states", sde.states())?;
     found.set_item("scheme", simulator.scheme().to_string())?;
     found.set_item("shape", (simulator.kept_points(), sde.noises() + 1))?;
+    found.set_item("failures", result.tally().failures())?;
     found.set_item("status", codes.into_pyarray(py))?;
     found.set_item("stopped_at", times.into_pyarray(py))?;
     found.set_item("terminal", result.terminal.into_pyarray(py))?;

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::threads::run_sized;
 
 type Object<'py> = Bound<'py, PyAny>;
+type Vector<'py> = Bound<'py, PyArray1<f64>>;
 
 #[pyclass(frozen, module = "roughfit._native")]
 pub struct Plan {
@@ -21,10 +22,11 @@ pub struct Plan {
 #[pymethods]
 impl Plan {
     #[new]
-    fn new(channels: usize, depth: usize, basis: Option<&str>) -> Result<Self> {
+    fn new(py: Python<'_>, channels: usize, depth: usize, basis: Option<&str>) -> Result<Self> {
         let shape = Shape::new(channels, depth)?;
         let cost = if channels == 1 { 4.0 } else { 8.0 + shape.size() as f64 };
-        Ok(Self { plan: shape.plan(basis.map(str::parse).transpose()?)?, cost })
+        let basis = basis.map(str::parse).transpose()?;
+        Ok(Self { plan: run_sized(py, 0.0, || Ok(shape.plan(basis)?))?, cost })
     }
 
     #[staticmethod]
@@ -45,7 +47,7 @@ impl Plan {
     }
 
     fn columns<'py>(&self, py: Python<'py>) -> Result<Vec<Bound<'py, PyTuple>>> {
-        roughfit_compute::zeroed::<u8>(&[self.plan.width(), 256])?;
+        self.plan.check_room_for_names()?;
         tuples(py, &self.plan.columns())
     }
 
@@ -110,12 +112,12 @@ impl Plan {
         })
     }
 
-    fn mean(&self, py: Python<'_>, paths: Paths<'_>) -> Result<(Vec<f64>, Vec<f64>)> {
+    /// The means, and their standard errors.
+    fn mean<'py>(&self, py: Python<'py>, paths: Paths<'_>) -> Result<[Vector<'py>; 2]> {
         let paths = paths.view()?;
         let size = self.cost * (paths.values().len() / paths.channels()) as f64;
-        run_sized(py, size, || {
-            Ok(self.plan.mean(paths).map(|mean| (mean.values, mean.standard_errors))?)
-        })
+        let mean = run_sized(py, size, || Ok(self.plan.mean(paths)?))?;
+        Ok([mean.values.into_pyarray(py), mean.standard_errors.into_pyarray(py)])
     }
 }
 
@@ -176,15 +178,20 @@ fn tuples<'py>(py: Python<'py>, words: &[Word]) -> Result<Vec<Bound<'py, PyTuple
 
 #[pyfunction]
 pub fn brownian_signature(
+    py: Python<'_>,
     drift: Vec<f64>,
     covariance: Vec<f64>,
     horizon: f64,
     depth: usize,
     time: bool,
-) -> Result<Vec<f64>> {
+) -> Result<Vector<'_>> {
     let motion = Brownian::new(drift, covariance)?;
-    Ok(if time { motion.with_time() } else { motion }
-        .expected_signature(horizon, depth)?
-        .values()
-        .to_vec())
+    let motion = if time { motion.with_time() } else { motion };
+    let signature = run_sized(py, 0.0, || Ok(motion.expected_signature(horizon, depth)?))?;
+    Ok(PyArray1::from_slice(py, signature.values()))
+}
+
+#[pyfunction]
+pub fn needs_time(channels: usize) -> bool {
+    Transform::is_time_needed(channels)
 }

@@ -1,15 +1,17 @@
 //! Running work without the GIL, in a way that Ctrl-C stops and that survives a fork.
 
 use std::cell::RefCell;
+use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use roughfit_compute::{Interrupt, Level};
+use roughfit_compute::{Interrupt, Level, poll_on_this_thread};
 
 use crate::error::{Failure, Result, invalid};
 
@@ -17,7 +19,10 @@ use crate::error::{Failure, Result, invalid};
 const SMALL: f64 = 1.2e6;
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
 
-/// 0 leaves the choice to rayon.
+/// On the calling thread, the clock is read at every so many checkpoints.
+const CHECKPOINTS_PER_POLL: u32 = 16;
+
+/// 0 leaves the choice to [`allowed_threads`].
 static THREADS: AtomicUsize = AtomicUsize::new(0);
 
 static HELD_TO_AVX2: AtomicBool = AtomicBool::new(false);
@@ -26,35 +31,79 @@ fn level() -> Level {
     if HELD_TO_AVX2.load(Ordering::Relaxed) { Level::Common } else { Level::Widest }
 }
 
+/// The threads that this process may use. Dask and joblib set `OMP_NUM_THREADS` in their workers,
+/// to each one's share of the machine.
+fn allowed_threads() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let variable = |name| std::env::var(name).ok()?.parse::<NonZeroUsize>().ok().map(usize::from);
+    match THREADS.load(Ordering::Relaxed) {
+        0 => variable("RAYON_NUM_THREADS")
+            .or_else(|| variable("OMP_NUM_THREADS").map(|share| share.min(cores)))
+            .unwrap_or(cores),
+        chosen => chosen,
+    }
+}
+
+/// A call on a pool. Those that several Python threads make at once share the process's threads.
+struct Call {
+    threads: usize,
+}
+
+/// The process that the count belongs to, since a fork ends the other calls; and the count.
+static CALLS: (AtomicU32, AtomicUsize) = (AtomicU32::new(0), AtomicUsize::new(0));
+
+impl Call {
+    /// Needs the GIL, which keeps two first calls apart.
+    fn begin(_: Python<'_>) -> Self {
+        let (process, count) = &CALLS;
+        if process.swap(std::process::id(), Ordering::Relaxed) != std::process::id() {
+            count.store(0, Ordering::Relaxed);
+        }
+        let calls = count.fetch_add(1, Ordering::Relaxed) + 1;
+        Self { threads: allowed_threads().div_ceil(calls) }
+    }
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        CALLS.1.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
 /// Each Python thread has its own pool, so that an interrupt stops no other thread's work.
 struct Pool {
     threads: rayon::ThreadPool,
     interrupt: Interrupt,
-    /// The process, and the settings, that it was made for.
-    key: (u32, usize, Level),
+    /// What it was made for.
+    process: u32,
+    level: Level,
 }
 
-fn pool() -> Result<Rc<Pool>> {
+fn pool(count: usize) -> Result<Rc<Pool>> {
     thread_local! {
         static POOL: RefCell<Option<Rc<Pool>>> = const { RefCell::new(None) };
     }
-    let key = (std::process::id(), THREADS.load(Ordering::Relaxed), level());
+    let process = std::process::id();
+    let level = level();
     POOL.with_borrow_mut(|slot| {
         match slot.take() {
-            Some(pool) if pool.key == key => return Ok(Rc::clone(slot.insert(pool))),
             // After a fork its threads are gone, and it cannot be shut down.
-            Some(pool) if pool.key.0 != key.0 => std::mem::forget(pool),
+            Some(pool) if pool.process != process => std::mem::forget(pool),
+            Some(pool) if pool.level == level && pool.threads.current_num_threads() == count => {
+                return Ok(Rc::clone(slot.insert(pool)));
+            }
             _ => {}
         }
         let interrupt = Interrupt::default();
         let watched = interrupt.clone();
-        let builder = rayon::ThreadPoolBuilder::new().num_threads(key.1).start_handler(move |_| {
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(count).start_handler(move |_| {
             watched.watch_on_this_thread();
-            key.2.hold_this_thread();
+            level.hold_this_thread();
         });
         let threads =
             builder.build().map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
-        Ok(Rc::clone(slot.insert(Rc::new(Pool { threads, interrupt, key }))))
+        Ok(Rc::clone(slot.insert(Rc::new(Pool { threads, interrupt, process, level }))))
     })
 }
 
@@ -66,8 +115,10 @@ fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 
 /// Runs work on the pool.
 pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let call = Call::begin(py);
     py.detach(|| {
-        let (pool, (sender, receiver)) = (pool()?, mpsc::sync_channel(1));
+        let pool = pool(call.threads)?;
+        let (sender, receiver) = mpsc::sync_channel(1);
         pool.interrupt.set(false);
         pool.threads.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(guarded(work))));
@@ -95,7 +146,42 @@ pub fn run_sized<T: Send>(
         return run(py, work);
     }
     roughfit_compute::never_use_threads_from_here();
-    py.detach(|| guarded(work))
+    // Sizes do not foretell all work: one segment of a kernel, or one step, may need many parts.
+    WATCH.set(Watch::default());
+    poll_on_this_thread(Some(is_interrupted));
+    let result = py.detach(|| guarded(work));
+    poll_on_this_thread(None);
+    WATCH.take().signal.map_or(result, |signal| Err(signal.into()))
+}
+
+/// What work on the calling thread knows of signals.
+#[derive(Default)]
+struct Watch {
+    checkpoints: u32,
+    last_poll: Option<Instant>,
+    /// What a signal's handler raised.
+    signal: Option<PyErr>,
+}
+
+thread_local! {
+    static WATCH: RefCell<Watch> = RefCell::default();
+}
+
+fn is_interrupted() -> bool {
+    let is_due = WATCH.with_borrow_mut(|watch| {
+        watch.checkpoints = watch.checkpoints.wrapping_add(1);
+        watch.checkpoints.is_multiple_of(CHECKPOINTS_PER_POLL)
+            && watch.last_poll.get_or_insert_with(Instant::now).elapsed() > SIGNAL_POLL
+    });
+    if !is_due {
+        return false;
+    }
+    // A handler may call this package, which starts a watch of its own and ends the polling.
+    let signal = Python::attach(|py| py.check_signals()).err();
+    let is_interrupted = signal.is_some();
+    WATCH.set(Watch { checkpoints: 0, last_poll: Some(Instant::now()), signal });
+    poll_on_this_thread(Some(self::is_interrupted));
+    is_interrupted
 }
 
 #[pyfunction]
@@ -111,6 +197,6 @@ pub fn hold_to_avx2(held: bool) {
 }
 
 #[pyfunction]
-pub fn get_threads() -> Result<usize> {
-    Ok(pool()?.threads.current_num_threads())
+pub fn get_threads() -> usize {
+    allowed_threads()
 }

@@ -7,7 +7,11 @@ use crate::{Error, Linear, dense};
 
 /// A column whose variation is below this share of its size is constant up to rounding.
 pub(crate) const CONSTANT: f64 = 2e-14;
+/// Differences of large numbers, and long sums that cancel, leave rounding up to about these.
+const FAINT_BESIDE_MEAN: f64 = 1e-9;
+const FAINT_BESIDE_LARGEST: f64 = 1e-13;
 
+#[derive(Clone)]
 pub(crate) struct Centered {
     pub x: Mat<f64>,
     pub y: Mat<f64>,
@@ -67,13 +71,39 @@ impl Centered {
         }
     }
 
+    pub fn check_targets(&self) -> Result<(), Error> {
+        Error::check_spread(self.unexplained.iter().copied().fold(self.y.norm_max(), f64::max))
+    }
+
     /// Prepares for a penalty, giving each column unit variance if asked, and returns the scales.
     pub fn standardize(&mut self, standardize: bool) -> Result<Vec<f64>, Error> {
+        self.check_targets()?;
         let root = (self.observations as f64).sqrt();
         let scale = |length: f64| if standardize && length > 0.0 { length / root } else { 1.0 };
         let scales: Vec<f64> = self.clear_constants()?.into_iter().map(scale).collect();
         self.divide(&scales);
         Ok(scales)
+    }
+
+    /// The columns that may hold nothing but rounding: those that vary very little beside their
+    /// own mean, or beside the largest column. They may also just have an offset or small units.
+    pub fn faint_columns(&self) -> Vec<usize> {
+        let lengths: Vec<f64> = self.x.col_iter().map(|column| column.norm_l2()).collect();
+        let offset = |j: usize| self.x_means[j].abs() * self.intercept_norm;
+        let largest = (0..lengths.len()).map(|j| lengths[j].hypot(offset(j))).fold(0.0, f64::max);
+        let varies = |j: &usize| lengths[*j] > CONSTANT * offset(*j);
+        let is_faint = |j: &usize| {
+            lengths[*j] < FAINT_BESIDE_MEAN * offset(*j)
+                || lengths[*j] < FAINT_BESIDE_LARGEST * largest
+        };
+        (0..lengths.len()).filter(varies).filter(is_faint).collect()
+    }
+
+    /// Leaves some columns out of the fit.
+    pub fn clear(&mut self, columns: &[usize]) {
+        for &column in columns {
+            self.x.col_mut(column).fill(0.0);
+        }
     }
 
     /// The model with these coefficients, as (feature, target), for columns divided by `scales`.

@@ -7,12 +7,14 @@ use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::{cholesky, evd, matmul, svd, triangular_solve};
 use faer::prelude::*;
 use faer::{Accum, ColMut, ColRef, Mat, MatMut, MatRef, Par};
-use roughfit_compute::{for_each, zeroed};
+use roughfit_compute::{for_each, require_memory};
 
 use crate::Error;
 
 /// Multiply-adds in a cycle, roughly.
 const RATE: f64 = 6.0;
+/// An eigendecomposition holds about this many square matrices, and a singular one twice as many.
+const DECOMPOSITION_SQUARES: usize = 5;
 
 pub(crate) fn cycles(a: usize, b: usize, c: usize) -> f64 {
     a as f64 * b as f64 * c as f64 / RATE
@@ -20,9 +22,7 @@ pub(crate) fn cycles(a: usize, b: usize, c: usize) -> f64 {
 
 /// A matrix of zeros, or the size that was refused.
 pub(crate) fn zeros(rows: usize, columns: usize) -> Result<Mat<f64>, Error> {
-    if rows.saturating_mul(columns) > 1 << 24 {
-        zeroed::<f64>(&[rows, columns])?;
-    }
+    require_memory::<f64>(&[rows, columns])?;
     let mut matrix = Mat::<f64>::with_capacity(rows, columns);
     roughfit_compute::prefer_huge_pages(matrix.as_ptr().addr(), 8 * rows * columns);
     matrix.resize_with(rows, columns, |_, _| 0.0);
@@ -160,6 +160,7 @@ pub(crate) fn inverse_row_norms(r: MatRef<'_, f64>) -> Vec<f64> {
 /// The eigenvalues of a symmetric matrix, rising, and its eigenvectors.
 pub(crate) fn eigen(a: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
     let n = a.nrows();
+    require_memory::<f64>(&[DECOMPOSITION_SQUARES, n, n])?;
     let (mut values, mut vectors) = (faer::diag::Diag::zeros(n), zeros(n, n)?);
     let scratch =
         evd::self_adjoint_evd_scratch::<f64>(n, evd::ComputeEigenvectors::Yes, Par::Seq, default());
@@ -180,6 +181,7 @@ pub(crate) fn eigen(a: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
 pub(crate) fn eigen_of_factor(r: MatRef<'_, f64>) -> Result<(Vec<f64>, Mat<f64>), Error> {
     use svd::ComputeSvdVectors::{No, Thin};
     let n = r.nrows();
+    require_memory::<f64>(&[2 * DECOMPOSITION_SQUARES, n, n])?;
     let (mut values, mut vectors) = (faer::diag::Diag::zeros(n), zeros(n, n)?);
     let mut buffer = MemBuffer::new(svd::svd_scratch::<f64>(n, n, No, Thin, Par::Seq, default()));
     svd::svd(

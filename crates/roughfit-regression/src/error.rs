@@ -21,6 +21,13 @@ pub enum Error {
     Setting { setting: &'static str, allowed: &'static str, value: f64 },
     #[error("the result overflows; rescale the data")]
     Overflow,
+    #[error("the targets vary by less than 1e-130, so their squares underflow; rescale them")]
+    Underflow,
+    #[error(
+        "the columns' sizes differ by a factor of {ratio:.0e}, which is too much for a penalty on \
+         the columns as they are; standardise or rescale them"
+    )]
+    Unbalanced { ratio: f64 },
     #[error("the {method} did not converge")]
     NotConverged { method: &'static str },
     #[error(transparent)]
@@ -38,6 +45,13 @@ impl Error {
 
     pub(crate) fn check_rows(needed: usize, rows: usize) -> Result<(), Self> {
         if rows >= needed { Ok(()) } else { Err(Self::TooFewRows { needed, rows }) }
+    }
+
+    /// Refuses targets whose squared errors would all be zero, as if every fit were exact.
+    pub(crate) fn check_spread(spread: f64) -> Result<(), Self> {
+        /// The squares of errors far below this are still normal numbers.
+        const SMALLEST: f64 = 1e-130;
+        if spread > 0.0 && spread < SMALLEST { Err(Self::Underflow) } else { Ok(()) }
     }
 
     pub(crate) fn check_penalties(penalties: &[f64]) -> Result<(), Self> {

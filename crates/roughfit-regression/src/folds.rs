@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use roughfit_compute::require_memory;
+
 use crate::{Error, Linear, Matrix, Scores};
 
 /// A split of rows into those that train and those that test.
@@ -31,6 +33,7 @@ impl Fold {
     pub fn k_fold(rows: usize, count: usize) -> Result<Vec<Self>, Error> {
         check_folds(count, 2)?;
         Error::check_rows(count, rows)?;
+        require_memory::<usize>(&[count, rows, 2])?;
         let fold = |k| {
             let (test, train) = (0..rows).partition(|row| row % count == k);
             Self { train, test }
@@ -43,6 +46,7 @@ impl Fold {
     pub fn time_ordered(rows: usize, count: usize, gap: usize) -> Result<Vec<Self>, Error> {
         check_folds(count, 1)?;
         Error::check_rows(count.saturating_add(gap).saturating_add(1), rows)?;
+        require_memory::<usize>(&[count, rows])?;
         let cut = |k: usize| gap + k * (rows - gap) / (count + 1);
         let all = |range: Range<usize>| range.collect();
         Ok((1..=count)

@@ -5,13 +5,16 @@ use faer::Mat;
 use crate::centered::Centered;
 use crate::factor::{Factor, MAX_GRAM_CONDITION};
 use crate::matrix::Data;
-use crate::rank::Basis;
+use crate::rank::{Basis, DEPENDENT};
+use crate::validation::is_clear_gain;
 use crate::{Error, Linear, Matrix, dense, refine};
 
 /// Coefficients are refined when their estimated relative error is above this.
 const ACCURACY: f64 = 1e-10;
 /// Problems with fewer values than this are always refined, since it costs so little.
 const SMALL: usize = 10_000;
+/// The share of a column that can be left by the rounding of `f32` data, with a margin.
+const SINGLE_PRECISION: f64 = 1e-6;
 
 /// Minimises `sum over rows of weight (y - intercept - x . coefficients)^2`.
 ///
@@ -63,7 +66,7 @@ pub struct StandardErrors {
 impl LeastSquares {
     /// Fits `y`, of shape (rows, targets), on `x`, of shape (rows, features).
     pub fn fit(&self, x: Matrix<'_>, y: Matrix<'_>) -> Result<Fit, Error> {
-        self.solve(Data::new(x, y, None)?)
+        self.solve(Data::new(x, y, None)?, DEPENDENT)
     }
 
     /// As [`Self::fit`], with a weight for each row.
@@ -73,24 +76,52 @@ impl LeastSquares {
         y: Matrix<'_>,
         weights: &[f64],
     ) -> Result<Fit, Error> {
-        self.solve(Data::new(x, y, Some(weights))?)
+        self.solve(Data::new(x, y, Some(weights))?, DEPENDENT)
     }
 
-    pub(crate) fn solve(&self, data: Data<'_>) -> Result<Fit, Error> {
+    /// As [`Self::fit`], for features that may have been computed from rounded data.
+    ///
+    /// A combination of columns that is zero but for that rounding would get huge coefficients. So
+    /// where the others leave between 1e-11 and 1e-6 of a column, it counts as dependent unless
+    /// generalised cross-validation shows that such columns clearly help.
+    ///
+    /// ```
+    /// use roughfit_regression::{LeastSquares, Matrix};
+    ///
+    /// let x: Vec<f64> = (0..20).flat_map(|i| [0.1 * f64::from(i), f64::from(0.1 * i as f32)]).collect();
+    /// let y: Vec<f64> = (0..20).map(|i| f64::from(i + i % 2)).collect();
+    /// assert_eq!(LeastSquares::default().fit_rounded(Matrix::new(&x, 2)?, Matrix::column(&y))?.rank, 1);
+    /// # Ok::<(), roughfit_regression::Error>(())
+    /// ```
+    pub fn fit_rounded(&self, x: Matrix<'_>, y: Matrix<'_>) -> Result<Fit, Error> {
+        let data = Data::new(x, y, None)?;
+        let exact = self.solve(data, DEPENDENT)?;
+        let coarse = self.solve(data, SINGLE_PRECISION)?;
+        if coarse.rank == exact.rank {
+            return Ok(exact);
+        }
+        let error = |fit: &Fit| -> Result<f64, Error> {
+            let spare = (x.rows() - fit.rank - usize::from(self.intercept)) as f64;
+            Ok(fit.model.score(x, y)?.mse / (spare * spare))
+        };
+        Ok(if is_clear_gain(error(&exact)?, error(&coarse)?, x.rows()) { exact } else { coarse })
+    }
+
+    pub(crate) fn solve(&self, data: Data<'_>, dependent: f64) -> Result<Fit, Error> {
         Error::check_rows(1, data.observations())?;
         let (rows, features) = (data.rows(), data.x.columns());
         if rows <= features {
             let mut problem = Centered::new(data, self.intercept)?;
             return match interpolate(data, &mut problem)? {
                 Some(fit) => Ok(fit),
-                None => solve_centered(problem, |_| None),
+                None => solve_centered(problem, dependent, |_| None),
             };
         }
         let quick =
             if self.gram_may_do(data)? { Factor::from_gram(data, self.intercept)? } else { None };
         let squared = quick.is_some();
         let factor = quick.map_or_else(|| Factor::new(data, self.intercept), Ok)?;
-        solve_centered(factor.centered(features, features), |basis| {
+        solve_centered(factor.centered(features, features), dependent, |basis| {
             let condition = basis.sensitivities.iter().map(|s| s * s).sum::<f64>().sqrt();
             let inexact = basis.relative_residuals().any(|residual| {
                 // From a Gram matrix, a small residual is itself inexact.
@@ -116,9 +147,10 @@ impl LeastSquares {
 /// Solves a problem, and refines the answer on the data that `refine_on` may offer.
 pub(crate) fn solve_centered<'a>(
     mut problem: Centered,
+    dependent: f64,
     refine_on: impl FnOnce(&Basis) -> Option<Data<'a>>,
 ) -> Result<Fit, Error> {
-    let mut basis = Basis::find(&mut problem)?;
+    let mut basis = Basis::find(&mut problem, dependent)?;
     let mut model = problem.model(basis.solve()?.as_ref(), &basis.scales)?;
     if let Some(data) = refine_on(&basis) {
         refine::refine(data, &problem, &mut basis, &mut model)?;

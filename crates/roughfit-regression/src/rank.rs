@@ -10,7 +10,7 @@ use crate::{Error, dense, householder};
 
 /// A column depends on others if they leave less than this share of it. Exactly redundant
 /// signature features leave about 1e-13, and a degree-10 polynomial design about 1e-9.
-const DEPENDENT: f64 = 1e-11;
+pub(crate) const DEPENDENT: f64 = 1e-11;
 
 /// A largest independent set of columns, each divided by its scale, in triangular form.
 pub(crate) struct Basis {
@@ -29,8 +29,9 @@ pub(crate) struct Basis {
 }
 
 impl Basis {
-    /// Takes the matrices out of `problem`.
-    pub fn find(problem: &mut Centered) -> Result<Self, Error> {
+    /// Takes the matrices out of `problem`. A column depends on others if they leave less than the
+    /// share `dependent` of it.
+    pub fn find(problem: &mut Centered, dependent: f64) -> Result<Self, Error> {
         let lengths = problem.clear_constants()?;
         // A column with a large offset carries rounding errors of that offset's size.
         let scale = |(length, mean): (&f64, &f64)| {
@@ -46,9 +47,9 @@ impl Basis {
         let (mut order, mut residuals): (Vec<usize>, _) =
             ((0..r.ncols()).collect(), problem.unexplained.clone());
 
-        if problem.triangular && (0..r.ncols()).all(|j| r[(j, j)].abs() > DEPENDENT) {
+        if problem.triangular && (0..r.ncols()).all(|j| r[(j, j)].abs() > dependent) {
             let sensitivities = dense::inverse_row_norms(r.as_ref());
-            if sensitivities.iter().all(|&sensitivity| sensitivity * DEPENDENT < 1.0) {
+            if sensitivities.iter().all(|&sensitivity| sensitivity * dependent < 1.0) {
                 return Ok(Self {
                     order,
                     scales,
@@ -64,7 +65,7 @@ impl Basis {
         pivot(&mut r, &mut y, &mut order);
         let most = problem.observations - usize::from(problem.intercept_norm > 0.0);
         let diagonal = 0..r.nrows().min(r.ncols()).min(most);
-        let rank = diagonal.take_while(|&j| r[(j, j)].abs() > DEPENDENT).count();
+        let rank = diagonal.take_while(|&j| r[(j, j)].abs() > dependent).count();
         let leftovers = r.get(rank.., rank..).col_iter().map(|column| column.norm_l2()).collect();
         for (residual, rest) in residuals.iter_mut().zip(y.get(rank.., ..).col_iter()) {
             *residual = residual.hypot(rest.norm_l2());

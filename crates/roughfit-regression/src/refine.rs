@@ -137,7 +137,11 @@ pub(crate) fn refine(
             if !(size < previous / 2.0 && sums.iter().all(|sum| sum.is_finite())) {
                 break;
             }
-            (residual, previous) = (sums[features + 1].sqrt(), size);
+            previous = size;
+            // Squares that underflow say nothing, and the decomposition's own figure stands.
+            if sums[features + 1] > 0.0 || residual > f64::MIN_POSITIVE.sqrt() {
+                residual = sums[features + 1].sqrt();
+            }
             let mut shift = if problem.intercept_norm > 0.0 {
                 sums[features] / problem.intercept_norm.powi(2)
             } else {

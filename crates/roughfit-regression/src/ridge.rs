@@ -1,5 +1,6 @@
 //! Ridge regression, with exact leave-one-out errors along a path of penalties.
 
+mod refinement;
 mod spectrum;
 mod tridiagonal;
 
@@ -8,7 +9,9 @@ use faer::Mat;
 use self::spectrum::Spectrum;
 use crate::centered::Centered;
 use crate::matrix::Data;
-use crate::validation::{Penalised, Tuned, best, tune_folds, tune_streamed};
+use crate::validation::{
+    Penalised, Tuned, best, tune_folds, tune_streamed, with_faint_columns_on_evidence,
+};
 use crate::{Error, Fold, Matrix, StreamingLeastSquares, dense};
 
 /// Default penalties fall from the features' sum of squares by half-decades: this many at first,
@@ -51,18 +54,22 @@ impl Ridge {
     pub fn fit(&self, x: Matrix<'_>, y: Matrix<'_>) -> Result<Tuned, Error> {
         let data = Data::new(x, y, None)?;
         Error::check_rows(2, data.rows())?;
-        let mut problem = Centered::new(data, true)?;
+        let problem = Centered::new(data, true)?;
+        with_faint_columns_on_evidence(problem, self.standardize, |problem, _| self.tune(problem))
+    }
+
+    /// Chooses the penalty by leave-one-out.
+    fn tune(&self, mut problem: Centered) -> Result<Tuned, Error> {
         let scales = problem.standardize(self.standardize)?;
         let squares = problem.x.squared_norm_l2();
         let mut penalties = self.penalties(squares, HALF_DECADES[0])?;
-        if let Some((errors, weights)) = tridiagonal::leave_one_out(&problem, &penalties)? {
-            let chosen = weights.subcols(best(&errors) * y.columns(), y.columns());
-            let coefficients = dense::product(problem.x.transpose(), chosen)?;
-            return Ok(Tuned::new(
-                problem.model(coefficients.as_ref(), &scales)?,
-                penalties,
-                errors,
-            ));
+        if let Some(path) = tridiagonal::leave_one_out(&problem, &penalties)? {
+            let coefficients = dense::product(problem.x.transpose(), path.weights.as_ref())?;
+            let model = problem.model(coefficients.as_ref(), &scales)?;
+            return Ok(Tuned {
+                left_out: path.left_out,
+                ..Tuned::new(model, penalties, path.errors)
+            });
         }
         let mut spectrum = Spectrum::new(&problem, &penalties)?;
         let mut errors = spectrum.leave_one_out(&penalties)?;
@@ -75,7 +82,7 @@ impl Ridge {
         }
         let penalty = penalties[best(&errors)];
         let model = problem.model(spectrum.coefficients(penalty)?.as_ref(), &scales)?;
-        Ok(Tuned::new(model, penalties, errors))
+        Ok(Tuned { left_out: spectrum.left_out(penalty)?, ..Tuned::new(model, penalties, errors) })
     }
 
     /// As [`Self::fit`], but validates on `folds`. Rows that overlap in time need this, because
@@ -113,12 +120,13 @@ impl Ridge {
         Error::check_count("columns in the Gram matrix", gram.rows(), gram.columns())?;
         Error::check_rows(2, gram.rows())?;
         let problem = Centered::new(Data::new(gram, y, None)?, true)?;
+        problem.check_targets()?;
         let spectrum = Spectrum::of_kernel(&problem)?;
         let penalties = self.penalties(spectrum.values.iter().sum(), HALF_DECADES[0] + 4)?;
         let errors = spectrum.leave_one_out(&penalties)?;
         let penalty = penalties[best(&errors)];
         let model = problem.model(spectrum.solution(penalty)?.as_ref(), &vec![1.0; gram.rows()])?;
-        Ok(Tuned::new(model, penalties, errors))
+        Ok(Tuned { left_out: spectrum.left_out(penalty)?, ..Tuned::new(model, penalties, errors) })
     }
 
     fn penalties(&self, squares: f64, half_decades: i32) -> Result<Vec<f64>, Error> {

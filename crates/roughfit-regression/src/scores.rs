@@ -30,11 +30,14 @@ impl Scores {
         let data = Data::new(predicted, actual, None)?;
         Error::check_rows(1, data.rows())?;
         let means = data.means(0..data.rows()).split_off(actual.columns());
-        let sums = means.iter().enumerate().map(|(j, mean)| {
+        let mut sums = Vec::new();
+        for (j, mean) in means.iter().enumerate() {
+            let deviations = actual.iter().map(|y| y[j] - mean);
+            Error::check_spread(deviations.clone().fold(0.0, |most, gap| gap.abs().max(most)))?;
             let errors = actual.iter().zip(predicted.iter()).map(|(y, p)| (y[j] - p[j]).powi(2));
-            (errors.sum(), actual.iter().map(|y| (y[j] - mean).powi(2)).sum())
-        });
-        Self::from_sums(sums.collect(), data.rows() as f64)
+            sums.push((errors.sum(), deviations.map(|gap| gap * gap).sum()));
+        }
+        Self::from_sums(sums, data.rows() as f64)
     }
 
     /// From each target's sums of squared errors and of squared deviations.

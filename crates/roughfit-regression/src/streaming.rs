@@ -1,11 +1,13 @@
 //! Least squares from blocks of rows.
 
 use faer::Mat;
+use roughfit_compute::require_memory;
 
 use crate::centered::Centered;
 use crate::factor::Factor;
 use crate::least_squares::solve_centered;
 use crate::matrix::Data;
+use crate::rank::DEPENDENT;
 use crate::{Error, Fit, LeastSquares, Linear, Matrix, Scores, dense};
 
 /// The state of a least-squares fit that takes its rows in blocks.
@@ -67,6 +69,10 @@ impl StreamingLeastSquares {
         if self.weights.len() + data.observations() > enough {
             self.absorb(Factor::new(self.waiting()?, self.intercept)?);
             (self.x, self.y, self.weights) = Default::default();
+        }
+        // A growing vector may double, and be copied as it does.
+        if self.x.capacity() < self.x.len() + data.rows() * self.features {
+            require_memory::<f64>(&[2, self.weights.len() + data.rows(), self.features])?;
         }
         for row in (0..data.rows()).filter(|&row| data.weight(row) > 0.0) {
             self.x.extend(x.row(row));
@@ -168,11 +174,13 @@ impl StreamingLeastSquares {
             .then(|| self.whole_factor())
             .transpose()?;
         let solve = |&leading: &usize| match factor.as_ref().filter(|_| !is_wide(leading)) {
-            Some(factor) => solve_centered(factor.centered(self.features, leading), |_| None),
+            Some(factor) => {
+                solve_centered(factor.centered(self.features, leading), DEPENDENT, |_| None)
+            }
             None => {
                 let data = self.waiting()?;
                 LeastSquares { intercept: self.intercept }
-                    .solve(Data { x: data.x.leading(leading), ..data })
+                    .solve(Data { x: data.x.leading(leading), ..data }, DEPENDENT)
             }
         };
         counts.iter().map(solve).collect()
@@ -191,10 +199,12 @@ impl StreamingLeastSquares {
         let mut errors = vec![0.0; self.targets];
         let mut means = Data { x: waiting.x.leading(0), ..waiting }.means(0..waiting.rows());
         let mut totals = errors.clone();
+        let mut spread = 0.0_f64;
         for (row, predicted) in predicted.chunks(self.targets).enumerate() {
             for (j, y) in waiting.y.row(row).iter().enumerate() {
                 errors[j] += self.weights[row] * (y - predicted[j]).powi(2);
                 totals[j] += self.weights[row] * (y - means[j]).powi(2);
+                spread = spread.max((y - means[j]).abs());
             }
         }
         if let Some(factor) = &self.factor {
@@ -212,7 +222,9 @@ impl StreamingLeastSquares {
                     + gap * gap * own * weight / (own + weight);
             }
             weight += own;
+            spread = spread.max(targets.get(1.., ..).norm_max());
         }
+        Error::check_spread(spread)?;
         Scores::from_sums(errors.into_iter().zip(totals).collect(), weight)
     }
 }

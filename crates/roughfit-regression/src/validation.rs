@@ -7,6 +7,12 @@ use crate::folds::{check_folds, groups};
 use crate::matrix::Data;
 use crate::{Error, Fold, LeastSquares, Linear, Matrix, StreamingLeastSquares, dense};
 
+/// A validation error must fall by this many times `1 / sqrt(rows)`, in its logarithm, to count as
+/// evidence. Chance moves the errors of two related fits apart by less.
+const EVIDENCE: f64 = 1.5;
+/// Errors below this share of the targets' variance are those of rounding.
+const EXACT: f64 = 1e-20;
+
 /// A model whose penalty was chosen by validation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tuned {
@@ -16,6 +22,9 @@ pub struct Tuned {
     pub penalty: f64,
     /// Each penalty that was tried, with its validation MSE.
     pub errors: Vec<(f64, f64)>,
+    /// After leave-one-out, each target less its prediction without its row, as (row, target).
+    /// Empty after validation on folds.
+    pub left_out: Vec<f64>,
 }
 
 impl Tuned {
@@ -25,8 +34,54 @@ impl Tuned {
             model,
             penalty: penalties[best(&errors)],
             errors: penalties.into_iter().zip(errors).collect(),
+            left_out: Vec::new(),
         }
     }
+
+    /// The validation MSE of the chosen penalty.
+    pub fn error(&self) -> f64 {
+        self.errors.iter().map(|&(_, error)| error).fold(f64::INFINITY, f64::min)
+    }
+
+    /// Whether this validates better than `other`, on the same `rows`, by more than chance or
+    /// rounding would make it: by a factor of `exp(-1.5 / sqrt(rows))`.
+    ///
+    /// ```
+    /// use roughfit_regression::{Matrix, Ridge};
+    ///
+    /// let y = Matrix::column(&[0.0, 1.0, 2.0, 3.0, 4.0]);
+    /// let unrelated = Ridge::default().fit(Matrix::column(&[0.0, 1.0, 0.0, 1.0, 0.0]), y)?;
+    /// assert!(Ridge::default().fit(y, y)?.clearly_beats(&unrelated, 5));
+    /// # Ok::<(), roughfit_regression::Error>(())
+    /// ```
+    pub fn clearly_beats(&self, other: &Self, rows: usize) -> bool {
+        // The heaviest penalty comes first, and leaves about the targets' variance.
+        let rounding = EXACT * other.errors.first().map_or(0.0, |&(_, error)| error);
+        is_clear_gain(self.error() + rounding, other.error(), rows)
+    }
+}
+
+/// Whether a validation `error` on so many `rows` is below the `other` by more than chance.
+pub(crate) fn is_clear_gain(error: f64, other: f64, rows: usize) -> bool {
+    error < other * (-EVIDENCE / (rows as f64).sqrt()).exp()
+}
+
+/// Standardising would blow up a column of rounding errors, so faint columns are fitted only where
+/// they clearly help. `fit` takes the problem, and the columns that have been cleared from it.
+pub(crate) fn with_faint_columns_on_evidence(
+    mut problem: Centered,
+    standardizes: bool,
+    fit: impl Fn(Centered, &[usize]) -> Result<Tuned, Error>,
+) -> Result<Tuned, Error> {
+    let faint = if standardizes { problem.faint_columns() } else { Vec::new() };
+    if faint.is_empty() {
+        return fit(problem, &[]);
+    }
+    let rows = problem.observations;
+    let with = fit(problem.clone(), &[])?;
+    problem.clear(&faint);
+    let without = fit(problem, &faint)?;
+    Ok(if with.clearly_beats(&without, rows) { with } else { without })
 }
 
 /// The position of the first least error.
@@ -40,6 +95,18 @@ pub(crate) trait Penalised: Sync {
 
     /// The penalties to try on a problem whose columns are already scaled.
     fn path_penalties(&self, problem: &Centered) -> Result<Vec<f64>, Error>;
+
+    /// More to try, given the validation `errors` of those `tried`, and the least penalty that any
+    /// fold would try for itself.
+    fn further_penalties(
+        &self,
+        _: &Centered,
+        _tried: &[f64],
+        _errors: &[f64],
+        _least: f64,
+    ) -> Vec<f64> {
+        Vec::new()
+    }
 
     /// For each penalty, the coefficients as (feature, target).
     fn solve(&self, problem: &Centered, penalties: &[f64]) -> Result<Vec<Mat<f64>>, Error>;
@@ -55,34 +122,75 @@ pub(crate) trait Penalised: Sync {
     }
 }
 
+/// The number of rows in one part of a fold's test, and each model's MSE on them.
+type Tested = (usize, Vec<f64>);
+
+/// A path of penalties on the whole problem, which gives the models, or on one fold.
+struct Trial {
+    models: Vec<Linear>,
+    tested: Vec<Tested>,
+    /// The end of the path that the fold would take for itself.
+    least_penalty: f64,
+}
+
 /// Picks from the `whole` problem's path. For each fold, `train` gives the problem, and `test`
-/// the number of test rows and each model's MSE on them.
+/// scores some models.
 fn tune(
     solver: &impl Penalised,
-    (mut whole, folds): (Centered, &[Fold]),
+    (whole, folds): (Centered, &[Fold]),
     train: impl Fn(&[usize]) -> Result<Centered, Error> + Sync,
-    test: impl Fn(&[usize], &[Linear]) -> Result<Vec<(usize, Vec<f64>)>, Error> + Sync,
+    test: impl Fn(&[usize], &[Linear]) -> Result<Vec<Tested>, Error> + Sync,
 ) -> Result<Tuned, Error> {
-    let scales = whole.standardize(solver.standardizes())?;
-    let penalties = solver.path_penalties(&whole)?;
-    let tasks = [None].into_iter().chain(folds.iter().map(Some)).collect();
-    let mut results = dense::map(tasks, f64::INFINITY, |fold| {
-        let Some(fold) = fold else {
-            return Ok((solver.models(&whole, &scales, &penalties)?, Vec::new()));
+    with_faint_columns_on_evidence(whole, solver.standardizes(), |mut whole, cleared| {
+        // Every fold takes the whole problem's scales. With its own, one large row would make a
+        // penalty mean something else in the fold that leaves it out.
+        let scales = whole.standardize(solver.standardizes())?;
+        let validate = |fold: Option<&Fold>, penalties: &[f64]| {
+            let Some(fold) = fold else {
+                let models = solver.models(&whole, &scales, penalties)?;
+                return Ok(Trial { models, tested: Vec::new(), least_penalty: f64::INFINITY });
+            };
+            let mut problem = train(&fold.train)?;
+            Error::check_rows(2, problem.observations)?;
+            problem.clear_constants()?;
+            problem.clear(cleared);
+            problem.divide(&scales);
+            let tested = test(&fold.test, &solver.models(&problem, &scales, penalties)?)?;
+            let least_penalty =
+                solver.path_penalties(&problem)?.into_iter().fold(f64::INFINITY, f64::min);
+            Ok(Trial { models: Vec::new(), tested, least_penalty })
         };
-        let mut problem = train(&fold.train)?;
-        Error::check_rows(2, problem.observations)?;
-        let scales = problem.standardize(solver.standardizes())?;
-        Ok((Vec::new(), test(&fold.test, &solver.models(&problem, &scales, &penalties)?)?))
-    })?;
-    let parts = || results.iter().flat_map(|(_, parts)| parts);
-    let rows = parts().map(|(rows, _)| rows).sum::<usize>();
+        let mut penalties = solver.path_penalties(&whole)?;
+        loop {
+            let tasks = [None].into_iter().chain(folds.iter().map(Some)).collect();
+            let mut trials = dense::map(tasks, f64::INFINITY, |fold| validate(fold, &penalties))?;
+            let errors =
+                pooled_errors(trials.iter().flat_map(|trial| &trial.tested), penalties.len())?;
+            let least =
+                trials.iter().map(|trial| trial.least_penalty).fold(f64::INFINITY, f64::min);
+            let further = solver.further_penalties(&whole, &penalties, &errors, least);
+            if further.is_empty() {
+                return Ok(Tuned::new(
+                    trials[0].models.swap_remove(best(&errors)),
+                    penalties,
+                    errors,
+                ));
+            }
+            penalties.extend(further);
+        }
+    })
+}
+
+/// The MSE of each of so many `models` over all parts.
+fn pooled_errors<'a>(
+    parts: impl Iterator<Item = &'a Tested> + Clone,
+    models: usize,
+) -> Result<Vec<f64>, Error> {
+    let rows = parts.clone().map(|(rows, _)| rows).sum::<usize>();
     Error::check_rows(1, rows)?;
-    let error = |k: usize| {
-        parts().map(|(rows, errors)| *rows as f64 * errors[k]).sum::<f64>() / rows as f64
-    };
-    let errors: Vec<f64> = (0..penalties.len()).map(error).collect();
-    Ok(Tuned::new(results[0].0.swap_remove(best(&errors)), penalties, errors))
+    let total =
+        |k: usize| parts.clone().map(|(rows, errors)| *rows as f64 * errors[k]).sum::<f64>();
+    Ok((0..models).map(|k| total(k) / rows as f64).collect())
 }
 
 /// Cross-validates over rows in memory.

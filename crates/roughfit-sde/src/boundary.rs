@@ -1,7 +1,7 @@
 //! What happens at the edge of a state's domain.
 
 use crate::error::named;
-use crate::expression::Expr;
+use crate::expression::{Expr, Interval, Unary};
 
 /// What a path does when a step takes a state past its boundary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,7 +10,7 @@ pub enum Policy {
     Stop,
     /// The state stays on the boundary from then on.
     Absorb,
-    /// The overshoot is mirrored back.
+    /// The overshoot is mirrored back, as often as it takes.
     Reflect,
     /// The state carries on outside, but the coefficients and the output see the boundary value.
     /// This is the full truncation that suits a CIR variance.
@@ -18,6 +18,16 @@ pub enum Policy {
 }
 named!(Policy, "boundary policy",
     Stop => "stop", Absorb => "absorb", Reflect => "reflect", Truncate => "truncate");
+
+impl Policy {
+    /// Whether a path can come back from the boundary.
+    pub(crate) fn goes_on(self) -> bool {
+        match self {
+            Self::Reflect | Self::Truncate => true,
+            Self::Stop | Self::Absorb => false,
+        }
+    }
+}
 
 /// The interval in which a state lives. It is checked at the grid's points.
 ///
@@ -46,12 +56,12 @@ impl Boundary {
         Self { lower, upper: f64::INFINITY, policy }
     }
 
-    pub(crate) fn clamp<'g>(&self, y: Expr<'g>) -> Expr<'g> {
-        y.max(y.constant(self.lower)).min(y.constant(self.upper))
+    fn clamp<'g>(&self, y: Expr<'g>) -> Expr<'g> {
+        y.within(Interval { low: self.lower, high: self.upper })
     }
 
     /// How far inside each finite end a state is.
-    pub(crate) fn margins<'g>(&self, y: Expr<'g>) -> impl Iterator<Item = Expr<'g>> + use<'g> {
+    fn margins<'g>(&self, y: Expr<'g>) -> impl Iterator<Item = Expr<'g>> + use<'g> {
         let lower = self.lower.is_finite().then(|| y - self.lower);
         lower.into_iter().chain(self.upper.is_finite().then(|| self.upper - y))
     }
@@ -63,10 +73,24 @@ impl Boundary {
             Policy::Absorb => {
                 let free =
                     self.margins(old).fold(old.constant(1.0), |free, margin| free * margin.sign());
-                self.clamp(free * new + (1.0 - free) * old)
+                // The coefficients may be undefined on the boundary, so their step is not read there.
+                self.clamp(free.gate(new) + (1.0 - free).gate(old))
             }
-            // The second clamp is for a step longer than the whole interval.
-            Policy::Reflect => self.clamp(2.0 * self.clamp(new) - new),
+            Policy::Reflect => self.fold(new),
         }
+    }
+
+    /// Mirrors a value at the ends, as often as it takes to bring it inside.
+    fn fold<'g>(&self, mut y: Expr<'g>) -> Expr<'g> {
+        let width = self.upper - self.lower;
+        if width.is_finite() && width > 0.0 {
+            // Two reflections are a shift by twice the width. Whole shifts leave the value within
+            // half a width of the interval.
+            let middle = self.lower + width / 2.0;
+            let shifts = ((y - middle) * (0.5 / width) + 0.5).unary(Unary::Floor);
+            y = y - 2.0 * width * shifts;
+        }
+        // The outer clamp is for rounding.
+        self.clamp(2.0 * self.clamp(y) - y)
     }
 }

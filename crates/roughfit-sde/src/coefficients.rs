@@ -1,6 +1,8 @@
 //! An equation's coefficients, and what is derived from them.
 
-use crate::expression::{Expr, Graph};
+use crate::domain::{Domain, Domains};
+use crate::expression::{Expr, Graph, Interval};
+use crate::noise::Clock;
 use crate::{Calculus, Sde};
 
 /// The structure of an equation's noise, from the most special. Write `L_j` for the derivative
@@ -28,17 +30,52 @@ pub(crate) struct Coefficients<'g> {
     drift: Vector<'g>,
     /// The coefficient of each noise.
     pub diffusion: Vec<Vector<'g>>,
+    /// The values of each state that the coefficients see.
+    seen: Vec<Interval>,
 }
 
 impl<'g> Coefficients<'g> {
     pub fn new(sde: &'g Sde, graph: &'g Graph) -> Self {
-        let column = |ids: &Vec<usize>| ids.iter().map(|&id| graph.get(id)).collect();
+        let time = sde.initial.len() + Clock::START;
+        let middle = graph.variable(sde.initial.len() + Clock::MIDDLE);
+        // A coefficient that switches at a point of the grid must not do so within the step before
+        // or after it, whichever side owns the point. So times are compared at a step's middle.
+        let column = |ids: &Vec<usize>| {
+            let typed: Vector<'g> = ids.iter().map(|&id| graph.get(id)).collect();
+            graph.substitute_in_comparisons(&typed, time, middle)
+        };
         Self {
             sde,
             graph,
             drift: column(&sde.columns[0]),
             diffusion: sde.columns[1..].iter().map(column).collect(),
+            seen: vec![Interval::ALL; sde.initial.len()],
         }
+    }
+
+    /// Makes [`Self::at`] see each state from inside its domain.
+    pub fn confine(&mut self, domains: &Domains) {
+        let seen = |domain: &Domain| domain.seen_by_coefficients(self.sde.calculus);
+        self.seen = domains.states.iter().map(seen).collect();
+    }
+
+    pub fn states(&self) -> usize {
+        self.drift.len()
+    }
+
+    /// The drift as it was typed.
+    pub fn declared_drift(&self) -> &[Expr<'g>] {
+        &self.drift
+    }
+
+    /// One state's coefficients of `dt` and of each noise.
+    pub fn row(&self, state: usize) -> Vector<'g> {
+        [&self.drift].into_iter().chain(&self.diffusion).map(|column| column[state]).collect()
+    }
+
+    /// One state's coefficients of the noises, but for those that are zero.
+    pub fn noises_of(&self, state: usize) -> Vector<'g> {
+        self.diffusion.iter().map(|column| column[state]).filter(|b| !b.is_zero()).collect()
     }
 
     pub fn all(&self) -> Vector<'g> {
@@ -56,12 +93,15 @@ impl<'g> Coefficients<'g> {
     pub fn second_order(&self, weight: impl Fn(usize, usize) -> Expr<'g>) -> Vector<'g> {
         let mut sum = vec![self.graph.constant(0.0); self.drift.len()];
         for (k, column) in self.diffusion.iter().enumerate() {
-            let weights: Vec<_> = (0..self.diffusion.len()).map(|j| weight(j, k)).collect();
+            if self.graph.is_too_large() {
+                break;
+            }
+            let weighted = self.diffusion.iter().enumerate().map(|(j, b)| (b, weight(j, k)));
+            let weighted: Vec<_> = weighted.filter(|(_, weight)| !weight.is_zero()).collect();
             // Only the states that this column reads need a direction.
             let mut direction = vec![self.graph.constant(0.0); self.drift.len()];
             for i in self.graph.variables(column).into_iter().filter(|&i| i < self.drift.len()) {
-                direction[i] =
-                    self.graph.sum(self.diffusion.iter().zip(&weights).map(|(b, &w)| b[i] * w));
+                direction[i] = self.graph.sum(weighted.iter().map(|&(b, weight)| b[i] * weight));
             }
             sum = plus(&sum, &self.graph.derive(column, &direction));
         }
@@ -80,7 +120,7 @@ impl<'g> Coefficients<'g> {
 
     /// Evaluates expressions of the state and time elsewhere, as seen from inside the boundaries.
     pub fn at(&self, expressions: &[Expr<'g>], t: Expr<'g>, y: &[Expr<'g>]) -> Vector<'g> {
-        let inside = self.sde.boundaries.iter().zip(y).map(|(boundary, &y)| boundary.clamp(y));
+        let inside = self.seen.iter().zip(y).map(|(&seen, y)| y.within(seen));
         self.graph.substitute(expressions, &inside.chain([t]).collect::<Vec<_>>())
     }
 
@@ -97,7 +137,8 @@ impl<'g> Coefficients<'g> {
         let commute = |(j, k): (usize, usize)| {
             let (a, b) = (&self.diffusion[j], &self.diffusion[k]);
             let sides = self.graph.derive(a, b).into_iter().zip(self.graph.derive(b, a));
-            sides.into_iter().all(|(left, right)| left.provably_equals(right))
+            !self.graph.is_too_large()
+                && sides.into_iter().all(|(left, right)| left.provably_equals(right))
         };
         if reads.iter().all(Vec::is_empty) {
             NoiseKind::Additive

@@ -122,6 +122,8 @@ impl Sde {
             parser.state()?;
             forms.push(parser.form()?);
             noise = parser.noise;
+            roughfit_compute::checkpoint();
+            graph.check_size()?;
         }
         let noises = forms.iter().flat_map(|form| form.keys().copied()).max().unwrap_or(0);
         check_dimension("the number of noises", noises.max(1))?;
@@ -140,6 +142,7 @@ impl Sde {
         rows: &[Vec<Expr<'_>>],
     ) -> Result<Self, Error> {
         check_dimension("the number of states", states.len())?;
+        graph.check_size()?;
         check_names(states)?;
         roughfit_path::Error::check_count("rows of terms", states.len(), rows.len())?;
         let width = rows[0].len().max(1);
@@ -171,7 +174,8 @@ impl Sde {
         Ok(self)
     }
 
-    /// Confines a state. Without this, a path stops where a root or a logarithm is undefined.
+    /// Confines a state. A value that the equation itself never crosses, such as zero for a CIR
+    /// variance, needs no boundary. Elsewhere a path stops where a root or a logarithm is undefined.
     pub fn with_boundary(mut self, state: &str, boundary: Boundary) -> Result<Self, Error> {
         let index = self.names.iter().position(|name| name == state);
         let index = index.ok_or_else(|| Error::name(state, "has a boundary but is not a state"))?;
@@ -209,6 +213,11 @@ impl Sde {
             1 => vec!["W".to_owned()],
             count => (1..=count).map(|number| format!("W{number}")).collect(),
         }
+    }
+
+    /// The largest size of an initial value, and at least 1.
+    pub(crate) fn initial_size(&self) -> f64 {
+        self.initial.iter().fold(1.0, |largest, y| largest.max(y.abs()))
     }
 
     /// The most special structure that the noise can be proved, or was declared, to have.

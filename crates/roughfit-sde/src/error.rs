@@ -35,6 +35,17 @@ pub enum Error {
     Hurst { scheme: Scheme, above: f64, hurst: f64 },
     #[error("{option} cannot be used with {driver}")]
     Driver { option: &'static str, driver: &'static str },
+    #[error(
+        "path {path} is too stiff or steep near time {time:.6} for steps of this length, even \
+         subdivided; it needs about {steps:.1e} steps"
+    )]
+    TooStiff { path: usize, time: f64, steps: f64 },
+    #[error(
+        "the equation and its scheme take more than 2 million operations, or too long to \
+         differentiate; use fewer terms, the euler scheme, or a correlation matrix in place of \
+         dense noise coefficients"
+    )]
+    TooComplex,
     #[error("there is no driver for path {path}: {paths} were given")]
     NoDriver { path: usize, paths: usize },
 }

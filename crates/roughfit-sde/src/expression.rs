@@ -5,16 +5,27 @@
 
 mod calculus;
 mod compiler;
+mod interval;
 mod machine;
 mod operation;
 mod polynomial;
+mod row;
+mod structure;
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{BinaryHeap, HashMap};
 use std::ops;
 
-pub(crate) use self::machine::{Program, Row, WIDTH};
+pub(crate) use self::interval::Interval;
+pub(crate) use self::machine::Program;
 pub(crate) use self::operation::{Binary, Unary};
+pub(crate) use self::row::{Paths, Row, WIDTH};
+use crate::Error;
+
+/// The most nodes in a graph, which then takes some 200 MB.
+const MAX_NODES: usize = 1 << 21;
+/// The most nodes that all traversals of a graph may visit, which takes some seconds.
+const MAX_VISITS: usize = 1 << 26;
 
 pub(crate) type Id = usize;
 
@@ -43,13 +54,14 @@ impl Node {
 pub(crate) struct Graph {
     nodes: RefCell<Vec<Node>>,
     ids: RefCell<HashMap<Node, Id>>,
+    visits: Cell<usize>,
 }
 
 impl Graph {
     /// A graph in which the ids of `nodes` hold.
     pub fn from_nodes(nodes: &[Node]) -> Self {
         let ids = nodes.iter().copied().zip(0..).collect();
-        Self { nodes: RefCell::new(nodes.to_vec()), ids: RefCell::new(ids) }
+        Self { nodes: RefCell::new(nodes.to_vec()), ids: RefCell::new(ids), visits: Cell::new(0) }
     }
 
     pub fn nodes(&self) -> Vec<Node> {
@@ -60,7 +72,19 @@ impl Graph {
         Expr { graph: self, id }
     }
 
+    /// Once a graph is too large, its expressions are meaningless, and all work on it is quick.
+    pub fn is_too_large(&self) -> bool {
+        self.nodes.borrow().len() >= MAX_NODES || self.visits.get() > MAX_VISITS
+    }
+
+    pub fn check_size(&self) -> Result<(), Error> {
+        if self.is_too_large() { Err(Error::TooComplex) } else { Ok(()) }
+    }
+
     fn insert(&self, node: Node) -> Expr<'_> {
+        if self.is_too_large() {
+            return self.get(0);
+        }
         let mut nodes = self.nodes.borrow_mut();
         self.get(*self.ids.borrow_mut().entry(node).or_insert_with(|| {
             nodes.push(node);
@@ -83,15 +107,25 @@ impl Graph {
 
     /// The nodes that `roots` need, operands first.
     pub fn needed(&self, roots: &[Expr<'_>]) -> Vec<(Id, Node)> {
+        roughfit_compute::checkpoint();
+        if self.is_too_large() {
+            let mut ids: Vec<Id> = roots.iter().map(|root| root.id).collect();
+            ids.sort_unstable();
+            return ids.into_iter().map(|id| (id, Node::Constant(0))).collect();
+        }
         let nodes = self.nodes.borrow();
-        let mut needed = vec![false; nodes.len()];
-        roots.iter().for_each(|root| needed[root.id] = true);
-        for id in (0..nodes.len()).rev() {
-            if needed[id] {
-                nodes[id].operands().for_each(|operand| needed[operand] = true);
+        // Users come out before their operands, so all requests for a node come out together.
+        let mut requests: BinaryHeap<Id> = roots.iter().map(|root| root.id).collect();
+        let mut needed: Vec<(Id, Node)> = Vec::new();
+        while let Some(id) = requests.pop() {
+            if needed.last().is_none_or(|&(latest, _)| latest != id) {
+                needed.push((id, nodes[id]));
+                requests.extend(nodes[id].operands());
             }
         }
-        nodes.iter().copied().enumerate().filter(|&(id, _)| needed[id]).collect()
+        self.visits.set(self.visits.get() + needed.len() + roots.len());
+        needed.reverse();
+        needed
     }
 }
 
@@ -128,7 +162,6 @@ impl<'g> Expr<'g> {
         abs => Abs, "The absolute value.";
         sqrt => Sqrt, "The square root.";
         exp => Exp, "The exponential.";
-        ln => Log, "The natural logarithm.";
         sin => Sin, "The sine.";
         cos => Cos, "The cosine.";
         tan => Tan, "The tangent.";
@@ -136,6 +169,35 @@ impl<'g> Expr<'g> {
         sinh => Sinh, "The hyperbolic sine.";
         cosh => Cosh, "The hyperbolic cosine.";
         tanh => Tanh, "The hyperbolic tangent.";
+    }
+
+    /// The natural logarithm.
+    pub fn ln(self) -> Self {
+        match self.as_constant_plus_exp() {
+            // The softplus function, in a form that cannot overflow. Written with `abs`, it keeps
+            // its slope of a half at 0.
+            Some((constant, x)) => {
+                let x = x - constant.ln();
+                0.5 * (x + x.abs()) + (1.0 + (-x.abs()).exp()).unary(Unary::Log) + constant.ln()
+            }
+            None => self.unary(Unary::Log),
+        }
+    }
+
+    /// The `c` and `x` of `c + exp(x)`, for a positive constant `c`.
+    fn as_constant_plus_exp(self) -> Option<(f64, Self)> {
+        let Node::Binary(Binary::Add, a, b) = self.node() else { return None };
+        let constant = self.graph.get(a).value().filter(|&constant| constant > 0.0)?;
+        let Node::Unary(Unary::Exp, x) = self.graph.get(b).node() else { return None };
+        Some((constant, self.graph.get(x)))
+    }
+
+    /// `k exp(x) / (c + exp(x))` as `k / (1 + c exp(-x))`, in which an overflow does no harm.
+    fn as_logistic(self, divisor: Self) -> Option<Self> {
+        let (constant, x) = divisor.as_constant_plus_exp()?;
+        let (factor, rest) = self.factored().unwrap_or((1.0, self));
+        (rest.node() == Node::Unary(Unary::Exp, x.id))
+            .then(|| factor / (1.0 + constant * (-x).exp()))
     }
 
     /// A power.
@@ -175,6 +237,21 @@ impl<'g> Expr<'g> {
         self.binary(Binary::Less, other)
     }
 
+    /// `other` where this is not 0, and otherwise 0, even if `other` is undefined there.
+    pub(crate) fn gate(self, other: Self) -> Self {
+        self.binary(Binary::Gate, other)
+    }
+
+    /// This where it is finite, and otherwise 0.
+    pub(crate) fn finite(self) -> Self {
+        self.unary(Unary::Finite)
+    }
+
+    /// The nearest value in an interval.
+    pub(crate) fn within(self, interval: Interval) -> Self {
+        self.max(self.constant(interval.low)).min(self.constant(interval.high))
+    }
+
     pub(crate) fn node(self) -> Node {
         self.graph.nodes.borrow()[self.id]
     }
@@ -190,7 +267,15 @@ impl<'g> Expr<'g> {
     pub(crate) fn unary(self, operation: Unary) -> Self {
         match self.value() {
             Some(value) => self.constant(operation.apply(value)),
+            None if operation == Unary::Abs && self.is_square() => self,
             None => self.graph.insert(Node::Unary(operation, self.id)),
+        }
+    }
+
+    fn is_square(self) -> bool {
+        match self.factored() {
+            Some((factor, rest)) => factor > 0.0 && rest.is_square(),
+            None => matches!(self.node(), Node::Binary(Binary::Mul, a, b) if a == b),
         }
     }
 
@@ -201,16 +286,19 @@ impl<'g> Expr<'g> {
     }
 
     pub(crate) fn binary(self, operation: Binary, other: Self) -> Self {
-        use Binary::{Add, Div, Max, Min, Mul, Ratio, Sub};
+        use Binary::{Add, Div, Gate, Max, Min, Mul, Ratio, Sub};
         let node = |a: Self, b: Self| self.graph.insert(Node::Binary(operation, a.id, b.id));
         match (operation, self.value(), other.value()) {
             (_, Some(a), Some(b)) => self.constant(operation.apply(a, b)),
             (Add | Mul, None, Some(_)) => other.binary(operation, self),
             (Add, Some(0.0), _) | (Mul, Some(1.0), _) => other,
-            (Sub, _, Some(0.0)) | (Mul | Div | Ratio, Some(0.0), _) => self,
+            (Sub, _, Some(0.0)) | (Mul | Div | Ratio | Gate, Some(0.0), _) => self,
+            (Gate, Some(_), _) | (Gate, _, Some(0.0)) => other,
             (Min, _, Some(f64::INFINITY)) | (Max, _, Some(f64::NEG_INFINITY)) => self,
             (Sub, Some(0.0), _) => -other,
-            (Div, _, Some(divisor)) => self * (1.0 / divisor),
+            // Any other reciprocal is rounded, and then 49 / 49 would be less than 1.
+            (Div, _, Some(divisor)) if is_power_of_two(divisor) => self * (1.0 / divisor),
+            (Div, None, None) => self.as_logistic(other).unwrap_or_else(|| node(self, other)),
             // Constant factors move outwards, where they merge.
             (Mul, constant, _) => match (constant, self.factored(), other.factored()) {
                 (Some(a), _, Some((b, rest))) => (a * b) * rest,
@@ -223,6 +311,11 @@ impl<'g> Expr<'g> {
             _ => node(self, other),
         }
     }
+}
+
+fn is_power_of_two(value: f64) -> bool {
+    let fraction_bits = (1 << (f64::MANTISSA_DIGITS - 1)) - 1;
+    value.is_normal() && value.to_bits() & fraction_bits == 0
 }
 
 macro_rules! operators {

@@ -21,6 +21,7 @@
 
 mod boundary;
 mod coefficients;
+mod domain;
 mod equation;
 mod error;
 mod expression;

@@ -4,6 +4,7 @@ mod bridge;
 mod correlation;
 mod fractional;
 mod normals;
+mod split;
 
 use std::sync::Arc;
 
@@ -15,12 +16,22 @@ use self::bridge::Bridge;
 pub(crate) use self::correlation::Correlation;
 use self::fractional::Fractional;
 use self::normals::{Bits, Normals};
-use crate::expression::Row;
+pub(crate) use self::split::Splitter;
+use crate::expression::{Row, WIDTH};
 use crate::scheme::{Extra, Roughness};
 use crate::{Driver, Error, Sde, Settings};
 
-/// The rows that come before a step's inputs: the time at each of its ends, and its length.
-pub(crate) const CLOCK: usize = 3;
+/// The rows that come before a step's inputs.
+pub(crate) struct Clock;
+
+impl Clock {
+    /// This is the `t` of the equation.
+    pub const START: usize = 0;
+    pub const END: usize = 1;
+    pub const LENGTH: usize = 2;
+    pub const MIDDLE: usize = 3;
+    pub const ROWS: usize = 4;
+}
 
 /// Normals that each path draws in one go, at least.
 const DRAWN_AHEAD: usize = 64;
@@ -28,6 +39,8 @@ const DRAWN_AHEAD: usize = 64;
 /// The purposes of a path's normals. Halving number `k` takes `HEIGHTS + k`.
 const INCREMENTS: u64 = 0;
 const HEIGHTS: u64 = 1;
+/// Beyond any halving's.
+const SUBDIVISION: u64 = 64;
 
 #[derive(Clone, Debug)]
 enum Kind {
@@ -50,6 +63,8 @@ pub(crate) struct Source {
     steps: usize,
     pub noises: usize,
     pub extras: usize,
+    has_heights: bool,
+    is_brownian: bool,
 }
 
 /// The state of a [`Source`] for one row of paths.
@@ -104,6 +119,8 @@ impl Source {
             steps,
             noises,
             extras,
+            has_heights: extra == Extra::Heights && extras > 0,
+            is_brownian: settings.driver.roughness() == Roughness::Brownian,
         })
     }
 
@@ -121,6 +138,37 @@ impl Source {
         }
     }
 
+    /// The values that one thread holds to make the noise of some of so many `paths`.
+    pub fn working_values(&self, paths: usize) -> usize {
+        let made = (paths.min(WIDTH) * (self.noises + self.extras)).saturating_mul(self.steps);
+        match &self.kind {
+            Kind::Direct | Kind::Given(_) => 0,
+            Kind::Bridge(bridge) => made.saturating_add(bridge.working_values(self.noises)),
+            Kind::Fractional(_) => made.saturating_add(fractional::WORKING_VALUES * self.steps),
+        }
+    }
+
+    /// Where a path's normals come from, and their sign.
+    fn address(&self, path: usize) -> (usize, f64) {
+        match self.antithetic {
+            true => (path / 2, if path % 2 == 1 { -1.0 } else { 1.0 }),
+            false => (path, 1.0),
+        }
+    }
+
+    /// Writes the clock of step number `step` of the grid. Given paths have written their own.
+    #[inline(always)]
+    pub fn set_clock(&self, step: usize, clock: &mut [Row]) {
+        if self.given().is_none() {
+            let start = self.time(0, step);
+            let end = self.time(0, step + 1);
+            clock[Clock::START] = Row::splat(start);
+            clock[Clock::END] = Row::splat(end);
+            clock[Clock::LENGTH] = Row::splat(self.horizon / self.steps as f64);
+            clock[Clock::MIDDLE] = Row::splat(0.5 * (start + end));
+        }
+    }
+
     /// A rough cost for one step of one path.
     pub fn cycles(&self) -> f64 {
         let substeps =
@@ -130,10 +178,9 @@ impl Source {
 
     /// Prepares the noise of up to a row of paths.
     pub fn open(&self, paths: &[usize], stream: &mut Stream) -> Result<(), Error> {
-        let address = |path: usize| if self.antithetic { path / 2 } else { path };
         stream.paths = paths.to_vec();
-        let sign = |path: usize| if self.antithetic && path % 2 == 1 { -1.0 } else { 1.0 };
-        let bits = |path: usize, purpose: u64| Bits::new(self.seed, address(path), purpose);
+        let sign = |path: usize| self.address(path).1;
+        let bits = |path: usize, purpose: u64| Bits::new(self.seed, self.address(path).0, purpose);
         let normals = |path: usize, purpose: u64| Normals::new(bits(path, purpose));
         if let Kind::Direct = self.kind {
             stream.bits = [INCREMENTS, HEIGHTS]
@@ -185,7 +232,7 @@ impl Source {
         }
     }
 
-    /// Writes the inputs of the next step, which is number `step`, after the [`CLOCK`] rows. Those
+    /// Writes the inputs of the next step, which is number `step`, after the [`Clock`]'s rows. Those
     /// are written if the paths are given or the step is `timed`.
     #[inline(always)]
     pub fn fill<S: Simd, const PARTS: usize>(
@@ -196,13 +243,12 @@ impl Source {
         timed: bool,
         rows: &mut [Row],
     ) {
-        if step.is_multiple_of(1024) {
+        if step.is_multiple_of(32) {
             roughfit_compute::checkpoint();
         }
-        let (clock, rows) = rows.split_at_mut(CLOCK);
-        if timed && self.given().is_none() {
-            (clock[0], clock[1]) =
-                (Row::splat(self.time(0, step)), Row::splat(self.time(0, step + 1)));
+        let (clock, rows) = rows.split_at_mut(Clock::ROWS);
+        if timed {
+            self.set_clock(step, clock);
         }
         match &self.kind {
             Kind::Direct => {
@@ -224,10 +270,12 @@ impl Source {
                 stream.used += self.noises;
             }
             Kind::Given(given) => {
-                clock[0] = stream.point[0];
+                clock[Clock::START] = stream.point[0];
                 rows.copy_from_slice(&stream.point[1..]);
                 self.load_point(given, stream, step + 1);
-                (clock[1], clock[2]) = (stream.point[0], stream.point[0].minus(simd, &clock[0]));
+                clock[Clock::END] = stream.point[0];
+                clock[Clock::LENGTH] = stream.point[0].minus(simd, &clock[Clock::START]);
+                clock[Clock::MIDDLE] = stream.point[0].midway(simd, &clock[Clock::START]);
                 for (row, after) in rows.iter_mut().zip(&stream.point[1..]) {
                     *row = after.minus(simd, row);
                 }

@@ -12,7 +12,7 @@ pub enum Status {
         /// The first point of the grid at which it had.
         time: f64,
     },
-    /// A state crossed a stopping boundary, or made a root or a logarithm undefined.
+    /// A state crossed a stopping boundary or reached a pole, or made a root or a logarithm undefined.
     LeftDomain {
         /// The first point of the grid at which it had.
         time: f64,
@@ -79,5 +79,29 @@ impl Run {
             } += 1;
         }
         tally
+    }
+}
+
+impl Tally {
+    /// A sentence on the paths that failed, and why, if any did.
+    ///
+    /// ```
+    /// let tally = roughfit_sde::Tally { completed: 7, exploded: 3, left_domain: 0 };
+    /// assert!(tally.failures().unwrap().starts_with("3 of 10 paths failed: 3 exploded"));
+    /// ```
+    pub fn failures(&self) -> Option<String> {
+        let causes = [
+            (self.exploded, "exploded (a state overflowed or passed the bound)"),
+            (
+                self.left_domain,
+                "left the domain (at a stopping boundary, a pole, or an undefined root or logarithm)",
+            ),
+        ];
+        let listed: Vec<String> = (causes.iter().filter(|(count, _)| *count > 0))
+            .map(|(count, cause)| format!("{count} {cause}"))
+            .collect();
+        let failed = self.exploded + self.left_domain;
+        let all = self.completed + failed;
+        (failed > 0).then(|| format!("{failed} of {all} paths failed: {}", listed.join(" and ")))
     }
 }

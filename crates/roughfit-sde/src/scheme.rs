@@ -79,7 +79,23 @@ impl Scheme {
         }
     }
 
-    /// The highest order that needs no Levy areas.
+    /// Whether it evaluates coefficients anywhere but at a step's start.
+    pub(crate) fn has_stages(self) -> bool {
+        match self {
+            Self::Heun | Self::Sra1 | Self::WongZakai => true,
+            Self::Euler | Self::TamedEuler | Self::Milstein => false,
+        }
+    }
+
+    /// Whether its stages take the Stratonovich drift.
+    pub(crate) fn is_stratonovich(self) -> bool {
+        match self {
+            Self::Heun | Self::WongZakai => true,
+            Self::Euler | Self::TamedEuler | Self::Milstein | Self::Sra1 => false,
+        }
+    }
+
+    /// The highest order that needs no Levy areas, for an equation best stepped in this `calculus`.
     pub(crate) fn suited(calculus: Calculus, noise: NoiseKind, roughness: Roughness) -> Self {
         match (noise, calculus) {
             _ if roughness != Roughness::Brownian => Self::WongZakai,

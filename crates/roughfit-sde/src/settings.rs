@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use roughfit_path::Batch;
 
+use crate::expression::Interval;
 use crate::scheme::Roughness;
 use crate::{Error, Scheme, Statistics};
 
@@ -25,7 +26,8 @@ pub enum Driver {
         /// Channels `(t, W1, W2, ...)`, with equally many points in each path.
         paths: Arc<Batch>,
         /// Whether they are samples of Brownian motion with the equation's correlation, which
-        /// permits Ito equations. Within a step they count as straight either way.
+        /// permits Ito equations. Within a step they count as straight, but a step of Brownian
+        /// motion that has to be subdivided follows a Brownian bridge.
         brownian: bool,
     },
 }
@@ -68,7 +70,9 @@ pub struct Settings {
     pub steps: usize,
     /// With a path's index, this fixes its noise.
     pub seed: u64,
-    /// By default, the one that suits the equation; [`crate::Simulator::scheme`] tells which.
+    /// By default, the one that suits the equation; [`crate::Simulator::scheme`] tells which. Its
+    /// steps are then subdivided wherever they are too long for the coefficients. A scheme that is
+    /// named has them subdivided only where they are unstable, or cross what no solution can.
     pub scheme: Option<Scheme>,
     /// What drives the equation.
     pub driver: Driver,
@@ -123,6 +127,18 @@ impl Settings {
             driver: Driver::Given { paths: Arc::new(paths), brownian },
             ..Self::new(horizon, steps)
         }
+    }
+
+    /// The times that the paths cover.
+    pub(crate) fn times(&self) -> Interval {
+        let Driver::Given { paths, .. } = &self.driver else {
+            return Interval { low: 0.0, high: self.horizon };
+        };
+        let ends =
+            paths.view().iter().map(|path| [0, path.points() - 1].map(|end| path.point(end)[0]));
+        let low = ends.clone().map(|[first, _]| first).fold(f64::INFINITY, f64::min);
+        let high = ends.map(|[_, last]| last).fold(f64::NEG_INFINITY, f64::max);
+        Interval { low, high }
     }
 
     /// Checks the numbers, and returns the number of steps after the halvings.

@@ -1,16 +1,29 @@
 //! Simulating any set of paths.
 
 mod block;
+mod statistics;
+mod subdivide;
 
-use roughfit_compute::{for_each, zeroed};
+use std::sync::OnceLock;
+
+use roughfit_compute::{for_each, require_memory, threads, zeroed};
 use roughfit_path::Batch;
 
 use self::block::{Outputs, Scratch};
+use self::statistics::Statistic;
 use crate::coefficients::Coefficients;
-use crate::expression::{Graph, WIDTH};
+use crate::domain::{Domain, Domains};
+use crate::expression::{Graph, Interval, WIDTH};
 use crate::noise::Source;
-use crate::step::Stepper;
-use crate::{Boundary, Error, Keep, Run, Scheme, Sde, Settings, Statistics, Status};
+use crate::scheme::Roughness;
+use crate::step::{Care, StepKind, Stepper};
+use crate::{Calculus, Error, Keep, Run, Scheme, Sde, Settings, Statistics, Status};
+
+/// By default a path has exploded at this many times the initial size.
+const DEFAULT_BOUND: f64 = 1e12;
+/// The words that a run holds for each path besides its results: its index, its status, and its
+/// share of a task.
+const WORDS_PER_PATH: usize = 4;
 
 /// An equation and settings, checked and compiled. It can make any path by its index.
 ///
@@ -26,13 +39,20 @@ use crate::{Boundary, Error, Keep, Run, Scheme, Sde, Settings, Statistics, Statu
 /// ```
 #[derive(Clone, Debug)]
 pub struct Simulator {
-    scheme: Scheme,
+    sde: Sde,
+    domains: Domains,
+    /// The values of each state that the outputs show.
+    seen: Vec<Interval>,
+    /// Whether the coefficients have a root or a logarithm.
+    has_roots: bool,
+    kind: StepKind,
+    /// For the steps of the grid, and for their parts. Most runs never need the second.
     stepper: Stepper,
+    short_stepper: OnceLock<Result<Stepper, Error>>,
     source: Source,
-    initial: Vec<f64>,
-    boundaries: Vec<Boundary>,
     steps: usize,
     keep: Keep,
+    statistics: Vec<Statistic>,
     bound: f64,
 }
 
@@ -41,27 +61,66 @@ impl Simulator {
     pub fn new(sde: &Sde, settings: &Settings) -> Result<Self, Error> {
         let steps = settings.fine_steps()?;
         let graph = Graph::from_nodes(&sde.nodes);
-        let coefficients = Coefficients::new(sde, &graph);
-        let (noise, roughness) = (coefficients.noise_kind(), settings.driver.roughness());
-        let scheme = settings.scheme.unwrap_or(Scheme::suited(sde.calculus, noise, roughness));
+        let mut coefficients = Coefficients::new(sde, &graph);
+        let noise = coefficients.noise_kind();
+        let roughness = settings.driver.roughness();
+        let domains = Domains::infer(&coefficients, roughness, settings.times());
+        coefficients.confine(&domains);
+
+        let suited = |calculus| Scheme::suited(calculus, noise, roughness);
+        let mut scheme = settings.scheme.unwrap_or(suited(sde.calculus));
         scheme.check(sde.calculus, noise, roughness)?;
+        if scheme.is_stratonovich()
+            && roughness == Roughness::Brownian
+            && domains.needs_ito_scheme(&coefficients)
+        {
+            if settings.scheme.is_some() {
+                let problem = "would hold a state on a boundary that the process leaves, because \
+                               the noise is a root that vanishes there; use euler or milstein";
+                return Err(Error::Scheme { scheme, problem });
+            }
+            scheme = suited(Calculus::Ito);
+        }
+
         let source = Source::new(sde, settings, scheme.extra(noise))?;
-        let largest = sde.initial.iter().fold(1.0_f64, |largest, y| largest.max(y.abs()));
-        Ok(Self {
+        let kind = StepKind {
             scheme,
-            stepper: Stepper::new(&coefficients, settings, scheme, &source, steps),
+            care: if settings.scheme.is_some() { Care::Named } else { Care::Full },
+            roughness,
+            dt: source.given().is_none().then(|| settings.horizon / steps as f64),
+            extras: source.extras,
+        };
+        Ok(Self {
+            sde: sde.clone(),
+            seen: domains.states.iter().map(Domain::seen).collect(),
+            has_roots: !graph.domain(&coefficients.all()).is_empty(),
+            stepper: Stepper::new(&coefficients, &domains, kind)?,
+            short_stepper: OnceLock::new(),
+            domains,
+            kind,
             source,
-            initial: sde.initial.clone(),
-            boundaries: sde.boundaries.clone(),
             steps,
             keep: settings.keep,
-            bound: settings.bound.unwrap_or(1e12 * largest).min(f64::MAX),
+            statistics: Statistic::chosen(settings.statistics),
+            bound: settings.bound.unwrap_or(DEFAULT_BOUND * sde.initial_size()).min(f64::MAX),
         })
+    }
+
+    fn short_stepper(&self) -> Result<&Stepper, Error> {
+        let compile = || {
+            let graph = Graph::from_nodes(&self.sde.nodes);
+            let mut coefficients = Coefficients::new(&self.sde, &graph);
+            coefficients.confine(&self.domains);
+            let extras = self.source.fine_extras();
+            let kind = StepKind { care: Care::Full, dt: None, extras, ..self.kind };
+            Stepper::new(&coefficients, &self.domains, kind)
+        };
+        self.short_stepper.get_or_init(compile).as_ref().map_err(Error::clone)
     }
 
     /// The scheme in use.
     pub fn scheme(&self) -> Scheme {
-        self.scheme
+        self.kind.scheme
     }
 
     /// The number of steps that a path takes.
@@ -84,18 +143,26 @@ impl Simulator {
         paths: impl IntoIterator<Item = usize, IntoIter: ExactSizeIterator>,
     ) -> Result<Run, Error> {
         let paths = paths.into_iter();
-        let (count, states, points) = (paths.len(), self.initial.len(), self.kept_points());
+        let count = paths.len();
+        let states = self.stepper.states;
+        let points = self.kept_points();
         let channels = self.source.noises + 1;
-        // Final values, then any means, minima and maxima.
-        let summaries = 1 + self.stepper.tracked.len();
+        // Final values, and then the statistics.
+        let summaries = 1 + self.statistics.len();
+        let per_path = points * (states + channels) + summaries * states + WORDS_PER_PATH;
+        let workers = threads().min(count.div_ceil(WIDTH));
+        let working = self.source.working_values(count).saturating_mul(workers);
+        require_memory::<f64>(&[count, per_path.saturating_add(working / count.max(1))])?;
+
         let mut finals =
             (0..summaries).map(|_| zeroed(&[count, states])).collect::<Result<Vec<_>, _>>()?;
-        let (mut solution, mut driver) =
-            (zeroed(&[count, points, states])?, zeroed(&[count, points, channels])?);
+        let mut solution = zeroed(&[count, points, states])?;
+        let mut driver = zeroed(&[count, points, channels])?;
         let mut indices: Vec<usize> = zeroed(&[count])?;
         indices.iter_mut().zip(paths).for_each(|(index, path)| *index = path);
-        let given = self.source.given().map_or(usize::MAX, |given| given.view().len());
-        if let Some(&path) = indices.iter().find(|&&path| path >= given) {
+        if let Some(given) = self.source.given().map(|given| given.view().len())
+            && let Some(&path) = indices.iter().find(|&&path| path >= given)
+        {
             return Err(Error::NoDriver { path, paths: given });
         }
 
@@ -118,10 +185,10 @@ impl Simulator {
             (points > 0).then(|| Batch::equal(values, points, channels)).transpose()
         };
         let terminal = finals.remove(0);
-        let [mean, min, max] = [0, 1, 2].map(|kind| {
-            if self.stepper.tracked.contains(&kind) { finals.remove(0) } else { Vec::new() }
-        });
-        let statistics = Statistics { mean, min, max };
+        let mut statistics = Statistics::default();
+        for (statistic, values) in self.statistics.iter().zip(finals) {
+            *statistic.of(&mut statistics) = values;
+        }
         Ok(Run {
             status,
             terminal,

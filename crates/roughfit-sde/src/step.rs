@@ -1,92 +1,164 @@
-//! One step of everything that a path carries, compiled for the machine.
+//! One step, with the checks on it, compiled for the machine.
+
+mod strain;
 
 use std::ops::Range;
 
-use crate::coefficients::Coefficients;
-use crate::expression::{Expr, Program};
-use crate::noise::{CLOCK, Source};
-use crate::scheme::Step;
-use crate::{Policy, Scheme, Settings, Statistics};
+use roughfit_compute::simd::{f64x8, prelude::*};
+use roughfit_compute::{LANES, Lanes};
 
-/// The machine's rows: the states; the clock; the noise's inputs; then the running sums, minima
-/// and maxima, if any.
+pub(crate) use self::strain::Care;
+use crate::coefficients::Coefficients;
+use crate::domain::Domains;
+use crate::expression::{Expr, Interval, Paths, Program, Row};
+use crate::noise::Clock;
+use crate::scheme::{Roughness, Step};
+use crate::{Error, Policy, Scheme};
+
+/// What kind of step to compile.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StepKind {
+    pub scheme: Scheme,
+    pub care: Care,
+    pub roughness: Roughness,
+    /// Its length, unless that varies and is read from the clock.
+    pub dt: Option<f64>,
+    /// The number of the scheme's extra values that the driver supplies.
+    pub extras: usize,
+}
+
+/// The machine's first rows are the states, the [`Clock`], and the noise's inputs.
+///
+/// Each check is a list of rows that must not be negative after the step.
 #[derive(Clone, Debug)]
 pub(crate) struct Stepper {
     pub program: Program,
     pub states: usize,
     pub inputs: Range<usize>,
-    /// Which statistics those are: 0 for the sum, 1 for the minimum, 2 for the maximum.
-    pub tracked: Vec<usize>,
     pub reads_time: bool,
-    /// Each row that a step updates, with the row in which the program leaves its new value.
-    pub updates: Vec<(usize, usize)>,
-    /// The rows of the new states before any boundary acts.
-    pub proposals: Vec<usize>,
-    /// The rows that must not be negative after a step.
+    /// The rows in which the program leaves the new states.
+    pub next: Vec<usize>,
+    /// The step is too long for the coefficients where it starts.
+    pub strains: Vec<usize>,
+    /// It starts so far out that the path has exploded.
+    pub runaways: Vec<usize>,
+    /// It has crossed an edge that the equation never crosses.
+    pub edges: Vec<usize>,
+    /// It has crossed a pole.
+    pub poles: Vec<usize>,
+    /// It has crossed a stopping boundary, or made a root or a logarithm undefined.
     pub margins: Vec<usize>,
+    /// All of these together.
+    checks: Vec<usize>,
 }
 
 impl Stepper {
-    pub fn new(
-        c: &Coefficients<'_>,
-        settings: &Settings,
-        scheme: Scheme,
-        source: &Source,
-        steps: usize,
-    ) -> Self {
-        let (graph, boundaries, states) = (c.graph, &c.sde.boundaries, c.sde.initial.len());
-        let inputs = states + CLOCK..states + CLOCK + source.noises + source.extras;
-        let Statistics { mean, min, max } = settings.statistics;
-        let tracked: Vec<usize> = (0..3).filter(|&kind| [mean, min, max][kind]).collect();
-        let statistics = inputs.end..inputs.end + tracked.len() * states;
-        let variables =
-            |rows: Range<usize>| rows.map(|row| graph.variable(row)).collect::<Vec<_>>();
-        let (t, end) = (graph.variable(states), graph.variable(states + 1));
+    pub fn new(c: &Coefficients<'_>, domains: &Domains, kind: StepKind) -> Result<Self, Error> {
+        let graph = c.graph;
+        let states = c.states();
+        let noises = c.diffusion.len();
+        let inputs = states + Clock::ROWS..states + Clock::ROWS + noises + kind.extras;
+        let variables = |rows: Range<usize>| rows.map(|row| graph.variable(row)).collect();
+        // As `end - t`, the length would shrink when a stage's time is put in for `t`.
+        let dt_row = states + Clock::LENGTH;
         let step = Step {
             y: variables(0..states),
-            t,
-            end,
-            // As `end - t` it would shrink when a stage's time is put in for `t`.
-            dt: if source.given().is_some() {
-                graph.variable(states + 2)
-            } else {
-                graph.constant(settings.horizon / steps as f64)
-            },
-            dw: variables(inputs.start..inputs.start + source.noises),
-            extra: variables(inputs.start + source.noises..inputs.end),
+            t: graph.variable(states + Clock::START),
+            end: graph.variable(states + Clock::END),
+            dt: kind.dt.map_or_else(|| graph.variable(dt_row), |dt| graph.constant(dt)),
+            dw: variables(inputs.start..inputs.start + noises),
+            extra: variables(inputs.start + noises..inputs.end),
         };
 
-        let proposals = scheme.advance(c, &step, settings.driver.roughness());
-        let next: Vec<_> =
-            (0..states).map(|i| boundaries[i].enforce(step.y[i], proposals[i])).collect();
-        let mut margins = c.at(&graph.domain(&c.all()), end, &next);
-        for (boundary, &y) in
-            boundaries.iter().zip(&next).filter(|(boundary, _)| boundary.policy == Policy::Stop)
-        {
-            margins.extend(boundary.margins(y));
+        let proposals = kind.scheme.advance(c, &step, kind.roughness);
+        let mut next = Vec::new();
+        let mut edges = Vec::new();
+        let mut stops = Vec::new();
+        for (state, domain) in domains.states.iter().enumerate() {
+            let y = domain.boundary.enforce(step.y[state], proposals[state]);
+            next.push(y);
+            for edge in &domain.edges {
+                if edge.declared && domain.boundary.policy == Policy::Stop {
+                    stops.push(edge.margin(y));
+                } else if !edge.declared && !edge.is_root {
+                    edges.push(edge.margin(y));
+                }
+            }
         }
-        let running =
-            variables(statistics.clone()).into_iter().enumerate().map(|(index, so_far)| {
-                let seen = boundaries[index % states].clamp(next[index % states]);
-                [std::ops::Add::add, Expr::min, Expr::max][tracked[index / states]](so_far, seen)
-            });
-        let updated: Vec<_> = next.iter().copied().chain(running).collect();
 
-        let outputs = [&updated[..], &proposals, &margins].concat();
-        let program = graph.compile(statistics.end, &outputs);
-        let (new_rows, checks) = program.outputs.split_at(updated.len());
-        Self {
+        let bound = |variable: usize| match variable {
+            _ if variable == dt_row => Interval { low: 0.0, high: f64::INFINITY },
+            _ if variable < inputs.start => domains.of_variable(variable),
+            _ => Interval::ALL,
+        };
+        // A check that holds throughout the domains costs nothing at run time.
+        let unproved = |checks: Vec<_>| -> Vec<Expr<'_>> {
+            let bounds = graph.bounds(&checks).over(bound);
+            let with_bounds = checks.into_iter().zip(bounds);
+            with_bounds.filter(|(_, bound)| bound.low < 0.0).map(|(check, _)| check).collect()
+        };
+        let checks = strain::checks(c, domains, &step, &proposals, kind);
+        let strains = c.at(&unproved(checks.strains), step.t, &step.y);
+        let runaways = c.at(&checks.runaways, step.t, &step.y);
+        let divisors = domains.poles(c);
+        let ends =
+            c.at(&divisors, step.t, &step.y).into_iter().zip(c.at(&divisors, step.end, &next));
+        let poles: Vec<_> = ends.map(|(before, after)| before * after).collect();
+        let mut margins = c.at(&unproved(graph.domain(&c.all())), step.end, &next);
+        margins.extend(stops);
+
+        let outputs = [&next[..], &strains, &runaways, &edges, &poles, &margins].concat();
+        graph.check_size()?;
+        let program = graph.compile(inputs.end, &outputs);
+        let mut rows = program.outputs.as_slice();
+        let checks = rows[states..].to_vec();
+        let mut take = |own: &[Expr<'_>]| rows.split_off(..own.len()).unwrap_or_default().to_vec();
+        Ok(Self {
             states,
             reads_time: graph
                 .variables(&outputs)
                 .iter()
                 .any(|row| (states..inputs.start).contains(row)),
-            updates: (0..states).chain(statistics.clone()).zip(new_rows.iter().copied()).collect(),
-            proposals: checks[..states].to_vec(),
-            margins: checks[states..].to_vec(),
+            next: take(&next),
+            strains: take(&strains),
+            runaways: take(&runaways),
+            edges: take(&edges),
+            poles: take(&poles),
+            margins: take(&margins),
+            checks,
             inputs,
-            tracked,
             program,
+        })
+    }
+
+    /// Among the first `PARTS` of a row, the paths that fail some check or pass the `bound`.
+    #[inline(always)]
+    pub fn unsound<S: Simd, const PARTS: usize>(&self, simd: S, rows: &[Row], bound: f64) -> Paths {
+        let bound = f64x8::splat(simd, bound);
+        let mut sound = [bound.simd_le(bound); PARTS];
+        for &row in &self.next {
+            for (sound, part) in sound.iter_mut().zip(&rows[row].0) {
+                *sound &= part.vector(simd).abs().simd_le(bound);
+            }
+        }
+        for &row in &self.checks {
+            for (sound, part) in sound.iter_mut().zip(&rows[row].0) {
+                *sound &= part.vector(simd).simd_ge(0.0);
+            }
+        }
+        let mut bits = 0;
+        for (part, sound) in sound.into_iter().enumerate() {
+            bits |= (!sound).to_bitmask() << (part * LANES);
+        }
+        Paths::from_bits(bits)
+    }
+
+    /// Moves the first `PARTS` of each state to its new value.
+    #[inline(always)]
+    pub fn commit<const PARTS: usize>(&self, rows: &mut [Row]) {
+        for (state, &next) in self.next.iter().enumerate() {
+            let new: [Lanes; PARTS] = std::array::from_fn(|part| rows[next].0[part]);
+            rows[state].0[..PARTS].copy_from_slice(&new);
         }
     }
 }

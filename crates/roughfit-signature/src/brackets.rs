@@ -1,13 +1,15 @@
 //! The Lyndon brackets, expanded into words.
 
 use roughfit_compute::simd::Simd;
-use roughfit_compute::{Number, TooLarge, vectorized};
+use roughfit_compute::{Number, checkpoint, require_memory, vectorized};
 
-use crate::Shape;
+use crate::{Error, Shape};
 
 /// The expansions may hold this many terms, counted before they merge: enough for two channels
 /// at depth 16.
 const MAX_TERMS: f64 = 3e8;
+/// Merging leaves about one in this many, where there are enough for memory to matter.
+const MERGED: usize = 4;
 
 /// A sparse vector: indices, rising, with their whole-number weights.
 type Terms = Vec<(u32, f64)>;
@@ -23,15 +25,20 @@ pub(crate) struct Brackets {
 }
 
 impl Brackets {
-    pub fn new(shape: Shape, lyndon: &[u32]) -> Result<Self, TooLarge> {
+    pub fn new(shape: Shape, lyndon: &[u32]) -> Result<Self, Error> {
         let values = lyndon.len() as f64 * 2_f64.powi(shape.depth() as i32 - 1);
         if shape.channels() > 1 && values > MAX_TERMS {
-            return Err(TooLarge { values, bytes: 16.0 * values });
+            let setting = "for the brackets basis, the Lyndon words times 2^(depth - 1)";
+            return Err(Error::setting(setting, "at most 3e8", values));
+        }
+        if shape.channels() > 1 {
+            require_memory::<(u32, f64)>(&[values as usize / MERGED])?;
         }
         let find = |index: usize| lyndon.binary_search(&(index as u32)).ok();
         let (mut expansions, mut triangle) = (Vec::<Terms>::new(), Vec::new());
         let mut word = Vec::new();
         for (bracket, &index) in lyndon.iter().enumerate() {
+            checkpoint();
             shape.spell(index as usize, &mut word);
             // The standard factorisation takes the longest proper suffix that is a Lyndon word.
             let factors = (1..word.len()).find_map(|cut| {
@@ -92,6 +99,7 @@ fn commutator(shape: Shape, u: (&Terms, usize), v: (&Terms, usize)) -> Terms {
         }
     }
     merge(&mut terms);
+    terms.shrink_to_fit();
     terms
 }
 

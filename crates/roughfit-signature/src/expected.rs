@@ -1,5 +1,7 @@
 //! Expected signatures, from samples and in closed form.
 
+use roughfit_compute::zeroed;
+
 use crate::{Batch, BatchView, Error, Plan, Real, Shape, Signature};
 
 /// The mean is taken over about this many values at a time.
@@ -29,8 +31,9 @@ impl Plan {
             return Err(Error::TooFewPaths { paths: paths.len() });
         }
         paths.check_finite()?;
-        let mut values = roughfit_compute::zeroed::<f64>(&[self.width()])?;
-        let (mut squares, mut count) = (values.clone(), 0.0);
+        let mut values = zeroed::<f64>(&[self.width()])?;
+        let mut squares = zeroed::<f64>(&[self.width()])?;
+        let mut count = 0.0;
         let block = (BLOCK_VALUES / self.width()).max(16);
         for start in (0..paths.len()).step_by(block) {
             let part: Batch = paths.slice(start..paths.len().min(start + block)).to_batch();

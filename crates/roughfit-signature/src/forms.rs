@@ -11,6 +11,8 @@ use crate::{Basis, Error, Plan, Real, Shape};
 
 /// Tensors with more coefficients than this go one at a time.
 const MAX_LANE_SIZE: usize = 20_000;
+/// A thread holds at most about this many tensors.
+const WORKING_TENSORS: usize = 6;
 
 /// A computed signature is a group element to about this share of an identity's terms.
 const ANTIPODE_TOLERANCE: f64 = 1e-10;
@@ -108,6 +110,7 @@ impl Plan {
         let (count, widths) = (rows.len().div_ceil(self.width()), [self.width(), target.width()]);
         roughfit_path::Error::check_count("coefficients", count * widths[0], rows.len())?;
         roughfit_path::Error::check_count("output values", count * widths[1], out.len())?;
+        self.check_room(count, WORKING_TENSORS)?;
         let is_lyndon = |basis| matches!(basis, Some(Basis::Words | Basis::Brackets));
         let brackets = (is_lyndon(from) || (from.is_some() && is_lyndon(to)))
             .then(|| shape.plan(Some(Basis::Brackets)))

@@ -1,10 +1,10 @@
 //! The tensor logarithm in each basis, and its gradient.
 
-use roughfit_compute::{Number, TooLarge, vectorized};
+use roughfit_compute::{Number, vectorized};
 
-use crate::Basis;
 use crate::algebra::Algebra;
 use crate::brackets::Brackets;
+use crate::{Basis, Error};
 
 /// The coefficient of `x^n` in `log(1 + x)`.
 fn coefficient(n: usize) -> f64 {
@@ -23,7 +23,7 @@ pub(crate) struct Logarithm {
 }
 
 impl Logarithm {
-    pub fn new(algebra: Algebra, basis: Basis) -> Result<Self, TooLarge> {
+    pub fn new(algebra: Algebra, basis: Basis) -> Result<Self, Error> {
         let shape = algebra.shape;
         let lyndon = if basis == Basis::Expanded { Vec::new() } else { shape.lyndon_indices() };
         let (mut cuts, mut word) = (Vec::new(), Vec::new());

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use roughfit_compute::{first_non_finite, zeroed};
+use roughfit_compute::{first_non_finite, require_memory, threads, zeroed};
 
 use crate::algebra::Algebra;
 use crate::engine::{Engine, NOT_FINITE, Trie};
@@ -18,6 +18,14 @@ const CACHED_PLANS: usize = 64;
 /// Chosen words are read off the whole tensor when they and their prefixes are this share of it:
 /// the whole tensor has shortcuts that a subset lacks.
 const DENSE_SHARE: f64 = 0.4;
+
+/// The memory of a logarithm's tables, and of a thread's buffers for values and for gradients, in
+/// tensors. A logarithm's gradient keeps each round of its series.
+const LOG_TABLES: usize = 4;
+const VALUE_TENSORS: usize = 4;
+const GRADIENT_TENSORS: usize = 12;
+/// Besides its letters, a column's word and its name each take about this many bytes.
+const NAME_BYTES: usize = 128;
 
 /// What to compute for each path: its signature, its log signature, or chosen words.
 ///
@@ -58,7 +66,7 @@ impl Plan {
         let shape = Shape::new(channels, depth)?;
         Self::cached(Columns::Log(shape, basis), shape, || {
             // Refuse now what could not be used: the tables below take long to fill.
-            zeroed::<f64>(&[shape.size(), 4])?;
+            require_memory::<f64>(&[shape.size(), LOG_TABLES])?;
             Ok(Readout::Log(Logarithm::new(Algebra::new(shape), basis)?))
         })
     }
@@ -130,6 +138,22 @@ impl Plan {
         self.engine.readout.width()
     }
 
+    /// Refuses a plan whose columns could not all be listed and named in memory. A name takes far
+    /// more of it than a value does.
+    pub fn check_room_for_names(&self) -> Result<(), Error> {
+        let letters = match &self.columns {
+            Columns::Signature(shape) | Columns::Log(shape, _) => shape.depth(),
+            Columns::Words(_) => Shape::MAX_DEPTH,
+        };
+        // Once in the word, and once more in its name or in another language's copy.
+        Ok(require_memory::<u8>(&[self.width(), 2, NAME_BYTES + size_of::<usize>() * letters])?)
+    }
+
+    /// Refuses work on so many `paths` if each thread cannot have so many `tensors`.
+    pub(crate) fn check_room(&self, paths: usize, tensors: usize) -> Result<(), Error> {
+        Ok(require_memory::<f64>(&[self.engine.slots(), tensors, paths.min(threads())])?)
+    }
+
     /// The word of each column.
     pub fn columns(&self) -> Vec<Word> {
         match &self.columns {
@@ -177,6 +201,7 @@ impl Plan {
         let expected = offsets[paths.len()].saturating_mul(self.width());
         roughfit_path::Error::check_count("output values", expected, out.len())?;
         self.check(paths, windows == Windows::Whole)?;
+        self.check_room(paths.len(), VALUE_TENSORS)?;
         let result = windows::run(&self.engine, paths, windows, &offsets, out);
         explain(result, paths, || {
             let row = first_non_finite(out).unwrap_or(0) / self.width();
@@ -205,6 +230,7 @@ impl Plan {
         self.check(paths, false)?;
         Error::check_values("values in the cotangent", paths.len() * self.width(), cotangent)?;
         let mut gradient = Batch::zeros(paths.iter().map(|path| path.points()), self.channels())?;
+        self.check_room(paths.len(), GRADIENT_TENSORS)?;
         let inputs = paths.iter().map(|path| path.values()).zip(cotangent.chunks(self.width()));
         let result = self.engine.vjp(inputs.collect(), gradient.paths_mut().collect());
         explain(result, paths, || {

@@ -43,6 +43,8 @@ impl Model {
         let channels = model.channels.len();
         let is_sound = channels > 0
             && model.linear.targets() == model.classes.len().max(1)
+            && model.cleaning.is_sound(channels)
+            && model.ranges.is_sound(model.linear.features())
             && match &model.features {
                 Features::Recipe(recipe) => recipe.is_sound(channels),
                 Features::Recent(recent) => {

@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
+use roughfit_compute::require_memory;
 use roughfit_path::{Batch, PathView, Windows};
-use roughfit_regression::{Fold, Linear, Matrix, Ridge};
+use roughfit_regression::{Fold, Linear, Matrix, Tuned};
 use roughfit_signature::{Basis, Plan};
 use serde::{Deserialize, Serialize};
 
+use super::cleaning::{Chosen, Doubts};
+use super::design::{Design, Jittered, sensitivities};
 use super::features::Features;
+use super::moments::Moments;
 use super::recipe::{groups, window_lengths};
 use super::training::leading_features;
 use super::{Evaluation, Model, Series, Targets, Training};
@@ -19,6 +23,13 @@ const FITTED_VALUES: usize = 1 << 24;
 /// At most this many changes of the forecast channel are features, and of all others together.
 const LAGS: usize = 128;
 const FOLDS: usize = 4;
+/// Validation needs four horizons of windows, so the horizon sets the least size of a fit.
+const MAX_HORIZON: usize = 50_000;
+const MAX_WINDOW: usize = 100_000;
+/// A fit holds the features about this many times.
+const FEATURE_COPIES: usize = 4;
+/// This many windows are jittered, to see how far that moves each feature.
+const JITTERED_WINDOWS: usize = 256;
 
 /// What to forecast. Points count as equally spaced.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +52,14 @@ pub(super) struct Recent {
     pub forecast: Forecast,
     /// The position of the forecast channel.
     pub target: usize,
+}
+
+/// A forecast of all the windows, and how one of the first four fifths did on the last.
+struct Fitted {
+    /// As (window, feature).
+    x: Vec<f64>,
+    tuned: Tuned,
+    evaluation: Evaluation,
 }
 
 fn only_path(series: Series<'_>) -> Result<PathView<'_>, Error> {
@@ -108,6 +127,41 @@ impl Recent {
         Ok(rows.concat())
     }
 
+    /// Fits on the windows that end at these points.
+    fn fit(&self, series: Series<'_>, ends: Range<usize>) -> Result<Fitted, Error> {
+        let path = only_path(series)?;
+        let horizon = self.forecast.horizon;
+        let value = |point: usize| path.point(point)[self.target];
+        let changes: Vec<f64> = ends.clone().map(|end| value(end + horizon) - value(end)).collect();
+        let x = self.rows(path, ends.clone())?;
+        let width = x.len() / ends.len();
+
+        let jittered = Jittered::new(series, &Moments::of_channels(series.paths));
+        let first_ends = ends.start..ends.end.min(ends.start + JITTERED_WINDOWS);
+        let moved = self.rows(jittered.series(series).paths.path(0), first_ends)?;
+        let design = Design::new(&x, &sensitivities(x.chunks(width), &moved, width))?;
+        let fit = |rows: usize| {
+            design.tune(|ridge, x| {
+                let folds = Fold::time_ordered(rows, FOLDS, horizon - 1)?;
+                ridge.fit_validated(x.slice(0..rows), Matrix::column(&changes[..rows]), &folds)
+            })
+        };
+
+        let split = ends.len() - ends.len() / 5;
+        let last_fifth = Matrix::new(&x[split * width..], width)?;
+        let held_out = fit(split + 1 - horizon)?.model.predict(last_fifth)?;
+        let naive: Vec<f64> = (ends.start + split..ends.end).map(value).collect();
+        let plus = |changes: &[f64]| {
+            Targets::Numbers(naive.iter().zip(changes).map(|(now, change)| now + change).collect())
+        };
+        let evaluation = Evaluation {
+            actual: plus(&changes[split..]),
+            predicted: plus(&held_out),
+            baseline: Targets::Numbers(naive),
+        };
+        Ok(Fitted { tuned: fit(ends.len())?, x, evaluation })
+    }
+
     pub fn predict(&self, series: Series<'_>, linear: &Linear) -> Result<Vec<f64>, Error> {
         let (path, window) = (only_path(series)?, self.forecast.window);
         Windows::Sliding { points: window, step: 1 }.offsets(series.paths)?;
@@ -139,8 +193,12 @@ impl Model {
         series.check()?;
         let (path, target) = (only_path(series)?, series.channel(channel)?);
         let window = window.unwrap_or((path.points() / 10).clamp(2, LAGS));
-        Error::require(horizon >= 1, "horizon", "must be at least 1")?;
-        Error::require(window >= 2, "window", "must be at least 2")?;
+        Error::require(
+            (1..=MAX_HORIZON).contains(&horizon),
+            "horizon",
+            "must be from 1 to 50,000",
+        )?;
+        Error::require((2..=MAX_WINDOW).contains(&window), "window", "must be from 2 to 100,000")?;
         let needed = window.saturating_add(horizon.saturating_mul(4)).saturating_add(20);
         Error::require(
             path.points() >= needed,
@@ -154,55 +212,32 @@ impl Model {
 
         let names = recent.names(series.channels)?;
         let last = path.points() - horizon;
-        let ends =
-            (window - 1).max(last.saturating_sub((FITTED_VALUES / names.len()).max(needed)))..last;
-        let value = |point: usize| path.point(point)[target];
-        let (features, changes): (_, Vec<f64>) = (
-            recent.rows(path, ends.clone())?,
-            ends.clone().map(|end| value(end + horizon) - value(end)).collect(),
-        );
-        let (x, y) = (Matrix::new(&features, names.len())?, Matrix::column(&changes));
-        let fit = |rows: usize| {
-            Ridge::default().fit_validated(
-                x.slice(0..rows),
-                y.slice(0..rows),
-                &Fold::time_ordered(rows, FOLDS, horizon - 1)?,
-            )
-        };
-
-        let split = ends.len() - ends.len() / 5;
-        let held_out = fit(split + 1 - horizon)?.model.predict(x.slice(split..ends.len()))?;
-        let naive: Vec<f64> = (ends.start + split..last).map(value).collect();
-        let plus = |changes: &[f64]| {
-            Targets::Numbers(naive.iter().zip(changes).map(|(now, change)| now + change).collect())
-        };
-        let evaluation = Evaluation {
-            actual: plus(&changes[split..]),
-            predicted: plus(&held_out),
-            baseline: Targets::Numbers(naive),
-        };
-
-        let tuned = fit(ends.len())?;
+        let most = (FITTED_VALUES / names.len()).max(needed - window);
+        let ends = (window - 1).max(last.saturating_sub(most))..last;
+        require_memory::<f64>(&[FEATURE_COPIES, ends.len(), names.len()])?;
+        let fit = |series: Series<'_>| recent.fit(series, ends.clone());
+        let Chosen { cleaning, fit: Fitted { x, tuned, evaluation }, notes } =
+            Doubts::of(series, Some(target))?.settle(series, ends.len(), fit, |own| &own.tuned)?;
         let training = Training {
             description: format!("changes and log signatures over the last {window} points"),
             rows: ends.len(),
             features: names.len(),
             penalty: Some(tuned.penalty),
             baseline: 0.0,
-            leading: leading_features(&tuned.model, names, &features)?,
+            leading: leading_features(&tuned.model, names, &x),
+            notes,
         };
-        let (channels, features) = (series.channels.to_vec(), Features::Recent(recent));
-        Ok((
-            Self {
-                columns: Default::default(),
-                channels,
-                classes: Vec::new(),
-                training,
-                features,
-                linear: tuned.model,
-            },
-            evaluation,
-        ))
+        let model = Self {
+            columns: Default::default(),
+            channels: series.channels.to_vec(),
+            classes: Vec::new(),
+            training,
+            cleaning,
+            features: Features::Recent(recent),
+            ranges: Default::default(),
+            linear: tuned.model,
+        };
+        Ok((model, evaluation))
     }
 
     /// How a forecast does on a series, wherever the value a horizon later is known.

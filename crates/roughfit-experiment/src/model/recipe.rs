@@ -8,6 +8,7 @@ use roughfit_signature::Plan;
 use serde::{Deserialize, Serialize};
 
 use super::Series;
+use super::moments::Moments;
 use super::pooled::{Bank, MAX_THRESHOLDS};
 use crate::features::with_time;
 use crate::{Error, quantile};
@@ -67,25 +68,6 @@ pub(super) fn window_lengths(longest: f64, count: f64) -> Vec<usize> {
     lengths
 }
 
-/// The mean and the standard deviation of each channel; 1 for that of a constant one.
-pub(super) fn moments(paths: BatchView<'_>) -> Vec<[f64; 2]> {
-    let d = paths.channels();
-    let (points, mut moments) = ((paths.values().len() / d) as f64, vec![[0.0; 2]; d]);
-    for power in 0..2 {
-        for point in paths.values().chunks(d) {
-            for (moments, value) in moments.iter_mut().zip(point) {
-                moments[power] +=
-                    if power == 0 { *value } else { (value - moments[0]).powi(2) } / points;
-            }
-        }
-    }
-    let varies = |mean: f64, variance: f64| variance.sqrt() > 1e-10 * mean.abs();
-    moments
-        .into_iter()
-        .map(|[mean, variance]| [mean, if varies(mean, variance) { variance.sqrt() } else { 1.0 }])
-        .collect()
-}
-
 /// The banks for series of a usual `length`, and the thresholds that fit them into `budget`.
 fn choose_banks(channels: usize, length: f64, budget: usize) -> Result<(Vec<Bank>, usize), Error> {
     let banks = |most: usize, window: usize| {
@@ -127,8 +109,10 @@ impl Recipe {
     /// Chooses features for these series, about `budget` at most.
     pub fn fit(series: Series<'_>, budget: usize) -> Result<Self, Error> {
         let length = quantile(series.paths.iter().map(|path| path.points() as f64), 0.5);
+        let standardizing =
+            |own: Moments| [own.mean, if own.deviation == 0.0 { 1.0 } else { own.deviation }];
         let mut recipe = Self {
-            moments: moments(series.paths),
+            moments: Moments::of_channels(series.paths).into_iter().map(standardizing).collect(),
             gap: series.irregular_gap(),
             length,
             parts: 1,

@@ -3,8 +3,11 @@
 use roughfit_regression::{Linear, Matrix, RidgeClassifier};
 use serde::{Deserialize, Serialize};
 
-use super::candidate::Candidate;
-use super::recipe::moments;
+use super::candidate::{Candidate, Table};
+use super::cleaning::{Chosen, Doubts};
+use super::features::Features;
+use super::moments::Moments;
+use super::ranges::Ranges;
 use super::{Model, ModelKind, Series, Targets};
 use crate::Error;
 
@@ -27,6 +30,9 @@ pub struct Training {
     /// The features that move the prediction most, each with its coefficient's size times its
     /// standard deviation.
     pub leading: Vec<(String, f64)>,
+    /// What was set aside in the training series: wild values, and channels that barely vary.
+    #[serde(default)]
+    pub notes: Vec<String>,
 }
 
 /// The names and sizes of the features with the largest effects on a model's predictions.
@@ -34,8 +40,8 @@ pub(crate) fn leading_features(
     model: &Linear,
     names: Vec<String>,
     x: &[f64],
-) -> Result<Vec<(String, f64)>, Error> {
-    let columns = roughfit_path::BatchView::equal(x, 1, model.features())?;
+) -> Vec<(String, f64)> {
+    let moments = Moments::of_columns(x, model.features());
     let size = |j: usize| {
         model.coefficients()[j..]
             .iter()
@@ -44,12 +50,12 @@ pub(crate) fn leading_features(
     };
     let mut effects: Vec<(String, f64)> = names
         .into_iter()
-        .zip(moments(columns).iter().enumerate().map(|(j, [_, deviation])| size(j) * deviation))
+        .zip(moments.iter().enumerate().map(|(j, own)| size(j) * own.deviation))
         .collect();
     effects.retain(|(_, effect)| effect.is_finite());
     effects.sort_by(|a, b| b.1.total_cmp(&a.1));
     effects.truncate(LEADING_FEATURES);
-    Ok(effects)
+    effects
 }
 
 impl Model {
@@ -82,18 +88,62 @@ impl Model {
                 )
             }
         };
-        let Candidate { description, features, x, linear, penalty, .. } =
-            Candidate::fit(kind, series, Matrix::new(&y, classes.len().max(1))?)?;
-        let leading = leading_features(&linear, features.names(series.channels)?, &x)?;
-        let training =
-            Training { description, rows, features: linear.features(), penalty, baseline, leading };
+        let Chosen { cleaning, fit, notes } =
+            Readout::fit(kind, series, Matrix::new(&y, classes.len().max(1))?)?;
+        let Readout { table: Table { description, features, x }, linear, penalty } = fit;
+        let leading = leading_features(&linear, features.names(series.channels)?, &x);
+        let width = linear.features();
+        // The other kinds are few features that are meant to be extrapolated, or bounded already.
+        let is_recipe = matches!(features, Features::Recipe(_));
         Ok(Self {
             columns: Default::default(),
             channels: series.channels.to_vec(),
             classes,
-            training,
+            training: Training {
+                description,
+                rows,
+                features: width,
+                penalty,
+                baseline,
+                leading,
+                notes,
+            },
+            cleaning,
             features,
+            ranges: if is_recipe { Ranges::of(&x, width) } else { Ranges::default() },
             linear,
         })
+    }
+}
+
+/// Features with the linear model of them.
+struct Readout {
+    table: Table,
+    linear: Linear,
+    penalty: Option<f64>,
+}
+
+impl Readout {
+    fn fit(kind: &ModelKind, series: Series<'_>, y: Matrix<'_>) -> Result<Chosen<Self>, Error> {
+        let doubts = Doubts::of(series, None)?;
+        let settle = |doubts: Doubts| {
+            let ridge = |series: Series<'_>| Candidate::fit(kind, series, y);
+            doubts.settle(series, y.rows(), ridge, |candidate| &candidate.tuned)
+        };
+        let ModelKind::Signature { depth, log, ref transforms, least_squares: true } = *kind else {
+            let Chosen { cleaning, fit: Candidate { table, tuned }, notes } = settle(doubts)?;
+            let fit = Self { table, linear: tuned.model, penalty: Some(tuned.penalty) };
+            return Ok(Chosen { cleaning, fit, notes });
+        };
+        // Least squares has no validation of its own, so ridge settles any doubts.
+        let (cleaning, notes) = match doubts.if_none() {
+            Some(cleaning) => (cleaning.clone(), Vec::new()),
+            None => settle(doubts).map(|chosen| (chosen.cleaning, chosen.notes))?,
+        };
+        let fit = cleaning.fit(series, |series| {
+            let table = Table::of_signatures(series, depth, log, transforms)?;
+            Ok(Self { linear: table.least_squares(series, y)?, table, penalty: None })
+        })?;
+        Ok(Chosen { cleaning, fit, notes })
     }
 }

@@ -11,7 +11,9 @@ impl Runner {
     /// Fits on the training paths and scores on the test paths. `partial` must cover them all.
     pub fn finish(&self, partial: &Partial) -> Result<Outcome, Error> {
         let counts = partial.counts;
-        if partial.experiment != self.experiment || partial.states.len() != self.sets.len() {
+        if partial.experiment != self.experiment.to_toml()
+            || partial.states.len() != self.sets.len()
+        {
             return Err(Error::Partial { problem: "come from another experiment" });
         } else if counts.paths != self.experiment.simulation.paths {
             return Err(Error::Partial { problem: "do not cover all of the experiment's paths" });

@@ -73,7 +73,7 @@ impl Runner {
         let predicted = model.predict(Matrix::new(&x, model.features())?)?;
         Ok(Explanation {
             predicted,
-            leading: crate::model::leading_features(model, columns.clone(), &x)?,
+            leading: crate::model::leading_features(model, columns.clone(), &x),
         })
     }
 

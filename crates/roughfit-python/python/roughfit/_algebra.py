@@ -74,8 +74,6 @@ def brownian_signature(
 
     With ``time``, time is a first channel.
     """
-    return np.array(
-        _native.brownian_signature(
-            numbers(drift), numbers(covariance), horizon, whole(depth, "depth"), time
-        )
+    return _native.brownian_signature(
+        numbers(drift), numbers(covariance), horizon, whole(depth, "depth"), time
     )

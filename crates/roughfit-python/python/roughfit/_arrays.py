@@ -90,13 +90,16 @@ def steps(transforms: Transforms) -> list[str | tuple[str, list[float]]]:
 
 
 def to_json(value: Any) -> str:
-    """JSON of settings, which may hold NumPy's numbers."""
+    """Python's JSON of settings, which may hold NumPy's numbers and infinities."""
     try:
-        return json.dumps(value, allow_nan=False, default=lambda item: item.tolist())
+        return json.dumps(value, default=lambda item: item.tolist())
     except AttributeError as error:
         raise TypeError(f"settings must be numbers, text, lists and dicts: {error}") from None
-    except ValueError:
-        raise ValueError(f"settings must be finite numbers: {value}") from None
+
+
+def plain(settings: dict[str, Any]) -> dict[str, Any]:
+    """Settings in Python's own types."""
+    return dict(json.loads(to_json(settings)))
 
 
 def _is_ready(paths: Array) -> bool:

@@ -1,11 +1,12 @@
 """Experiments: simulate an equation, and regress on features of its driver."""
 
 import json
+import warnings
 from os import PathLike
 from typing import Any, NamedTuple
 
 from . import _native
-from ._arrays import to_json
+from ._arrays import plain
 
 
 class FeatureFit(NamedTuple):
@@ -64,7 +65,7 @@ class Experiment:
     @classmethod
     def from_toml(cls, text: str) -> "Experiment":
         """Reads an experiment file's text."""
-        return cls(**json.loads(_native.Experiment.describe(text)))
+        return cls(**_native.Experiment.describe(text))
 
     @classmethod
     def load(cls, file: str | PathLike[str]) -> "Experiment":
@@ -75,23 +76,37 @@ class Experiment:
     @classmethod
     def table1(cls) -> "Experiment":
         """The experiment behind the paper's Table 1."""
-        return cls(**json.loads(_native.Experiment.of_paper(1)))
+        return cls(**_native.Experiment.of_paper(1))
 
     @classmethod
     def table2(cls) -> "Experiment":
         """The experiment behind the paper's Table 2."""
-        return cls(**json.loads(_native.Experiment.of_paper(2)))
+        return cls(**_native.Experiment.of_paper(2))
 
     def run(self, report: str | PathLike[str] | None = None) -> Outcome:
         """Runs once, with the experiment's seed, and may write an HTML report."""
-        return Experiment(self.sde, self.simulation | {"repeats": 1}, self.regression).run_repeats(
-            report
-        )[0]
+        once = Experiment(self.sde, self.simulation | {"repeats": 1}, self.regression)
+        outcome = once._outcomes(report)[0]
+        warn_of_failures(self, [outcome])
+        return outcome
 
     def run_repeats(self, report: str | PathLike[str] | None = None) -> list[Outcome]:
         """Runs each of the experiment's repeats."""
+        outcomes = self._outcomes(report)
+        warn_of_failures(self, outcomes)
+        return outcomes
+
+    def _outcomes(self, report: str | PathLike[str] | None) -> list[Outcome]:
         return [outcome_of(found) for found in json.loads(native(self).run(report))]
 
 
 def native(experiment: Experiment) -> _native.Experiment:
-    return _native.Experiment(to_json(vars(experiment)))
+    return _native.Experiment(plain(vars(experiment)))
+
+
+def warn_of_failures(experiment: Experiment, outcomes: list[Outcome]) -> None:
+    """Warns, at the caller's caller, if failed paths were left out of the scores."""
+    counts = {name: sum(own.counts[name] for own in outcomes) for name in outcomes[0].counts}
+    failures = _native.Experiment.failures(counts)
+    if failures and experiment.regression.get("failed_target") is None:
+        warnings.warn(f"{failures}; the scores leave them out", RuntimeWarning, stacklevel=3)

@@ -1,6 +1,7 @@
 """Models of real series, interchangeable with the command line's."""
 
 import json
+import warnings
 from os import PathLike
 from typing import Any
 
@@ -22,6 +23,11 @@ def _series(
     paths = Paths.of(data, dtype=np.float64)
     usual = [f"x{number + 1}" for number in range(paths.channels)]
     return paths, column_names(data) or names or usual, None
+
+
+def _warn(notes: list[str]) -> None:
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
 
 
 class Model:
@@ -75,11 +81,10 @@ class Model:
             least_squares,
             bandwidth,
         )
-        return cls(
-            _native.Model.fit(
-                series, values.astype(str).tolist() if is_text else numbers(values), options
-            )
-        )
+        listed = values.astype(str).tolist() if is_text else numbers(values)
+        fitted = cls(_native.Model.fit(series, listed, options))
+        _warn(fitted.training["notes"])
+        return fitted
 
     @classmethod
     def fit_forecast(
@@ -98,7 +103,9 @@ class Model:
             raise ValueError(f"name the channel to forecast: one of {series[1]}")
         points = whole(horizon, "horizon"), None if window is None else whole(window, "window")
         fitted, mse, naive = _native.Model.fit_forecast(series, channel or series[1][0], *points)
-        return cls(fitted), {"mse": mse, "naive_mse": naive}
+        model = cls(fitted)
+        _warn(model.training["notes"])
+        return model, {"mse": mse, "naive_mse": naive}
 
     @classmethod
     def load(cls, file: str | PathLike[str]) -> "Model":
@@ -126,7 +133,8 @@ class Model:
 
     def outputs(self, data: PathsLike | Dataset) -> Array:
         """The numbers behind ``predict``: for classes, their scores, as (paths, classes)."""
-        values = self._fitted.outputs(_series(data, self.channels))
+        values, notes = self._fitted.outputs(_series(data, self.channels))
+        _warn(notes)
         return values.reshape(-1, len(self.classes)) if self.classes else values
 
     def predict(self, data: PathsLike | Dataset) -> Array:

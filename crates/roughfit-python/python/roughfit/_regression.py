@@ -1,6 +1,7 @@
 """Linear regression, with scikit-learn's method names."""
 
 import copy
+import threading
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from . import _native
 from ._arrays import Array, check_columns, column_names, floats, numbers, whole
 
 _Parameters = tuple[list[float], list[float]]
+
+#: Held while a streaming fit takes its first rows, so that two threads cannot each start a state.
+_FIRST_PUSH = threading.Lock()
 
 
 def _features(x: ArrayLike) -> Array:
@@ -118,11 +122,17 @@ class StreamingLeastSquares:
     def push(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> "StreamingLeastSquares":
-        """Adds a block of rows."""
-        x, targets = _features(X), _targets(y)
-        state = self._state or _native.Streaming(x.shape[1], targets.shape[1], self.fit_intercept)
-        state.push(x, targets, _weights(sample_weight))
-        self._state, self._flat = state, np.ndim(y) == 1
+        """Adds a block of rows. Several threads may do so at once."""
+        x, targets, weights = _features(X), _targets(y), _weights(sample_weight)
+        with _FIRST_PUSH:
+            if self._state is None:
+                state = _native.Streaming(x.shape[1], targets.shape[1], self.fit_intercept)
+                state.push(x, targets, weights)
+                self._flat = np.ndim(y) == 1
+                self._state = state
+                return self
+        self._state.push(x, targets, weights)
+        self._flat = np.ndim(y) == 1
         return self
 
     def merge(self, other: "StreamingLeastSquares") -> "StreamingLeastSquares":
@@ -180,7 +190,8 @@ class RidgeCV(_Penalised):
 class ElasticNetCV(_Penalised):
     """The elastic net, or by default the lasso, with scikit-learn's objective.
 
-    Alpha is chosen on ``cv`` interleaved folds. ``alphas`` and ``standardize`` are as in RidgeCV.
+    Alpha is chosen on ``cv`` interleaved folds. ``alphas`` and ``standardize`` are as in RidgeCV,
+    but as in scikit-learn, a whole number asks for so many alphas that follow the data.
     """
 
     def __init__(
@@ -196,12 +207,14 @@ class ElasticNetCV(_Penalised):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "ElasticNetCV":
         """Fits y, of shape (rows,), on X, of shape (rows, features)."""
+        is_count = isinstance(self.alphas, int | np.integer)
         chosen = _native.elastic_net(
             self._fitted_features(X),
             _targets(y),
             self._penalties(),
             self.l1_ratio,
             whole(self.cv, "cv"),
+            whole(self.alphas, "alphas") if is_count else None,
         )
         self._take(chosen, np.ndim(y) == 1)
         return self

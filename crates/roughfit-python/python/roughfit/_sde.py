@@ -1,5 +1,7 @@
 """Simulating stochastic differential equations."""
 
+import json
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -7,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, Paths, PathsLike, to_json, whole
+from ._arrays import Array, Paths, PathsLike, plain, to_json, whole
 
 
 class Run(NamedTuple):
@@ -84,9 +86,10 @@ class Sde:
         """Simulates paths ``first`` to ``first + paths``. Each depends on the seed and its index.
 
         ``keep`` is "terminal", "paths", or a number k for every kth point. ``scheme`` is "euler",
-        "tamed-euler", "heun", "milstein", "sra1" or "wong-zakai"; the default suits the equation.
-        ``hurst`` makes the driver fractional. ``halvings`` refines the same Brownian paths.
-        A state past ``bound`` has exploded.
+        "tamed-euler", "heun", "milstein", "sra1" or "wong-zakai"; the default suits the equation,
+        and subdivides any step that is too long for it. ``hurst`` makes the driver fractional.
+        ``halvings`` refines the same Brownian paths. A state past ``bound`` has exploded. If some
+        paths fail, a RuntimeWarning counts them by cause.
         """
         counts = {"steps": steps, "paths": paths, "seed": seed}
         table = {name: whole(count, name) for name, count in counts.items()}
@@ -145,7 +148,12 @@ class Sde:
         )
         if every is None:
             raise ValueError(f'keep must be "terminal", "paths" or at least 1, not {keep!r}')
-        found = _native.simulate((self._table, to_json(table)), (first, every, halvings), given)
+        found = _native.simulate(
+            (json.loads(self._table), plain(table)), (first, every, halvings), given
+        )
+        if found["failures"]:
+            message = f"{found['failures']}; their states are NaN from then on"
+            warnings.warn(message, RuntimeWarning, stacklevel=3)
         status, states, (points, channels) = found["status"], found["states"], found["shape"]
         return Run(
             terminal=found["terminal"].reshape(-1, len(states)),

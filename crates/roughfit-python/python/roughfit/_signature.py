@@ -189,7 +189,7 @@ def mean_signature(
     """The mean signature of independent paths, and its standard errors."""
     batch = Paths.of(paths, transforms, np.float64)
     mean, errors = plan_for(batch.channels, depth, None).mean(batch)
-    return np.array(mean), np.array(errors)
+    return mean, errors
 
 
 def transform(paths: PathsLike, transforms: Transforms) -> PerPath:

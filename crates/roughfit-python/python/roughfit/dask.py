@@ -12,8 +12,8 @@ import numpy as np
 from dask.delayed import delayed
 
 from . import _native
-from ._arrays import Transforms, whole
-from ._experiment import Experiment, Outcome, native, outcome_of
+from ._arrays import Transforms, floats, whole
+from ._experiment import Experiment, Outcome, native, outcome_of, warn_of_failures
 from ._regression import LeastSquares, StreamingLeastSquares
 from ._signature import signature
 
@@ -45,18 +45,19 @@ def run(experiment: Experiment, client: Any = None, *, partitions: int = 32) -> 
         delayed(_run_range)(experiment, k * paths // count, (k + 1) * paths // count)
         for k in range(count)
     ]
-    return outcome_of(
-        json.loads(native(experiment).finish([_compute(parts, _merge_ranges, client)]))
-    )
+    merged = _compute(parts, _merge_ranges, client)
+    outcome = outcome_of(json.loads(native(experiment).finish([merged])))
+    warn_of_failures(experiment, [outcome])
+    return outcome
 
 
 def _fold(paths: Any, targets: Any, depth: int, transforms: Transforms) -> StreamingLeastSquares:
     if len(paths) == 0 and len(targets) == 0:
         return StreamingLeastSquares()
     wide = (
-        [np.asarray(path, np.float64) for path in paths]
+        [floats(path, np.float64) for path in paths]
         if isinstance(paths, list)
-        else np.asarray(paths, np.float64)
+        else floats(paths, np.float64)
     )
     return StreamingLeastSquares().push(signature(wide, depth, transforms=transforms), targets)
 
@@ -79,7 +80,7 @@ def fit(
         import dask.array as da
 
         rows = own[0].chunks[0]
-        arrays = [da.asarray(array) for array in own]
+        arrays = [da.asanyarray(array) for array in own]
         own = [array.rechunk((rows, *array.shape[1:])).to_delayed().ravel() for array in arrays]
     parts = [delayed(_fold)(*part, depth, transforms) for part in zip(*own, strict=True)]
     state: StreamingLeastSquares = _compute(parts, StreamingLeastSquares.merge, client)

@@ -33,13 +33,16 @@ def _with_channels(X: Any) -> Any:
 class SignatureFeatures(TransformerMixin, BaseEstimator):
     """Each series' signature or, given a ``basis``, its log signature.
 
+    By default, series of one channel get a time channel, without which their signatures would
+    hold nothing but the difference of their ends. ``transforms=()`` asks for none.
+
     >>> features = SignatureFeatures(depth=2, transforms=["time"]).fit([[0, 1, 3]])
     >>> features.get_feature_names_out().tolist()
     ['t', 'x1', 't.t', 't.x1', 'x1.t', 'x1.x1']
     """
 
     def __init__(
-        self, depth: int = 3, *, basis: str | None = None, transforms: Transforms = ()
+        self, depth: int = 3, *, basis: str | None = None, transforms: Transforms | None = None
     ) -> None:
         self.depth, self.basis, self.transforms = depth, basis, transforms
 
@@ -59,8 +62,13 @@ class SignatureFeatures(TransformerMixin, BaseEstimator):
                 f"expected {self.n_channels_} channels, found {np.shape(paths[0])[-1]}"
             )
         if self.basis is None:
-            return signature(paths, self.depth, transforms=self.transforms)
-        return log_signature(paths, self.depth, self.basis, transforms=self.transforms)
+            return signature(paths, self.depth, transforms=self._transforms())
+        return log_signature(paths, self.depth, self.basis, transforms=self._transforms())
+
+    def _transforms(self) -> Transforms:
+        if self.transforms is None:
+            return ["time"] if _native.needs_time(self.n_channels_) else []
+        return self.transforms
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The columns' words. ``input_features`` may name the channels."""
@@ -71,7 +79,7 @@ class SignatureFeatures(TransformerMixin, BaseEstimator):
             if is_named
             else self.channel_names_ or [f"x{i + 1}" for i in range(self.n_channels_)]
         )
-        names = _native.channel_names(names, steps(self.transforms))
+        names = _native.channel_names(names, steps(self._transforms()))
         columns = plan_for(len(names), self.depth, self.basis).columns()
         return np.array(
             [".".join(names[letter] for letter in word) for word in columns], dtype=object

@@ -109,26 +109,64 @@ impl<'a> Spectrum<'a> {
 
     /// The coefficients or, if wide, the weights of the rows that make them up.
     pub fn solution(&self, penalty: f64) -> Result<Mat<f64>, Error> {
-        let (count, targets) = self.projections.shape();
-        let weights = Mat::from_fn(count, targets, |k, j| {
-            self.projections[(k, j)] * self.shrinkage(k, penalty)
-        });
+        self.shrunk(self.projections.as_ref(), penalty)
+    }
+
+    /// `(Gram + penalty)^-1 side`.
+    pub fn solve(&self, side: MatRef<'_, f64>, penalty: f64) -> Result<Mat<f64>, Error> {
+        self.shrunk(dense::product(self.vectors.transpose(), side)?.as_ref(), penalty)
+    }
+
+    fn shrunk(&self, projections: MatRef<'_, f64>, penalty: f64) -> Result<Mat<f64>, Error> {
+        let (count, targets) = projections.shape();
+        let weights =
+            Mat::from_fn(count, targets, |k, j| projections[(k, j)] * self.shrinkage(k, penalty));
         dense::product(self.vectors.as_ref(), weights.as_ref())
     }
 
     pub fn coefficients(&self, penalty: f64) -> Result<Mat<f64>, Error> {
         let solution = self.solution(penalty)?;
-        if self.wide {
+        if self.exact {
+            super::refinement::refined(self, self.problem, solution, penalty)
+        } else if self.wide {
             dense::product(self.problem.x.transpose(), solution.as_ref())
         } else {
             Ok(solution)
         }
     }
 
-    /// A row's error when left out is its residual over one minus its leverage.
+    /// The leave-one-out MSE of each penalty.
     pub fn leave_one_out(&self, penalties: &[f64]) -> Result<Vec<f64>, Error> {
-        let (x, y) = (self.problem.x.as_ref(), self.problem.y.as_ref());
-        let ((rows, targets), count) = (y.shape(), self.values.len());
+        let (rows, targets) = self.problem.y.shape();
+        let blocks = self.map_left_out(penalties, |errors| {
+            let squares = |a: usize| errors.subcols(a * targets, targets).squared_norm_l2();
+            (0..penalties.len()).map(squares).collect()
+        })?;
+        let mean =
+            |a: usize| blocks.iter().map(|sums| sums[a]).sum::<f64>() / (rows * targets) as f64;
+        let errors: Vec<f64> = (0..penalties.len()).map(mean).collect();
+        if errors.iter().all(|error| error.is_finite()) { Ok(errors) } else { Err(Error::Overflow) }
+    }
+
+    /// Each row's errors when it is left out, as (row, target).
+    pub fn left_out(&self, penalty: f64) -> Result<Vec<f64>, Error> {
+        let by_row = |errors: MatRef<'_, f64>| {
+            errors.row_iter().flat_map(|row| row.iter().copied()).collect()
+        };
+        Ok(self.map_left_out(&[penalty], by_row)?.concat())
+    }
+
+    /// Maps the errors of each block of rows, as (row, penalty and target). A row's error when left
+    /// out is its residual over one minus its leverage.
+    fn map_left_out(
+        &self,
+        penalties: &[f64],
+        map: impl Fn(MatRef<'_, f64>) -> Vec<f64> + Sync,
+    ) -> Result<Vec<Vec<f64>>, Error> {
+        let x = self.problem.x.as_ref();
+        let y = self.problem.y.as_ref();
+        let (rows, targets) = y.shape();
+        let count = self.values.len();
         // When wide, both are taken without their common factor, the penalty, and nothing cancels.
         let shrinkage = Mat::from_fn(count, penalties.len(), |k, a| match self.wide {
             true => 1.0 / (self.values[k] + penalties[a]),
@@ -143,36 +181,31 @@ impl<'a> Spectrum<'a> {
             out
         };
         let cycles = dense::cycles(rows, count, count + weights.ncols());
-        let blocks = dense::map(dense::parts(rows, 256, 1 << 20), cycles, |part| {
+        dense::map(dense::parts(rows, 256, 1 << 20), cycles, |part| {
             let mut basis = match self.wide {
                 true => self.vectors.get(part.clone(), ..).to_owned(),
                 false => times(x.get(part.clone(), ..), &self.vectors),
             };
-            let fitted = times(basis.as_ref(), &weights);
-            basis
-                .col_iter_mut()
-                .for_each(|column| dense::contiguous_mut(column).iter_mut().for_each(|u| *u *= *u));
+            let mut errors = times(basis.as_ref(), &weights);
+            for column in basis.col_iter_mut() {
+                dense::contiguous_mut(column).iter_mut().for_each(|u| *u *= *u);
+            }
             let leverages = times(basis.as_ref(), &shrinkage);
-            let error = |i: usize, a: usize, j: usize| match (
-                fitted[(i, a * targets + j)],
-                leverages[(i, a)],
-            ) {
-                (residual, complement) if self.wide => residual / complement,
-                (fit, leverage) => {
-                    (y[(part.start + i, j)] - fit)
-                        / (1.0 - 1.0 / rows as f64 - leverage).max(f64::EPSILON)
+            for (index, column) in errors.col_iter_mut().enumerate() {
+                let leverages = leverages.col_as_slice(index / targets);
+                let actual = &dense::contiguous(y.col(index % targets))[part.clone()];
+                let rows_of_column = dense::contiguous_mut(column).iter_mut().zip(leverages);
+                for ((error, leverage), actual) in rows_of_column.zip(actual) {
+                    *error = match self.wide {
+                        true => *error / leverage,
+                        false => {
+                            (actual - *error)
+                                / (1.0 - 1.0 / rows as f64 - leverage).max(f64::EPSILON)
+                        }
+                    };
                 }
-            };
-            let squares = |a| {
-                (0..targets)
-                    .flat_map(|j| (0..part.len()).map(move |i| error(i, a, j).powi(2)))
-                    .sum()
-            };
-            Ok((0..penalties.len()).map(squares).collect::<Vec<f64>>())
-        })?;
-        let mean =
-            |a: usize| blocks.iter().map(|sums| sums[a]).sum::<f64>() / (rows * targets) as f64;
-        let errors: Vec<f64> = (0..penalties.len()).map(mean).collect();
-        if errors.iter().all(|error| error.is_finite()) { Ok(errors) } else { Err(Error::Overflow) }
+            }
+            Ok(map(errors.as_ref()))
+        })
     }
 }

@@ -15,14 +15,20 @@ use roughfit_compute::vectorized;
 
 use super::spectrum::{GRAM_FLOOR, lift, lifted_gram};
 use crate::centered::Centered;
+use crate::validation::best;
 use crate::{Error, dense};
 
 /// Reflectors that are applied together, and rows or columns of `Q` in one task.
 const PANEL: usize = 32;
 const BLOCK: usize = 2 * PANEL;
 
-/// The leave-one-out error of each penalty, and the rows' weights as (row, penalty and target).
-type Path = (Vec<f64>, Mat<f64>);
+pub(super) struct Path {
+    /// The leave-one-out MSE of each penalty.
+    pub errors: Vec<f64>,
+    /// For the best penalty, as (row, target): the rows' weights, and their errors when left out.
+    pub weights: Mat<f64>,
+    pub left_out: Vec<f64>,
+}
 
 /// None if the data are not wide, or the penalties are too small for a Gram matrix to resolve.
 pub(super) fn leave_one_out(problem: &Centered, penalties: &[f64]) -> Result<Option<Path>, Error> {
@@ -55,7 +61,7 @@ pub(super) fn leave_one_out(problem: &Centered, penalties: &[f64]) -> Result<Opt
 
     // A row's error is its weight over its diagonal entry of the inverse.
     let cycles = (rows * rows * penalties.len()) as f64;
-    let errors = dense::map(
+    let mut left_out = dense::map(
         factors.iter().zip(penalties).enumerate().collect(),
         cycles,
         |(index, (pivots, penalty))| {
@@ -69,13 +75,19 @@ pub(super) fn leave_one_out(problem: &Centered, penalties: &[f64]) -> Result<Opt
                     *sum += share * *z * *z;
                 }
             });
-            let own = weights.subcols(index * targets, targets).col_iter();
-            let squares =
-                own.flat_map(|weights| weights.iter().zip(&diagonal)).map(|(w, d)| (w / d).powi(2));
-            Ok(squares.sum::<f64>() / (rows * targets) as f64)
+            let own = weights.subcols(index * targets, targets).row_iter().zip(&diagonal);
+            let errors = own.flat_map(|(weights, entry)| weights.iter().map(move |w| w / entry));
+            Ok(errors.collect::<Vec<f64>>())
         },
     )?;
-    Ok(errors.iter().all(|error| error.is_finite()).then_some((errors, weights)))
+    let mean_square = |own: &Vec<f64>| own.iter().map(|e| e * e).sum::<f64>() / own.len() as f64;
+    let errors: Vec<f64> = left_out.iter().map(mean_square).collect();
+    if !errors.iter().all(|error| error.is_finite()) {
+        return Ok(None);
+    }
+    let chosen = best(&errors);
+    let weights = weights.subcols(chosen * targets, targets).to_owned();
+    Ok(Some(Path { errors, weights, left_out: left_out.swap_remove(chosen) }))
 }
 
 /// `T` with the reflectors below it, and their triangular factors.

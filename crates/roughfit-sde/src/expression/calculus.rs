@@ -1,20 +1,58 @@
 //! Substitution, differentiation and domains.
 
-use super::{Binary, Expr, Graph, Node, Unary};
+use super::{Binary, Expr, Graph, Id, Node, Unary};
+
+/// The images of the nodes that have been mapped so far.
+struct Images<'a, 'g> {
+    needed: &'a [(Id, Node)],
+    images: Vec<Expr<'g>>,
+}
+
+impl<'g> std::ops::Index<Id> for Images<'_, 'g> {
+    type Output = Expr<'g>;
+
+    fn index(&self, id: Id) -> &Expr<'g> {
+        &self.images[self.needed.partition_point(|&(own, _)| own < id)]
+    }
+}
 
 impl Graph {
     /// Maps each needed node, given the images of earlier ones, and returns those of `roots`.
     fn rewrite<'g>(
         &'g self,
         roots: &[Expr<'g>],
-        image: impl Fn(Expr<'g>, Node, &[Expr<'g>]) -> Expr<'g>,
+        image: impl Fn(Expr<'g>, Node, &Images<'_, 'g>) -> Expr<'g>,
     ) -> Vec<Expr<'g>> {
         let needed = self.needed(roots);
-        let mut images = vec![self.constant(0.0); needed.last().map_or(0, |&(id, _)| id + 1)];
-        for (id, node) in needed {
-            images[id] = image(self.get(id), node, &images);
+        let mut images = Images { needed: &needed, images: Vec::with_capacity(needed.len()) };
+        for &(id, node) in &needed {
+            let own = image(self.get(id), node, &images);
+            images.images.push(own);
         }
         roots.iter().map(|root| images[root.id]).collect()
+    }
+
+    /// `roots` with variable `from` replaced by `to` in each comparison that reads no other.
+    pub fn substitute_in_comparisons<'g>(
+        &'g self,
+        roots: &[Expr<'g>],
+        from: usize,
+        to: Expr<'g>,
+    ) -> Vec<Expr<'g>> {
+        let is_comparison = |(_, node): &(Id, Node)| matches!(node, Node::Binary(Binary::Less, ..));
+        if !self.needed(roots).iter().any(is_comparison) {
+            return roots.to_vec();
+        }
+        let mut values: Vec<_> = (0..from).map(|index| self.variable(index)).collect();
+        values.push(to);
+        self.rewrite(roots, |own, node, images| match node {
+            Node::Constant(_) | Node::Variable(_) => own,
+            Node::Binary(Binary::Less, ..) if self.variables(&[own]) == [from] => {
+                self.substitute(&[own], &values)[0]
+            }
+            Node::Unary(operation, a) => images[a].unary(operation),
+            Node::Binary(operation, a, b) => images[a].binary(operation, images[b]),
+        })
     }
 
     /// `roots` with variable `i` replaced by `values[i]`.
@@ -30,8 +68,24 @@ impl Graph {
     /// The derivatives of `roots` when variable `i` moves at rate `direction[i]`.
     pub fn derive<'g>(&'g self, roots: &[Expr<'g>], direction: &[Expr<'g>]) -> Vec<Expr<'g>> {
         let zero = self.constant(0.0);
+        self.derive_along(roots, |index| direction.get(index).copied().unwrap_or(zero))
+    }
+
+    /// The partial derivatives of `roots` by one variable.
+    pub fn derive_by<'g>(&'g self, roots: &[Expr<'g>], variable: usize) -> Vec<Expr<'g>> {
+        self.derive_along(roots, |index| self.constant(f64::from(index == variable)))
+    }
+
+    /// A derivative that overflows counts as 0. That is its limit where a function such as
+    /// `1 / (1 + exp(x))` has saturated, and a coefficient that truly explodes shows that itself.
+    fn derive_along<'g>(
+        &'g self,
+        roots: &[Expr<'g>],
+        direction: impl Fn(usize) -> Expr<'g>,
+    ) -> Vec<Expr<'g>> {
+        let zero = self.constant(0.0);
         self.rewrite(roots, |own, node, rates| match node {
-            Node::Variable(index) => direction.get(index).copied().unwrap_or(zero),
+            Node::Variable(index) => direction(index),
             _ if node.operands().all(|operand| rates[operand].is_zero()) => zero,
             Node::Constant(_) => zero,
             Node::Unary(operation, a) => unary_rate(operation, own, self.get(a), rates[a]),
@@ -39,27 +93,6 @@ impl Graph {
                 binary_rate(operation, own, (self.get(a), rates[a]), (self.get(b), rates[b]))
             }
         })
-    }
-
-    /// What must not be negative for `roots` to be defined.
-    pub fn domain<'g>(&'g self, roots: &[Expr<'g>]) -> Vec<Expr<'g>> {
-        let guard = |(_, node)| match node {
-            Node::Unary(Unary::Sqrt | Unary::Log, a) => Some(self.get(a)),
-            Node::Binary(Binary::Pow, a, b)
-                if self.get(b).value().is_some_and(|p| p % 1.0 != 0.0) =>
-            {
-                Some(self.get(a))
-            }
-            _ => None,
-        };
-        self.needed(roots).into_iter().filter_map(guard).collect()
-    }
-
-    /// The variables that `roots` mention.
-    pub fn variables(&self, roots: &[Expr<'_>]) -> Vec<usize> {
-        let variable =
-            |(_, node)| if let Node::Variable(index) = node { Some(index) } else { None };
-        self.needed(roots).into_iter().filter_map(variable).collect()
     }
 }
 
@@ -73,16 +106,18 @@ impl Expr<'_> {
 fn unary_rate<'g>(operation: Unary, own: Expr<'g>, x: Expr<'g>, dx: Expr<'g>) -> Expr<'g> {
     match operation {
         Unary::Abs => x.sign() * dx,
-        Unary::Sqrt => 0.5 * dx.binary(Binary::Ratio, own),
-        Unary::Exp => own * dx,
+        Unary::Sqrt => 0.5 * dx.binary(Binary::Ratio, own).finite(),
+        Unary::Exp => (own * dx).finite(),
         Unary::Log => dx / x,
         Unary::Sin => x.cos() * dx,
         Unary::Cos => -x.sin() * dx,
         Unary::Tan => (1.0 + own * own) * dx,
-        Unary::Atan => dx / (1.0 + x * x),
+        Unary::Atan => (dx / (1.0 + x * x)).finite(),
         Unary::Sinh => x.cosh() * dx,
         Unary::Cosh => x.sinh() * dx,
-        Unary::Tanh => (1.0 - own * own) * dx,
+        Unary::Tanh => ((1.0 - own * own) * dx).finite(),
+        Unary::Floor => x.constant(0.0),
+        Unary::Finite => dx.finite(),
     }
 }
 
@@ -92,16 +127,18 @@ fn binary_rate<'g>(
     (a, da): (Expr<'g>, Expr<'g>),
     (b, db): (Expr<'g>, Expr<'g>),
 ) -> Expr<'g> {
-    let choose = |first: Expr<'g>| first * da + (1.0 - first) * db;
+    let choose = |first: Expr<'g>| first.gate(da) + (1.0 - first).gate(db);
     match operation {
         Binary::Add => da + db,
         Binary::Sub => da - db,
         Binary::Mul if a.id == b.id => 2.0 * a * da,
         Binary::Mul => da * b + a * db,
-        Binary::Div | Binary::Ratio => (da - own * db).binary(operation, b),
-        Binary::Pow => b * (own * da).binary(Binary::Ratio, a) + db * own * a.ln(),
+        Binary::Div if b.value().is_some() => da / b,
+        Binary::Div | Binary::Ratio => (da - own * db).binary(operation, b).finite(),
+        Binary::Pow => (b * (own * da).binary(Binary::Ratio, a) + db * own * a.ln()).finite(),
         Binary::Min => choose(a.less(b)),
         Binary::Max => choose(b.less(a)),
         Binary::Less => own.constant(0.0),
+        Binary::Gate => a.gate(db),
     }
 }

@@ -4,54 +4,10 @@
 //! result stays in vector registers, and goes to memory only if it is needed again later.
 
 use roughfit_compute::simd::{f64x8, prelude::*};
-use roughfit_compute::{LANES, Lanes, Number, vectorized};
+use roughfit_compute::{Lanes, vectorized};
 
+use super::row::{PARTS, Row, WIDTH};
 use super::{Binary, Unary};
-
-/// Paths in a row: as many as half of AVX2's registers hold.
-pub(crate) const WIDTH: usize = PARTS * LANES;
-const PARTS: usize = 4;
-
-/// One value for each path.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Row(pub [Lanes; PARTS]);
-
-impl Row {
-    #[inline(always)]
-    pub fn values_mut(&mut self) -> &mut [f64] {
-        Lanes::flatten_mut(&mut self.0)
-    }
-
-    #[inline(always)]
-    pub fn splat(value: f64) -> Self {
-        Self([Lanes::splat(value); PARTS])
-    }
-
-    #[inline(always)]
-    pub fn minus<S: Simd>(&self, simd: S, other: &Self) -> Self {
-        let mut difference = *self;
-        for (own, other) in difference.0.iter_mut().zip(&other.0) {
-            *own = (own.vector(simd) - other.vector(simd)).into();
-        }
-        difference
-    }
-}
-
-impl std::ops::Index<usize> for Row {
-    type Output = f64;
-
-    #[inline(always)]
-    fn index(&self, path: usize) -> &f64 {
-        &self.0[path / LANES].0[path % LANES]
-    }
-}
-
-impl std::ops::IndexMut<usize> for Row {
-    #[inline(always)]
-    fn index_mut(&mut self, path: usize) -> &mut f64 {
-        &mut self.0[path / LANES].0[path % LANES]
-    }
-}
 
 /// What happens to the accumulator `a`, given rows `b` and `c`.
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +24,9 @@ pub(super) enum Code {
     Sqrt,
     Min,
     Max,
+    Less,
+    Gate,
+    Finite,
     /// The rest go through memory, one path at a time unless the compiler does better.
     Unary(Unary),
     Binary(Binary),
@@ -78,6 +37,7 @@ impl Code {
         match operation {
             Unary::Abs => Self::Abs,
             Unary::Sqrt => Self::Sqrt,
+            Unary::Finite => Self::Finite,
             _ => Self::Unary(operation),
         }
     }
@@ -90,6 +50,8 @@ impl Code {
             Binary::Div => Self::Div,
             Binary::Min => Self::Min,
             Binary::Max => Self::Max,
+            Binary::Less => Self::Less,
+            Binary::Gate => Self::Gate,
             _ => Self::Binary(operation),
         }
     }
@@ -139,7 +101,8 @@ impl Program {
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "indexing keeps the accumulator in registers")]
     pub fn run_with<S: Simd, const USED: usize>(&self, simd: S, rows: &mut [Row], paths: usize) {
-        let mut accumulator = [f64x8::splat(simd, 0.0); USED];
+        let zero = f64x8::splat(simd, 0.0);
+        let mut accumulator = [zero; USED];
         for instruction in &self.instructions {
             macro_rules! each {
                 (|$a:pat_param $(, $operand:ident)*| $value:expr) => {{
@@ -165,6 +128,12 @@ impl Program {
                 Code::Sqrt => each!(|a| a.sqrt()),
                 Code::Min => each!(|a, b| (a.simd_lt(b) | a.is_nan()).select(a, b)),
                 Code::Max => each!(|a, b| (a.simd_gt(b) | a.is_nan()).select(a, b)),
+                Code::Less => each!(|a, b| {
+                    let less = a.simd_lt(b).select(zero + 1.0, zero);
+                    (a.is_nan() | b.is_nan()).select(zero + f64::NAN, less)
+                }),
+                Code::Gate => each!(|a, b| a.simd_eq(zero).select(zero, b)),
+                Code::Finite => each!(|a| a.abs().simd_le(f64::MAX).select(a, zero)),
                 Code::Unary(_) | Code::Binary(_) => {
                     let mut values = [Lanes::default(); USED];
                     store(accumulator, &mut values);
@@ -208,7 +177,7 @@ fn by_path(code: Code, a: &mut [f64], b: &Row) {
     }
     vectorized!(|_| match code {
         Code::Binary(Binary::Ratio) => each!(path => Binary::Ratio.apply(a[path], b[path])),
-        Code::Binary(Binary::Less) => each!(path => Binary::Less.apply(a[path], b[path])),
+        Code::Unary(Unary::Floor) => each!(path => Unary::Floor.apply(a[path])),
         Code::Binary(operation) => each!(path => operation.apply(a[path], b[path])),
         Code::Unary(operation) => each!(path => operation.apply(a[path])),
         _ => {}

@@ -13,6 +13,9 @@ pub(crate) enum Unary {
     Sinh,
     Cosh,
     Tanh,
+    Floor,
+    /// The number if it is finite, and otherwise 0.
+    Finite,
 }
 
 impl Unary {
@@ -30,11 +33,14 @@ impl Unary {
             Self::Sinh => x.sinh(),
             Self::Cosh => x.cosh(),
             Self::Tanh => x.tanh(),
+            Self::Floor => x.floor(),
+            Self::Finite if x.is_finite() => x,
+            Self::Finite => 0.0,
         }
     }
 }
 
-/// All of these pass a NaN on, so that none can hide a failed path.
+/// All but a closed `Gate` pass a NaN on, so that none can hide a failed path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Binary {
     Add,
@@ -47,6 +53,8 @@ pub(crate) enum Binary {
     Min,
     Max,
     Less,
+    /// The second where the first is not 0, and otherwise 0 whatever the second is.
+    Gate,
 }
 
 impl Binary {
@@ -64,6 +72,8 @@ impl Binary {
             Self::Max => either(a > b),
             Self::Less if a.is_nan() | b.is_nan() => f64::NAN,
             Self::Less => f64::from(a < b),
+            Self::Gate if a == 0.0 => 0.0,
+            Self::Gate => b,
         }
     }
 }

@@ -47,6 +47,8 @@ impl Expr<'_> {
             let form = match node {
                 Node::Constant(0) => Polynomial::new(),
                 Node::Constant(bits) => Polynomial::from([(Monomial::new(), f64::from_bits(bits))]),
+                Node::Unary(Unary::Finite, a) => forms[&a].clone(),
+                Node::Binary(Binary::Gate, a, b) => multiply(&forms[&a], &forms[&b]),
                 Node::Unary(Unary::Sqrt, a) => power(a, 1),
                 Node::Binary(operation @ (Binary::Add | Binary::Sub), a, b) => {
                     let (mut sum, sign) =

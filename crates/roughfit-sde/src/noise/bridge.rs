@@ -49,6 +49,12 @@ impl Bridge {
         1 << self.area_halvings
     }
 
+    /// About the most values that [`Self::fill`] holds besides its output, for so many noises.
+    pub fn working_values(&self, noises: usize) -> usize {
+        // The substeps, their halves and the normals, with two values for each noise.
+        (4 * noises) << (self.halvings + self.area_halvings)
+    }
+
     /// Writes one path's inputs, as (step, input).
     pub fn fill(
         &self,
@@ -77,7 +83,7 @@ impl Bridge {
             for stream in &mut streams[2..] {
                 stream.take(parts.len(), &mut drawn);
                 halves.resize(2 * parts.len(), 0.0);
-                let sizes = [dt / 16.0, dt / 12.0].map(|variance| sign * variance.sqrt());
+                let sizes = Part::deviations(dt).map(|deviation| sign * deviation);
                 match m {
                     1 => halve(1, &parts, &drawn, sizes, &mut halves),
                     _ => halve(m, &parts, &drawn, sizes, &mut halves),
@@ -97,16 +103,45 @@ impl Bridge {
     }
 }
 
+/// One noise over one step.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub increment: f64,
+    pub height: f64,
+}
+
+impl Part {
+    /// The standard deviations of the two numbers that, with a step's part, fix its halves'.
+    pub fn deviations(dt: f64) -> [f64; 2] {
+        [(dt / 16.0).sqrt(), (dt / 12.0).sqrt()]
+    }
+}
+
+/// The parts of a step's halves, given two standard normals.
+#[inline(always)]
+pub(super) fn halves_of(whole: Part, deviations: [f64; 2], normals: [f64; 2]) -> [Part; 2] {
+    let Part { increment: w, height: h } = whole;
+    let z = deviations[0] * normals[0];
+    let n = deviations[1] * normals[1];
+    [
+        Part { increment: 0.5 * w + 1.5 * h + z, height: 0.25 * h + 0.5 * (n - z) },
+        Part { increment: 0.5 * w - 1.5 * h - z, height: 0.25 * h - 0.5 * (n + z) },
+    ]
+}
+
 /// Cuts each substep of `m` noises in two, with two normals for each noise.
 #[inline(always)]
-fn halve(m: usize, parts: &[f64], normals: &[f64], sizes: [f64; 2], halves: &mut [f64]) {
+fn halve(m: usize, parts: &[f64], normals: &[f64], deviations: [f64; 2], halves: &mut [f64]) {
     let inputs = parts.chunks_exact(2 * m).zip(normals.chunks_exact(2 * m));
     for ((whole, normals), pair) in inputs.zip(halves.chunks_exact_mut(4 * m)) {
         for j in 0..m {
-            let (w, h) = (whole[j], whole[m + j]);
-            let (z, n) = (sizes[0] * normals[2 * j], sizes[1] * normals[2 * j + 1]);
-            (pair[j], pair[2 * m + j]) = (0.5 * w + 1.5 * h + z, 0.5 * w - 1.5 * h - z);
-            (pair[m + j], pair[3 * m + j]) = (0.25 * h + 0.5 * (n - z), 0.25 * h - 0.5 * (n + z));
+            let whole = Part { increment: whole[j], height: whole[m + j] };
+            let [first, second] =
+                halves_of(whole, deviations, [normals[2 * j], normals[2 * j + 1]]);
+            pair[j] = first.increment;
+            pair[m + j] = first.height;
+            pair[2 * m + j] = second.increment;
+            pair[3 * m + j] = second.height;
         }
     }
 }

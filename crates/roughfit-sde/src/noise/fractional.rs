@@ -4,10 +4,14 @@ use std::sync::Arc;
 
 use realfft::num_complex::Complex;
 use realfft::{ComplexToReal, RealFftPlanner};
-use roughfit_compute::zeroed;
+use roughfit_compute::{checkpoint, require_memory, zeroed};
 
 use super::{Correlation, Normals};
 use crate::Error;
+
+/// The values for each step that planning a transform, or making one path, holds at most: several
+/// buffers of twice the steps, or a quarter more.
+pub(super) const WORKING_VALUES: usize = 16;
 
 #[derive(Clone)]
 pub(super) struct Fractional {
@@ -43,11 +47,13 @@ impl Fractional {
         // The least size that fits and has only small factors, for which the transform is quick.
         let fitting = [1, 3, 5, 9].map(|odd| odd * steps.div_ceil(odd).next_power_of_two());
         let size = 2 * fitting.into_iter().fold(usize::MAX, usize::min);
+        require_memory::<f64>(&[WORKING_VALUES, steps])?;
         let mut circle: Vec<f64> = zeroed(&[size])?;
-        circle
-            .iter_mut()
-            .zip(0..)
-            .for_each(|(out, lag)| *out = covariance(hurst, usize::min(lag, size - lag)));
+        for lag in 0..=size / 2 {
+            checkpoint();
+            circle[lag] = covariance(hurst, lag);
+            circle[(size - lag) % size] = circle[lag];
+        }
         let mut planner = RealFftPlanner::new();
         let forward = planner.plan_fft_forward(size);
         let mut eigenvalues = forward.make_output_vec();
@@ -74,6 +80,7 @@ impl Fractional {
             (self.transform.make_input_vec(), self.transform.make_output_vec());
         let mut drawn = Vec::new();
         for noise in 0..correlation.size {
+            checkpoint();
             normals.take(2 * spectrum.len(), &mut drawn);
             for ((out, amplitude), &[re, im]) in
                 spectrum.iter_mut().zip(&self.amplitudes).zip(drawn.as_chunks().0)

@@ -124,6 +124,28 @@ impl Normals {
     }
 }
 
+/// One stream's normals, one at a time.
+pub(super) struct Buffered {
+    bits: Bits,
+    run: [f64; RUN],
+    used: usize,
+}
+
+impl Buffered {
+    pub fn new(bits: Bits) -> Self {
+        Self { bits, run: [0.0; RUN], used: RUN }
+    }
+
+    pub fn next(&mut self) -> f64 {
+        if self.used == RUN {
+            self.run = self.bits.normals(RUN);
+            self.used = 0;
+        }
+        self.used += 1;
+        self.run[self.used - 1]
+    }
+}
+
 /// Replaces random bits by `r = sqrt(-2 log u)`, with `u` uniform on (0, 1].
 #[inline(always)]
 fn to_radius<S: Simd>(simd: S, bits: &mut Lanes) {

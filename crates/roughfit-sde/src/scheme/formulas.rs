@@ -94,5 +94,5 @@ fn sra1<'g>(c: &Coefficients<'g>, step: &Step<'g>, drift: &[Expr<'g>]) -> Vector
     let late = c.at(&c.combine(&rest), *end, y);
     let is_steady = c.graph.variables(&c.diffusion.concat()).is_empty();
     let noise = if is_steady { c.combine(dw) } else { plus(&kick, &late) };
-    (0..y.len()).map(|i| (first[i] + 2.0 * second[i]) / 3.0 + noise[i]).collect()
+    (0..y.len()).map(|i| (first[i] + 2.0 * second[i]) * (1.0 / 3.0) + noise[i]).collect()
 }

@@ -1,10 +1,11 @@
 //! Simulating one row of paths.
 
-use roughfit_compute::simd::{f64x8, prelude::*};
+use roughfit_compute::simd::prelude::*;
 use roughfit_compute::{LANES, Lanes, Number, lanes_to_rows, vectorized};
 
 use super::Simulator;
-use crate::expression::{Row, WIDTH};
+use super::subdivide::{Failures, Fate, Subdivision};
+use crate::expression::{Interval, Paths, Row, WIDTH};
 use crate::noise::Stream;
 use crate::{Error, Keep, Status};
 
@@ -29,6 +30,11 @@ pub(super) struct Scratch {
     /// Points of the solution and of the driver that wait to be written, as (point, channel).
     gathered: [Vec<Row>; 2],
     part: Vec<Lanes>,
+    /// The running value of each statistic, as (statistic, state).
+    running: Vec<Row>,
+    subdivision: Subdivision,
+    /// The first kept point that each path did not reach.
+    reached: [usize; WIDTH],
 }
 
 impl Simulator {
@@ -38,32 +44,51 @@ impl Simulator {
         scratch: &mut Scratch,
     ) -> Result<(), Error> {
         self.start(out.paths, scratch)?;
-        let reached = if out.paths.len() <= LANES {
-            vectorized!(|simd| self.take_steps::<_, 1>(simd, &mut out, scratch))
+        if out.paths.len() <= LANES {
+            vectorized!(|simd| self.take_steps::<_, 1>(simd, &mut out, scratch))?;
         } else {
-            vectorized!(|simd| self.take_steps::<_, { WIDTH / LANES }>(simd, &mut out, scratch))
-        };
-        self.finish(&mut out, &scratch.rows, &reached);
+            vectorized!(|simd| self.take_steps::<_, { WIDTH / LANES }>(simd, &mut out, scratch))?;
+        }
+        self.finish(&mut out, scratch);
         Ok(())
     }
 
-    /// Runs the first `PARTS` of each row, and returns the first kept point that each path did not
-    /// reach.
+    fn start(&self, paths: &[usize], scratch: &mut Scratch) -> Result<(), Error> {
+        if scratch.rows.is_empty() {
+            scratch.rows = self.stepper.program.memory();
+        }
+        // Spare lanes get no noise.
+        scratch.rows[self.stepper.inputs.clone()].fill(Row::default());
+        for (row, &y) in scratch.rows.iter_mut().zip(&self.sde.initial) {
+            *row = Row::splat(y);
+        }
+        scratch.running = scratch.rows[..self.stepper.states].repeat(self.statistics.len());
+        scratch.driver = vec![Row::default(); 1 + self.source.noises];
+        scratch.reached = [self.kept_points(); WIDTH];
+        scratch.subdivision.restart();
+        self.source.open(paths, &mut scratch.stream)
+    }
+
+    /// Runs the first `PARTS` of each row. A path that has failed goes on unseen.
     #[inline(always)]
     fn take_steps<S: Simd, const PARTS: usize>(
         &self,
         simd: S,
         out: &mut Outputs<'_>,
         scratch: &mut Scratch,
-    ) -> [usize; WIDTH] {
-        let (stepper, states) = (&self.stepper, self.stepper.states);
+    ) -> Result<(), Error> {
+        let stepper = &self.stepper;
+        let states = stepper.states;
         let gap = if let Keep::Every(gap) = self.keep { Some(gap) } else { None };
-
-        let mut reached = [self.kept_points(); WIDTH];
-        let (mut kept, mut until_kept) = (0, 0);
+        let mut alive = Paths::first(out.paths.len());
+        let mut kept = 0;
+        let mut until_kept = 0;
         for step in 0..=self.steps {
-            if let Some(gap) = gap.filter(|_| until_kept == 0 || step == self.steps) {
-                (kept, until_kept) = (kept + 1, gap);
+            if let Some(gap) = gap
+                && (until_kept == 0 || step == self.steps)
+            {
+                kept += 1;
+                until_kept = gap;
                 self.gather(step, kept, out, scratch);
             }
             if step == self.steps {
@@ -80,81 +105,80 @@ impl Simulator {
                 inputs,
             );
             stepper.program.run_with::<S, PARTS>(simd, rows, out.paths.len());
-            let sums = if gap.is_some() { &mut scratch.driver[1..] } else { &mut [] };
-            let failed = self.accept::<S, PARTS>(simd, rows, sums);
-            if failed != 0 {
-                for lane in (0..WIDTH).filter(|lane| failed >> lane & 1 == 1) {
-                    if out.status.get(lane) == Some(&Status::Completed) {
-                        out.status[lane] =
-                            self.failure(rows, lane, self.source.time(out.paths[lane], step + 1));
-                        reached[lane] = kept;
+
+            let unsound = stepper.unsound::<S, PARTS>(simd, rows, self.bound) & alive;
+            if unsound.is_empty() {
+                stepper.commit::<PARTS>(rows);
+            } else {
+                let failed = self.mend(step, unsound, out, scratch)?;
+                failed.lanes().for_each(|lane| scratch.reached[lane] = kept);
+                alive = alive.without(failed);
+            }
+
+            let rows = &scratch.rows;
+            if gap.is_some() {
+                for (sum, increment) in
+                    scratch.driver[1..].iter_mut().zip(&rows[stepper.inputs.start..])
+                {
+                    for (sum, increment) in sum.0[..PARTS].iter_mut().zip(increment.0) {
+                        *sum = sum.add(simd, increment);
                     }
-                    // A failed path restarts unseen, so that it does not fail at every step.
-                    rows.iter_mut().zip(&self.initial).for_each(|(row, &y)| row[lane] = y);
+                }
+            }
+            let mut running = scratch.running.iter_mut();
+            for statistic in &self.statistics {
+                for ((y, &seen), running) in rows.iter().zip(&self.seen).zip(&mut running) {
+                    statistic.update::<S, PARTS>(simd, running, y, seen);
                 }
             }
         }
-        reached
+        Ok(())
     }
 
-    fn start(&self, paths: &[usize], scratch: &mut Scratch) -> Result<(), Error> {
-        if scratch.rows.is_empty() {
-            scratch.rows = self.stepper.program.memory();
-        }
-        // Spare lanes get no noise.
-        scratch.rows[self.stepper.inputs.clone()].fill(Row::default());
-        for (&(row, _), &y) in self.stepper.updates.iter().zip(self.initial.iter().cycle()) {
-            scratch.rows[row] = Row::splat(y);
-        }
-        scratch.driver = vec![Row::default(); 1 + self.source.noises];
-        self.source.open(paths, &mut scratch.stream)
-    }
-
-    /// Moves to the new values, and returns a bit for each path that has failed.
-    #[inline(always)]
-    fn accept<S: Simd, const PARTS: usize>(
+    /// Ends a step that some paths found `unsound`: each takes it again in parts, or fails.
+    /// Returns those that failed.
+    #[inline(never)]
+    fn mend(
         &self,
-        simd: S,
-        rows: &mut [Row],
-        noise_sums: &mut [Row],
-    ) -> u64 {
-        let stepper = &self.stepper;
-        let (bound, mut failed) = (f64x8::splat(simd, self.bound), 0);
-        let mut sound = [bound.simd_le(bound); PARTS];
-        for &row in &stepper.proposals {
-            for (sound, part) in sound.iter_mut().zip(&rows[row].0) {
-                *sound &= part.vector(simd).abs().simd_le(bound);
+        step: usize,
+        unsound: Paths,
+        out: &mut Outputs<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<Paths, Error> {
+        let Scratch { rows, subdivision, .. } = scratch;
+        let mut halved = Paths::default();
+        let mut failures = Failures::default();
+        for lane in unsound.lanes() {
+            match self.fate(&self.stepper, rows, lane, self.kind.care, true) {
+                Fate::Taken => {}
+                Fate::Halved => halved.insert(lane),
+                Fate::Exploded => failures.exploded.insert(lane),
+                Fate::LeftDomain => failures.left_domain.insert(lane),
             }
         }
-        for &row in &stepper.margins {
-            for (sound, part) in sound.iter_mut().zip(&rows[row].0) {
-                *sound &= part.vector(simd).simd_ge(0.0);
+        if !halved.is_empty() {
+            let within = self.subdivide(rows, out.paths, step, halved, subdivision)?;
+            failures.exploded = failures.exploded | within.exploded;
+            failures.left_domain = failures.left_domain | within.left_domain;
+        }
+        self.stepper.commit::<{ WIDTH / LANES }>(rows);
+        for (state, row) in rows[..self.stepper.states].iter_mut().enumerate() {
+            for lane in halved.lanes() {
+                row[lane] = subdivision.rows[state][lane];
+            }
+            // Functions of huge arguments are slow, and nobody sees a failed path.
+            for lane in failures.all().lanes() {
+                row[lane] = f64::NAN;
             }
         }
-        for (part, sound) in sound.into_iter().enumerate() {
-            failed |= (!sound).to_bitmask() << (part * LANES);
+        for lane in failures.all().lanes() {
+            let time = self.source.time(out.paths[lane], step + 1);
+            out.status[lane] = match failures.exploded.contains(lane) {
+                true => Status::Exploded { time },
+                false => Status::LeftDomain { time },
+            };
         }
-        for (sum, increment) in noise_sums.iter_mut().zip(&rows[stepper.inputs.start..]) {
-            for (sum, increment) in sum.0[..PARTS].iter_mut().zip(increment.0) {
-                *sum = sum.add(simd, increment);
-            }
-        }
-        for &(row, new) in &stepper.updates {
-            for part in 0..PARTS {
-                rows[row].0[part] = rows[new].0[part];
-            }
-        }
-        failed
-    }
-
-    /// A NaN comes from outside the domain if there is one, and otherwise from an overflow.
-    fn failure(&self, rows: &[Row], lane: usize, time: f64) -> Status {
-        let is_large = self.stepper.proposals.iter().any(|&row| rows[row][lane].abs() > self.bound);
-        if is_large || self.stepper.margins.is_empty() {
-            Status::Exploded { time }
-        } else {
-            Status::LeftDomain { time }
-        }
+        Ok(failures.all())
     }
 
     /// Keeps the current point, which is number `kept` counted from 1.
@@ -190,33 +214,30 @@ impl Simulator {
         }
     }
 
-    fn finish(&self, out: &mut Outputs<'_>, rows: &[Row], reached: &[usize; WIDTH]) {
+    fn finish(&self, out: &mut Outputs<'_>, scratch: &Scratch) {
         let states = self.stepper.states;
-        let inside = |state: usize, y: f64| {
-            y.clamp(self.boundaries[state].lower, self.boundaries[state].upper)
-        };
-        for (index, &(row, _)) in self.stepper.updates.iter().enumerate() {
-            let (summary, state) = (index / states, index % states);
-            let count = if summary == 1 && self.stepper.tracked[0] == 0 {
-                (self.steps + 1) as f64
-            } else {
-                1.0
-            };
-            for (lane, status) in out.status.iter().enumerate() {
-                let value =
-                    if *status == Status::Completed { rows[row][lane] / count } else { f64::NAN };
-                out.finals[summary][lane * states + state] = inside(state, value);
+        let shown = |state: usize, y: f64| y.clamp(self.seen[state].low, self.seen[state].high);
+        for (lane, status) in out.status.iter().enumerate() {
+            for state in 0..states {
+                let running = scratch.running.iter().skip(state).step_by(states);
+                let statistics = (self.statistics.iter().zip(running))
+                    .map(|(statistic, running)| statistic.finish(running[lane], self.steps + 1));
+                let values = [scratch.rows[state][lane]].into_iter().chain(statistics);
+                for (finals, value) in out.finals.iter_mut().zip(values) {
+                    let is_complete = *status == Status::Completed;
+                    finals[lane * states + state] =
+                        if is_complete { shown(state, value) } else { f64::NAN };
+                }
             }
         }
-        let bounded = self.boundaries.iter().any(|boundary| *boundary != crate::Boundary::NONE);
-        for (path, &reached) in
-            out.solution.chunks_mut((self.kept_points() * states).max(1)).zip(reached)
-        {
+        let is_confined = self.seen.iter().any(|&seen| seen != Interval::ALL);
+        let paths = out.solution.chunks_mut((self.kept_points() * states).max(1));
+        for (path, reached) in paths.zip(scratch.reached) {
             path[reached * states..].fill(f64::NAN);
-            if bounded {
-                path.iter_mut()
-                    .zip((0..states).cycle())
-                    .for_each(|(y, state)| *y = inside(state, *y));
+            if is_confined {
+                for (y, state) in path.iter_mut().zip((0..states).cycle()) {
+                    *y = shown(state, *y);
+                }
             }
         }
     }

@@ -1,0 +1,85 @@
+//! What expressions are made of: their variables, factors, divisors and domains.
+
+use std::collections::BTreeSet;
+
+use super::{Binary, Expr, Graph, Node, Unary};
+
+impl Graph {
+    /// The variables that `roots` mention.
+    pub fn variables(&self, roots: &[Expr<'_>]) -> Vec<usize> {
+        let variable =
+            |(_, node)| if let Node::Variable(index) = node { Some(index) } else { None };
+        self.needed(roots).into_iter().filter_map(variable).collect()
+    }
+
+    /// What must not be negative for `roots` to be defined.
+    pub fn domain<'g>(&'g self, roots: &[Expr<'g>]) -> Vec<Expr<'g>> {
+        let is_fraction = |id| self.get(id).value().is_some_and(|power| power % 1.0 != 0.0);
+        let guard = |(_, node)| match node {
+            Node::Unary(Unary::Sqrt | Unary::Log, a) => Some(self.get(a)),
+            Node::Binary(Binary::Pow, a, b) if is_fraction(b) => Some(self.get(a)),
+            _ => None,
+        };
+        self.needed(roots).into_iter().filter_map(guard).collect()
+    }
+
+    /// What must not be zero for `roots` to be finite.
+    pub fn divisors<'g>(&'g self, roots: &[Expr<'g>]) -> Vec<Expr<'g>> {
+        let divisor = |(_, node)| match node {
+            Node::Binary(Binary::Div | Binary::Ratio, _, b) => Some(self.get(b)),
+            Node::Unary(Unary::Tan, a) => Some(self.get(a).cos()),
+            _ => None,
+        };
+        let divisors = self.needed(roots).into_iter().filter_map(divisor);
+        divisors.filter(|divisor| divisor.value().is_none()).collect()
+    }
+
+    /// Whether `roots` may be infinite at a finite point.
+    pub fn is_singular(&self, roots: &[Expr<'_>]) -> bool {
+        !self.divisors(roots).is_empty()
+    }
+
+    /// The distinct factors of `products` that are not constant. A product is zero where one is.
+    pub fn factors<'g>(&'g self, products: &[Expr<'g>]) -> Vec<Expr<'g>> {
+        let mut waiting: BTreeSet<_> = products.iter().map(|product| product.id).collect();
+        let mut factors = Vec::new();
+        while let Some(id) = waiting.pop_last() {
+            match self.get(id).node() {
+                Node::Constant(_) => {}
+                Node::Binary(Binary::Mul, a, b) => waiting.extend([a, b]),
+                Node::Binary(Binary::Div | Binary::Pow, a, _)
+                | Node::Unary(Unary::Abs | Unary::Sqrt, a) => _ = waiting.insert(a),
+                Node::Variable(_) | Node::Unary(..) | Node::Binary(..) => {
+                    factors.push(self.get(id))
+                }
+            }
+        }
+        factors
+    }
+
+    /// Whether `root` may be steep in `variable` near a point at which it is flat, as no
+    /// polynomial is.
+    pub fn may_have_cliff(&self, root: Expr<'_>, variable: usize) -> bool {
+        self.applies(root, variable, |node| match node {
+            Node::Binary(Binary::Add | Binary::Sub | Binary::Mul, ..) => false,
+            Node::Binary(Binary::Div, _, b) => self.get(b).value().is_none(),
+            Node::Unary(..) | Node::Binary(..) => true,
+            Node::Constant(_) | Node::Variable(_) => false,
+        })
+    }
+
+    /// Whether `root` may jump as `variable` moves.
+    pub fn may_jump(&self, root: Expr<'_>, variable: usize) -> bool {
+        self.applies(root, variable, |node| matches!(node, Node::Binary(Binary::Less, ..)))
+    }
+
+    /// Whether some node of a `kind` in `root` reads `variable`.
+    fn applies(&self, root: Expr<'_>, variable: usize, kind: impl Fn(Node) -> bool) -> bool {
+        let mut readers = BTreeSet::new();
+        self.needed(&[root]).into_iter().any(|(id, node)| {
+            let reads = node == Node::Variable(variable)
+                || node.operands().any(|operand| readers.contains(&operand));
+            reads && readers.insert(id) && kind(node)
+        })
+    }
+}

@@ -1,0 +1,352 @@
+//! Fits under rounding, offsets, wild values and small changes of the data.
+
+use std::f64::consts::{PI, TAU};
+
+use proptest::prelude::*;
+use roughfit_experiment::{Model, ModelKind, ModelOptions, Series, Targets};
+use roughfit_path::Batch;
+use roughfit_regression::{ElasticNet, Error, Fold, LeastSquares, Matrix, Ridge, Scores};
+use roughfit_signature::Plan;
+
+use crate::support::{assert_close, assert_refused, config, normals, walks};
+
+fn kinds() -> Vec<ModelKind> {
+    let named = |model: &str| ModelOptions { model: Some(model.to_owned()), ..Default::default() };
+    let least_squares = ModelOptions { depth: Some(3), least_squares: true, ..Default::default() };
+    let options = ["auto", "signature", "log-signature", "kernel"].map(named);
+    options.into_iter().chain([least_squares]).map(|options| options.kind().unwrap()).collect()
+}
+
+fn with_series<T>(batch: &Batch, work: impl FnOnce(Series<'_>) -> T) -> T {
+    let names: Vec<String> =
+        (0..batch.view().channels()).map(|channel| format!("c{channel}")).collect();
+    work(Series::new(batch.view(), &names))
+}
+
+fn fit(batch: &Batch, targets: &Targets, kind: &ModelKind) -> Model {
+    with_series(batch, |series| Model::fit(series, targets, kind).unwrap())
+}
+
+fn outputs(model: &Model, batch: &Batch) -> Vec<f64> {
+    with_series(batch, |series| model.outputs(series).unwrap())
+}
+
+/// The accuracy, or R^2.
+fn score(model: &Model, batch: &Batch, targets: &Targets) -> f64 {
+    let evaluation = with_series(batch, |series| model.evaluate(series, targets).unwrap());
+    evaluation.scores().unwrap().last().unwrap().1
+}
+
+/// Each value changed by a function of its index and itself.
+fn mapped(batch: &Batch, change: impl Fn(usize, f64) -> f64) -> Batch {
+    let mut batch = batch.clone();
+    for (index, value) in batch.paths_mut().flatten().enumerate() {
+        *value = change(index, *value);
+    }
+    batch
+}
+
+fn noisy(batch: &Batch, deviation: f64) -> Batch {
+    let noise = normals(99, batch.view().values().len());
+    mapped(batch, |index, value| value + deviation * noise[index])
+}
+
+fn in_turn(count: usize, classes: usize) -> Targets {
+    Targets::Classes((0..count).map(|path| (path % classes).to_string()).collect())
+}
+
+/// Walks of 30 points, every other one with an arch in its first channel.
+fn arches(seed: u64, count: usize, channels: usize) -> (Batch, Targets) {
+    let arch = |index: usize| {
+        let point = index / channels;
+        let is_arched = point / 30 % 2 == 1 && index.is_multiple_of(channels);
+        2.5 * f64::from(is_arched) * (PI * (point % 30) as f64 / 29.0).sin()
+    };
+    let batch =
+        mapped(&walks(seed, &vec![30; count], channels), |index, value| value + arch(index));
+    (batch, in_turn(count, 2))
+}
+
+/// Closed ellipses, and their areas as measured with some error.
+fn ellipses(seed: u64) -> (Batch, Vec<f64>) {
+    let mut batch = Batch::new(2).unwrap();
+    let mut areas = Vec::new();
+    for draws in normals(seed, 4 * 120).chunks(4) {
+        let [a, b] = [0, 1].map(|axis| 1.25 + 0.75 * draws[axis].tanh());
+        let angles = (0..40).map(|point| draws[2] + TAU * f64::from(point) / 39.0);
+        batch
+            .push(&angles.flat_map(|angle| [a * angle.cos(), b * angle.sin()]).collect::<Vec<_>>())
+            .unwrap();
+        areas.push(PI * a * b + 0.1 * draws[3]);
+    }
+    (batch, areas)
+}
+
+#[test]
+fn features_that_are_zero_but_for_rounding_get_no_weight() {
+    let (train, areas) = ellipses(0);
+    let (test, truth) = ellipses(1);
+    let test = noisy(&test, 1e-6);
+    let in_single_precision = mapped(&train, |_, value| f64::from(value as f32));
+    for kind in kinds() {
+        for train in [&train, &in_single_precision] {
+            let model = fit(train, &Targets::Numbers(areas.clone()), &kind);
+            let r2 = score(&model, &test, &Targets::Numbers(truth.clone()));
+            assert!(r2 > 0.997, "{r2} by {kind:?}");
+        }
+    }
+    let [x, new] =
+        [&train, &test].map(|paths| Plan::signature(2, 3).unwrap().apply(paths.view()).unwrap());
+    let [x, new] = [&x, &new].map(|table| Matrix::new(table.values(), 14).unwrap());
+    let ridge = Ridge::default().fit(x, Matrix::column(&areas));
+    let lasso = ElasticNet::default().fit(x, &areas, &Fold::k_fold(120, 5).unwrap());
+    for tuned in [ridge, lasso] {
+        assert!(tuned.unwrap().model.score(new, Matrix::column(&truth)).unwrap().r2 > 0.997);
+    }
+}
+
+#[test]
+fn a_channel_that_barely_varied_in_training_may_move_later() {
+    let (train, labels) = arches(0, 60, 2);
+    let (test, _) = arches(1, 60, 2);
+    let held = |batch: &Batch, level: f64, flutter: f64| {
+        mapped(batch, |index, value| if index % 2 == 1 { level + flutter * value } else { value })
+    };
+    for kind in kinds() {
+        for flutter in [0.0, 1e-5] {
+            let model = fit(&held(&train, 3.3, flutter), &labels, &kind);
+            let later = held(&test, 3.31, flutter);
+            assert_eq!(outputs(&model, &later), outputs(&model, &held(&test, 3.3, flutter)));
+            assert!(score(&model, &later, &labels) > 0.9, "{kind:?}");
+        }
+    }
+}
+
+#[test]
+fn an_offset_or_one_wild_value_blinds_no_model() {
+    let (train, labels) = arches(0, 60, 2);
+    let (test, _) = arches(1, 60, 2);
+    // The offset is in the channel that tells the classes apart, which then barely varies.
+    let offset = |batch: &Batch| mapped(batch, |index, x| if index % 2 == 0 { x + 1e4 } else { x });
+    let wild = |batch: &Batch| mapped(batch, |index, x| if index == 334 { -9999.0 } else { x });
+    for kind in kinds() {
+        let plain = score(&fit(&train, &labels, &kind), &test, &labels);
+        assert!(plain > 0.8, "{plain} by {kind:?}");
+        assert_eq!(score(&fit(&offset(&train), &labels, &kind), &offset(&test), &labels), plain);
+        let model = fit(&wild(&train), &labels, &kind);
+        assert!((score(&model, &wild(&test), &labels) - plain).abs() < 0.04, "{kind:?}");
+        assert!(model.training().notes[0].starts_with("wild values: 1;"));
+    }
+}
+
+#[test]
+fn rare_spikes_that_are_the_signal_are_kept() {
+    let spiked = |seed: u64| {
+        let heights: Vec<f64> =
+            (0..200).map(|path| f64::from(path % 10 == 0) * f64::from(100 + path)).collect();
+        let spike = |index: usize| if index % 20 == 7 { heights[index / 20] } else { 0.0 };
+        (
+            mapped(&walks(seed, &[20; 200], 1), |index, x| x + spike(index)),
+            Targets::Numbers(heights),
+        )
+    };
+    let (train, heights) = spiked(0);
+    let model = fit(&train, &heights, &ModelKind::Auto);
+    assert!(model.training().notes.is_empty() && score(&model, &spiked(1).0, &heights) > 0.99);
+}
+
+#[test]
+fn a_forecast_bears_a_rounded_clock_and_a_wild_value() {
+    let noise = normals(0, 500);
+    let co2 =
+        |k: usize| 315.0 + 0.1 * k as f64 + 3.0 * (k as f64 * PI / 6.0).sin() + 0.15 * noise[k];
+    let points = (0..500).flat_map(|k| [1970.0 + k as f64 / 12.0, co2(k)]);
+    let exact = Batch::equal(points.collect(), 500, 2).unwrap();
+    let rounded = mapped(&exact, |_, value| (value * 1e4).round() / 1e4);
+    let wild = mapped(&exact, |index, value| if index == 401 { -9999.0 } else { value });
+    for train in [&exact, &wild] {
+        let (model, _) =
+            with_series(train, |series| Model::fit_forecast(series, "c1", 1, None).unwrap());
+        let evaluation = with_series(&rounded, |series| model.evaluate_forecast(series).unwrap());
+        assert!(evaluation.scores().unwrap()[0].1 < 0.04);
+    }
+}
+
+/// Smooth outlines of three kinds, each normalised to mean 0 and deviation 1 as archives do.
+fn outlines(seed: u64) -> Batch {
+    let mut batch = Batch::new(1).unwrap();
+    for (path, draws) in normals(seed, 60 * 6).chunks(6).enumerate() {
+        let weight =
+            |k: usize| 0.03 * draws[k] + 0.15 * f64::from(k == 1 + path % 3) + f64::from(k == 0);
+        let value =
+            |t: f64| (0..6).map(|k| weight(k) * (TAU * (k + 2) as f64 * t).cos()).sum::<f64>();
+        let values: Vec<f64> = (0..400).map(|point| value(f64::from(point) / 400.0)).collect();
+        let deviation = (values.iter().map(|x| x * x).sum::<f64>() / 400.0).sqrt();
+        batch.push(&values.iter().map(|x| x / deviation).collect::<Vec<_>>()).unwrap();
+    }
+    batch
+}
+
+#[test]
+fn normalised_series_bear_a_change_of_gain_and_rounding() {
+    let labels = in_turn(60, 3);
+    let model = fit(&outlines(0), &labels, &ModelKind::Auto);
+    let test = outlines(1);
+    for changed in
+        [mapped(&test, |_, x| 1.01 * x), mapped(&test, |_, x| (100.0 * x).round() / 100.0)]
+    {
+        assert!(score(&model, &changed, &labels) > 0.95);
+    }
+}
+
+#[test]
+fn a_simpler_model_needs_evidence_to_win() {
+    // Texture tells the classes apart. So does the level, but only among these few series.
+    let series = |seed: u64, count: usize, level: f64| {
+        let noise = normals(seed, count * 200 + 1);
+        let value = |index: usize| {
+            let class = (index / 200 % 2) as f64;
+            level * class + noise[index] + (class - 0.5) * noise[index + 1]
+        };
+        Batch::equal((0..count * 200).map(value).collect(), 200, 1).unwrap()
+    };
+    for seed in 0..5 {
+        let model = fit(&series(seed, 16, 3.0), &in_turn(16, 2), &ModelKind::Auto);
+        assert!(model.training().description.starts_with("pooled"));
+    }
+    let batch = walks(0, &[12; 100], 2);
+    let areas =
+        Plan::words(2, &[[0, 1].into()]).unwrap().apply(batch.view()).unwrap().into_values();
+    let model = fit(&batch, &Targets::Numbers(areas), &ModelKind::Auto);
+    assert!(model.training().description.starts_with("signature of depth"));
+}
+
+/// Rows whose target is the first column, plus twice the second, plus half the third.
+fn linear_rows(rows: usize, columns: usize) -> (Vec<f64>, Vec<f64>) {
+    let x = normals(5, rows * columns);
+    let y = x.chunks(columns).map(|row| row[0] + 2.0 * row[1] + 0.5 * row[2]).collect();
+    (x, y)
+}
+
+#[test]
+fn ridge_on_a_huge_column_is_exact_or_refused() {
+    for (rows, columns) in [(20, 50), (100, 10)] {
+        let (x, y) = linear_rows(rows, columns);
+        let predictions = |factor: f64| {
+            let mut x = x.clone();
+            x.iter_mut().step_by(columns).for_each(|value| *value *= factor);
+            let x = Matrix::new(&x, columns).unwrap();
+            Ridge::with_penalties(vec![1.0]).fit(x, Matrix::column(&y))?.model.predict(x)
+        };
+        // Once a column is this large, the penalty no longer acts on it, and the fit stays the same.
+        let unpenalised = predictions(1e4).unwrap();
+        assert!(Scores::new(Matrix::column(&y), Matrix::column(&unpenalised)).unwrap().r2 > 0.99);
+        assert_close(&predictions(1e9).unwrap(), &unpenalised, 1e-7);
+        assert!(matches!(predictions(1e16), Err(Error::Unbalanced { .. })));
+    }
+}
+
+#[test]
+fn one_huge_row_costs_the_lasso_no_coefficient() {
+    let (mut x, mut y) = linear_rows(200, 6);
+    x[42..48].iter_mut().for_each(|value| *value *= 1e4);
+    y[7] *= 1e4;
+    let folds = Fold::k_fold(200, 5).unwrap();
+    let tuned = ElasticNet::default().fit(Matrix::new(&x, 6).unwrap(), &y, &folds).unwrap();
+    assert_close(tuned.model.coefficients(), &[1.0, 2.0, 0.5, 0.0, 0.0, 0.0], 1e-3);
+}
+
+#[test]
+fn every_fold_is_standardised_as_the_whole_is() {
+    let (x, y) = linear_rows(60, 4);
+    let deviation = |j: usize| {
+        let column: Vec<f64> = x[j..].iter().step_by(4).copied().collect();
+        (crate::support::mean_and_variance(&column).1 * 59.0 / 60.0).sqrt()
+    };
+    let scaled: Vec<f64> =
+        x.iter().enumerate().map(|(index, x)| x / deviation(index % 4)).collect();
+    let error = |x: &[f64], standardize: bool| {
+        let lasso = ElasticNet { penalties: Some(vec![0.1]), standardize, l1_ratio: 1.0 };
+        lasso.fit(Matrix::new(x, 4).unwrap(), &y, &Fold::k_fold(60, 4).unwrap()).unwrap().error()
+    };
+    assert_close(&[error(&x, true)], &[error(&scaled, false)], 1e-9);
+}
+
+#[test]
+fn tiny_targets_are_fitted_exactly_or_refused() {
+    let (x, y) = linear_rows(50, 3);
+    let y: Vec<f64> = y.iter().map(|value| value * 1e-170).collect();
+    let (x, targets) = (Matrix::new(&x, 3).unwrap(), Matrix::column(&y));
+    let model = LeastSquares::default().fit(x, targets).unwrap().model;
+    let coefficients: Vec<f64> = model.coefficients().iter().map(|value| value * 1e170).collect();
+    assert_close(&coefficients, &[1.0, 2.0, 0.5], 1e-12);
+    assert_refused(model.score(x, targets), "rescale");
+    assert_refused(Ridge::default().fit(x, targets), "rescale");
+    assert_refused(ElasticNet::default().fit(x, &y, &Fold::k_fold(50, 5).unwrap()), "rescale");
+}
+
+/// A way in which training series are alike, so that some features vary little or not at all.
+#[derive(Clone, Copy, Debug)]
+enum Constraint {
+    None,
+    Closed,
+    Normalised,
+    StillChannel,
+    SameChannels,
+}
+
+fn constrained(mut batch: Batch, constraint: Constraint) -> Batch {
+    for path in batch.paths_mut() {
+        let points = path.len() / 2;
+        let first: Vec<f64> = path.iter().step_by(2).copied().collect();
+        let (mean, variance) = crate::support::mean_and_variance(&first);
+        for (index, point) in path.chunks_mut(2).enumerate() {
+            match constraint {
+                Constraint::None => {}
+                Constraint::Closed => {
+                    point[0] -= (first[points - 1] - first[0]) * index as f64 / (points - 1) as f64;
+                }
+                Constraint::Normalised => point[0] = (point[0] - mean) / variance.sqrt(),
+                Constraint::StillChannel => {
+                    point[1] = 0.1 + 0.2 * (index + 1) as f64 / (index + 1) as f64
+                }
+                Constraint::SameChannels => point[1] = 0.3 * point[0],
+            }
+        }
+    }
+    batch
+}
+
+proptest! {
+    #![proptest_config(config(50))]
+
+    #[test]
+    fn small_changes_of_the_data_make_small_changes_in_predictions(
+        (seed, kind, count) in (0..1000_u64, 0..5_usize, 60..150_usize),
+        constraint in prop::sample::select(vec![
+            Constraint::None,
+            Constraint::Closed,
+            Constraint::Normalised,
+            Constraint::StillChannel,
+            Constraint::SameChannels,
+        ]),
+        unit in (-6..6).prop_map(|power| 10_f64.powi(power)),
+    ) {
+        let [train, test] = [0, 1].map(|part| constrained(arches(2 * seed + part, count, 2).0, constraint));
+        let in_units = |batch: &Batch| mapped(batch, |_, value| unit * value);
+        let noise = normals(seed, count);
+        let targets = Targets::Numbers((0..count).map(|path| (path % 2) as f64 + 0.1 * noise[path]).collect());
+        let model = fit(&in_units(&train), &targets, &kinds()[kind]);
+        let plain = outputs(&model, &in_units(&test));
+        for changed in [
+            mapped(&test, |_, value| 1.001 * value),
+            mapped(&test, |_, value| (1e3 * value).round() / 1e3),
+            noisy(&test, 3e-4),
+        ] {
+            let moved = outputs(&model, &in_units(&changed));
+            let squares: f64 = moved.iter().zip(&plain).map(|(a, b)| (a - b).powi(2)).sum();
+            // The targets' own deviation is a half.
+            prop_assert!((squares / count as f64).sqrt() < 0.02, "{}", (squares / count as f64).sqrt());
+        }
+    }
+}
