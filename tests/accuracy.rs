@@ -131,7 +131,9 @@ fn worst_gap_from_horner(batch: &Batch, depth: usize) -> f64 {
 #[test]
 fn one_wild_path_among_ordinary_ones_keeps_its_own_value() {
     let mut batch = walks(6, &[200; 8], 2);
-    batch.paths_mut().next().unwrap()[0] -= 1e4;
+    let first = batch.paths_mut().next().unwrap();
+    first[0] = first[2] - 1e4;
+    first[1] = first[3];
     let plan = Plan::signature(2, 6).unwrap();
     let word = Shape::new(2, 6).unwrap().index(&[1, 0, 0, 0, 0, 0].into()).unwrap();
     let wild = batch.view().path(0);
@@ -140,7 +142,10 @@ fn one_wild_path_among_ordinary_ones_keeps_its_own_value() {
     assert!((plan.apply(batch.view()).unwrap().row(0)[word] - alone.values()[word]).abs() < 1e-13);
 
     let logs = Plan::log_signature(2, 6, Basis::Words).unwrap().apply(batch.view()).unwrap();
-    assert!(worst_gap(logs.row(0), alone.log(Basis::Words).unwrap().values(), 1) < 1e-13);
+    let own_log = alone.log(Basis::Words).unwrap();
+    let largest = alone.values().iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+    let mut gaps = logs.row(0).iter().zip(own_log.values()).map(|(a, b)| (a - b).abs());
+    assert!(gaps.all(|gap| gap < 1e-15 * largest));
 
     // Chosen words from a larger tensor are never recovered from others.
     let mut cotangent = vec![0.0; 8 * plan.width()];
@@ -224,7 +229,9 @@ fn unfolded(path: PathView<'_>) -> Batch {
 #[test]
 fn the_inverse_of_a_signature_is_its_antipode_and_that_of_a_mean_is_not() {
     let mut batch = walks(8, &[200; 4], 2);
-    batch.paths_mut().next().unwrap()[0] -= 1e4;
+    let first = batch.paths_mut().next().unwrap();
+    first[0] = first[2] - 1e4;
+    first[1] = first[3];
     let wild = signature(batch.view().path(0), 6).unwrap();
     let inverse = wild.inverse().unwrap();
     for word in wild.shape().words() {

@@ -60,7 +60,7 @@ fn every_function_is_differentiated_correctly() {
         "Y^3 - Y",
     ];
     for function in functions {
-        // One Milstein step with `dW = 1` adds `b + b b' / 2`.
+        // One Milstein step with `dW = 1/4` adds `b / 4 + b b' / 32`, and crosses no pole of `tan`.
         let sde = Sde::parse(
             &[format!("dY = ({function})*dW")],
             Calculus::Stratonovich,
@@ -68,7 +68,7 @@ fn every_function_is_differentiated_correctly() {
             &[("c", 2.0)],
         )
         .unwrap();
-        let along = Settings::along(Batch::equal(vec![0.0, 0.0, 1.0, 1.0], 2, 2).unwrap(), true);
+        let along = Settings::along(Batch::equal(vec![0.0, 0.0, 1.0, 0.25], 2, 2).unwrap(), true);
         let run = Simulator::new(&sde, &Settings { scheme: Some(Scheme::Milstein), ..along })
             .unwrap()
             .run([0])
@@ -77,7 +77,7 @@ fn every_function_is_differentiated_correctly() {
             evaluate(function, 0.7),
             (evaluate(function, 0.700_001) - evaluate(function, 0.699_999)) / 2e-6,
         );
-        assert_close(&run.terminal, &[0.7 + b + b * slope / 2.0], 1e-8);
+        assert_close(&run.terminal, &[0.7 + b / 4.0 + b * slope / 32.0], 5e-10);
     }
 }
 

@@ -85,14 +85,18 @@ fn ellipses(seed: u64) -> (Batch, Vec<f64>) {
 #[test]
 fn features_that_are_zero_but_for_rounding_get_no_weight() {
     let (train, areas) = ellipses(0);
-    let (test, truth) = ellipses(1);
-    let test = noisy(&test, 1e-6);
+    let (clean, truth) = ellipses(1);
+    let test = noisy(&clean, 1e-6);
     let in_single_precision = mapped(&train, |_, value| f64::from(value as f32));
     for kind in kinds() {
         for train in [&train, &in_single_precision] {
             let model = fit(train, &Targets::Numbers(areas.clone()), &kind);
             let r2 = score(&model, &test, &Targets::Numbers(truth.clone()));
-            assert!(r2 > 0.997, "{r2} by {kind:?}");
+            let clean_r2 = score(&model, &clean, &Targets::Numbers(truth.clone()));
+            assert!((r2 - clean_r2).abs() < 1e-5, "{r2} for {clean_r2} by {kind:?}");
+            // The area is a word of the signature, which the kernel only approximates.
+            let least = if matches!(kind, ModelKind::Kernel { .. }) { 0.99 } else { 0.997 };
+            assert!(r2 > least, "{r2} by {kind:?}");
         }
     }
     let [x, new] =

@@ -111,7 +111,9 @@ proptest! {
         prop_assert!((deviation(&ends) / variance.sqrt() - 1.0).abs() < 0.08);
     }
 
-    /// The error of the logarithm is a sum of terms of third order in each short step's deviation.
+    /// Milstein's step of length `h` misses the logarithm by `m h s dW + (s dW)^3 / 6` and terms in
+    /// `h^2`, where `m = drift - s^2 / 2`. With `|drift| h` and `s^2 h` under 1/8, the first two sum
+    /// to a deviation under `0.3 s`, and the others to a bias under `0.1 (|drift| + s^2)`.
     #[test]
     fn geometric_brownian_motion_follows_its_solution_whatever_the_step(
         (drift, volatility) in (-3.0..3.0_f64, 0.05..3.0_f64),
@@ -123,6 +125,7 @@ proptest! {
         let driver = run.driver.unwrap();
         let exact = driver.view().iter().map(|path| model.solution(1.0, path.point(1)[1]));
         let squares: f64 = run.terminal.iter().zip(exact).map(|(y, exact)| (y / exact).ln().powi(2)).sum();
-        prop_assert!((squares / 500.0).sqrt() < 0.1 * (drift.abs() + volatility * volatility));
+        let bound = 0.3 * volatility + 0.1 * (drift.abs() + volatility * volatility);
+        prop_assert!((squares / 500.0).sqrt() < bound);
     }
 }

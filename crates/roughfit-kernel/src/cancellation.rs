@@ -2,7 +2,7 @@
 //!
 //! Level `n` of a signature has norm at most `length^n / n!`, which bounds the rounding. Where that
 //! bound is not enough, the kernel is computed again from the reversed paths, which have the same
-//! kernel and unrelated rounding.
+//! kernel and unrelated rounding. A path may be its own reverse, so its last bits are changed too.
 
 use roughfit_path::{Batch, BatchView, PathView};
 
@@ -14,6 +14,8 @@ use crate::{Error, Kernel, StaticKernel};
 const AGREEMENT: f64 = 1.0 / 256.0;
 /// But a gap this small is the plain rounding of a sum that does not cancel.
 const PLAIN_ROUNDING: f64 = 1e-13;
+/// The twin of a path is larger by this share, which changes each rounding and no digit that counts.
+const STRETCH: f64 = 3.0 * f64::EPSILON;
 
 impl Kernel {
     /// What `solve` gives for two batches, unless some truncated kernel may miss the tolerance.
@@ -27,14 +29,32 @@ impl Kernel {
         if self.depth.is_none_or(|depth| self.rounding_bound(both, depth) <= self.tolerance) {
             return Ok(values);
         }
-        let reversed = both.map(reversed);
-        let again = solve(reversed.each_ref().map(Batch::view))?;
+        let twins = both.map(|paths| self.twins(paths));
+        let again = solve(twins.each_ref().map(Batch::view))?;
         let allowed = (AGREEMENT * self.tolerance).max(PLAIN_ROUNDING.min(self.tolerance / 2.0));
         let disagrees = |(a, b): (&f64, &f64)| (a - b).abs() > allowed * a.abs().max(1.0);
         let Some(index) = values.iter().zip(&again).position(disagrees) else { return Ok(values) };
         let (i, j) = pairing.pair(index, both[1].len());
         let [x, y] = both.map(|paths| Lifted::all(&self.static_kernel, paths));
         Err(x[i].out_of_reach(&y[j]))
+    }
+
+    /// The paths reversed, and stretched from their starts.
+    fn twins(&self, paths: BatchView<'_>) -> Batch {
+        let channels = paths.channels();
+        // An offset would swallow the stretch, and the linear kernel does not see it.
+        let drops_offset = matches!(self.static_kernel, StaticKernel::Linear);
+        let mut twins: Batch = paths.to_batch();
+        for path in twins.paths_mut() {
+            let start: Vec<f64> = path.iter().take(channels).copied().collect();
+            for (value, start) in path.iter_mut().zip(start.iter().cycle()) {
+                let reach = *value - start;
+                *value = STRETCH * reach + if drops_offset { reach } else { *value };
+            }
+            path.reverse();
+            path.chunks_mut(channels).for_each(<[f64]>::reverse);
+        }
+        twins
     }
 
     /// For the longest path of each batch.
@@ -64,13 +84,4 @@ fn length_bound(path: PathView<'_>) -> f64 {
     let ends = path.values().iter().zip(&path.values()[path.channels()..]);
     let variation: f64 = ends.map(|(from, to)| (to - from).powi(2)).sum();
     (variation * path.points() as f64).sqrt()
-}
-
-fn reversed(paths: BatchView<'_>) -> Batch {
-    let mut reversed: Batch = paths.to_batch();
-    for path in reversed.paths_mut() {
-        path.reverse();
-        path.chunks_mut(paths.channels()).for_each(<[f64]>::reverse);
-    }
-    reversed
 }

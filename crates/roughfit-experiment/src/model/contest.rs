@@ -21,7 +21,8 @@ pub(super) fn is_upset(rival: &Tuned, holder: &Tuned, y: Matrix<'_>) -> bool {
         let rows = tuned.left_out.chunks(y.columns()).enumerate();
         let loss = |(row, errors): (usize, &[f64])| match is_classes {
             true => f64::from(is_misclassified(y.row(row), errors)),
-            false => errors[0] * errors[0] / holder.error(),
+            // A few rows hold most of the squared error, and would hide what the others show.
+            false => errors[0].abs() / holder.error().sqrt(),
         };
         rows.map(loss).collect()
     };
