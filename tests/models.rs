@@ -134,7 +134,7 @@ fn a_newer_or_damaged_model_is_refused() {
     let text = Model::fit(Series::new(train.view(), &channels), &labels, &ModelKind::Auto)
         .unwrap()
         .to_json();
-    assert_refused(Model::from_json(&text.replace("\"version\":1", "\"version\":2")), "upgrade");
+    assert_refused(Model::from_json(&text.replace("\"version\":2", "\"version\":3")), "upgrade");
     for damaged in [
         &text[..text.len() / 2],
         "{}",

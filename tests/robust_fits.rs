@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use proptest::prelude::*;
-use roughfit_experiment::{Model, ModelKind, ModelOptions, Series, Targets};
+use roughfit_experiment::{Evaluation, Model, ModelKind, ModelOptions, Series, Targets};
 use roughfit_path::Batch;
 use roughfit_regression::{ElasticNet, Error, Fold, LeastSquares, Matrix, Ridge, Scores};
 use roughfit_signature::Plan;
@@ -174,6 +174,37 @@ fn a_forecast_bears_a_rounded_clock_and_a_wild_value() {
         let evaluation = with_series(&rounded, |series| model.evaluate_forecast(series).unwrap());
         assert!(evaluation.scores().unwrap()[0].1 < 0.04);
     }
+}
+
+/// The default forecast of some values, one point ahead, with its held-out evaluation.
+fn forecast_of(values: Vec<f64>, channels: usize) -> (Model, Evaluation) {
+    let batch = Batch::equal(values.clone(), values.len() / channels, channels).unwrap();
+    with_series(&batch, |series| Model::fit_forecast(series, "c0", 1, None).unwrap())
+}
+
+#[test]
+fn a_forecast_is_scored_on_the_values_as_given_by_a_model_of_the_past_alone() {
+    let calm = normals(0, 500);
+    let mut crashed = calm.clone();
+    crashed[490..].iter_mut().for_each(|value| *value *= 1000.0);
+    let [(_, of_calm), (_, of_crashed)] = [calm, crashed.clone()].map(|own| forecast_of(own, 1));
+    let numbers = |targets: Targets| match targets {
+        Targets::Numbers(numbers) => numbers,
+        Targets::Classes(_) => unreachable!(),
+    };
+    assert!(numbers(of_crashed.actual).ends_with(&crashed[480..]));
+    assert_eq!(numbers(of_crashed.predicted)[..70], numbers(of_calm.predicted)[..70]);
+}
+
+#[test]
+fn rare_spikes_that_can_be_foreseen_are_forecast() {
+    // The second channel announces each spike a point before it.
+    let is_spike = |point: usize| f64::from(point % 170 == 60);
+    let points = normals(0, 600).into_iter().enumerate();
+    let values = points.flat_map(|(k, noise)| [noise + 500.0 * is_spike(k), is_spike(k + 1)]);
+    let (_, held_out) = forecast_of(values.collect(), 2);
+    // To miss the one spike among 108 points would give 2,300.
+    assert!(held_out.scores().unwrap()[0].1 < 20.0);
 }
 
 /// Smooth outlines of three kinds, each normalised to mean 0 and deviation 1 as archives do.

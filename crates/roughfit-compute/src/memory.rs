@@ -15,9 +15,13 @@ fn capacity() -> f64 {
     let bytes = BYTES.get_or_init(|| {
         let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::everything());
         let system = System::new_with_specifics(memory);
-        let own =
-            system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
-        own + system.total_swap()
+        let machine = system.total_memory();
+        // Asking for a container's limits panics where the machine's own are not known.
+        let container = if machine > 0 { system.cgroup_limits() } else { None };
+        match container {
+            Some(limits) if limits.total_memory < machine => limits.total_memory,
+            _ => machine + system.total_swap(),
+        }
     });
     // Zero means that the system is not one that sysinfo knows.
     if *bytes == 0 { isize::MAX as f64 } else { *bytes as f64 }

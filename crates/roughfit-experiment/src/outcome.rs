@@ -24,11 +24,25 @@ pub struct Counts {
     pub test: usize,
 }
 
-impl Counts {
-    /// How the paths ended, whether or not they were kept.
-    pub fn tally(&self) -> Tally {
-        let Self { paths, exploded, left_domain, .. } = *self;
-        Tally { completed: paths - exploded - left_domain, exploded, left_domain }
+impl crate::Experiment {
+    /// A sentence on the failed paths that the scores leave out, given the counts of each run.
+    ///
+    /// ```
+    /// use roughfit_experiment::{Counts, Experiment};
+    ///
+    /// let counts = Counts { paths: 10, exploded: 3, ..Counts::default() };
+    /// let note = Experiment::table2().note_on_failures(&[counts]).unwrap();
+    /// assert!(note.starts_with("3 of 10 paths failed"));
+    /// ```
+    pub fn note_on_failures(&self, runs: &[Counts]) -> Option<String> {
+        if self.regression.failed_target.is_some() {
+            return None;
+        }
+        let mut tally = Tally::default();
+        for &Counts { paths, exploded, left_domain, .. } in runs {
+            tally += Tally { completed: paths - exploded - left_domain, exploded, left_domain };
+        }
+        Some(format!("{}; the scores leave them out", tally.failures()?))
     }
 }
 

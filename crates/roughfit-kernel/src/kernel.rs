@@ -196,7 +196,8 @@ impl Kernel {
         let pair = |index| (index / columns, order[index % columns]);
         let mut values = self.evaluate(&of_x, &of_y, &[x.len(), columns], pair)?;
         for row in values.chunks_mut(columns.max(1)) {
-            for (value, &column) in row.to_vec().into_iter().zip(&order) {
+            let in_order_of_length = row.to_vec();
+ for (value, &column) in in_order_of_length.into_iter().zip(&order) {
                 row[column] = value;
             }
         }

@@ -24,6 +24,10 @@ const TIE: f64 = 1e-9;
 /// By default it sees differences in level, volatility, roughness, shape and the dependence of
 /// channels, whatever the paths' units and offsets. Points count as equally spaced.
 ///
+/// The statistic is `log(sum of exp(z^2 / 2) + w exp(m / 2))`. Each `z` is the normal score of a
+/// rank statistic of one summary of the paths, `m` is the kernel's squared MMD on the scale of a
+/// `z^2`, and `w` is half the number of scores.
+///
 /// ```
 /// use roughfit_kernel::{Batch, Comparison};
 ///

@@ -4,8 +4,6 @@ use roughfit_compute::quantile;
 
 use crate::{Batch, BatchView, Error};
 
-/// A wild value jumps this many times as far as the largest step of an ordinary stretch.
-const STEP_FACTOR: f64 = 20.0;
 /// Paths are cut until there are about this many stretches, so that one of them cannot set a limit.
 const LEAST_STRETCHES: usize = 20;
 /// The share of stretches that count as ordinary.
@@ -59,6 +57,9 @@ impl Extremes {
 }
 
 impl Spikes {
+    /// A wild value jumps this many times as far as the largest step of an ordinary stretch.
+    pub const STEP_FACTOR: f64 = 20.0;
+
     /// The limits that these paths show.
     pub fn of(paths: BatchView<'_>) -> Self {
         let channels = paths.channels();
@@ -80,7 +81,7 @@ impl Spikes {
             let step = quantile(all.iter().map(|own| own.largest_step), ORDINARY_SHARE);
             let range = quantile(all.iter().map(|own| own.greatest), ORDINARY_SHARE)
                 - quantile(all.iter().map(|own| own.least), 1.0 - ORDINARY_SHARE);
-            let limit = (STEP_FACTOR * step).max(range);
+            let limit = (Self::STEP_FACTOR * step).max(range);
             (step > 0.0 && limit.is_finite()).then_some(limit)
         };
         Self { limits: (0..channels).map(limit).collect() }

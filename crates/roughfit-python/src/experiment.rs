@@ -43,10 +43,9 @@ impl Experiment {
         Ok(pythonize(py, &if table == 1 { Experiment::table1() } else { Experiment::table2() })?)
     }
 
-    /// A sentence on the paths that failed, given an outcome's counts.
-    #[staticmethod]
-    fn failures(counts: &Bound<'_, PyAny>) -> Result<Option<String>> {
-        Ok(depythonize::<Counts>(counts)?.tally().failures())
+    /// Takes a list of the outcomes' counts.
+    fn note_on_failures(&self, counts: &Bound<'_, PyAny>) -> Result<Option<String>> {
+        Ok(self.0.note_on_failures(&depythonize::<Vec<Counts>>(counts)?))
     }
 
     fn run(&self, py: Python<'_>, report: Option<std::path::PathBuf>) -> Result<String> {

@@ -7,7 +7,7 @@ use roughfit_signature::{Brownian, Shape, Transform, Windows, Word};
 
 use crate::arrays::{Array, Paths, TransformArgument, c_slice, filled, transforms, with_paths};
 use crate::error::Result;
-use crate::threads::run_sized;
+use crate::threads::{run_here, run_sized};
 
 type Object<'py> = Bound<'py, PyAny>;
 type Vector<'py> = Bound<'py, PyArray1<f64>>;
@@ -26,7 +26,7 @@ impl Plan {
         let shape = Shape::new(channels, depth)?;
         let cost = if channels == 1 { 4.0 } else { 8.0 + shape.size() as f64 };
         let basis = basis.map(str::parse).transpose()?;
-        Ok(Self { plan: run_sized(py, 0.0, || Ok(shape.plan(basis)?))?, cost })
+        Ok(Self { plan: run_here(py, || Ok(shape.plan(basis)?))?, cost })
     }
 
     #[staticmethod]
@@ -187,7 +187,7 @@ pub fn brownian_signature(
 ) -> Result<Vector<'_>> {
     let motion = Brownian::new(drift, covariance)?;
     let motion = if time { motion.with_time() } else { motion };
-    let signature = run_sized(py, 0.0, || Ok(motion.expected_signature(horizon, depth)?))?;
+    let signature = run_here(py, || Ok(motion.expected_signature(horizon, depth)?))?;
     Ok(PyArray1::from_slice(py, signature.values()))
 }
 

@@ -50,24 +50,24 @@ struct Call {
     threads: usize,
 }
 
-/// The process that the count belongs to, since a fork ends the other calls; and the count.
-static CALLS: (AtomicU32, AtomicUsize) = (AtomicU32::new(0), AtomicUsize::new(0));
+static RUNNING_CALLS: AtomicUsize = AtomicUsize::new(0);
+/// The process that they run in, since a fork ends them.
+static PROCESS_OF_CALLS: AtomicU32 = AtomicU32::new(0);
 
 impl Call {
     /// Needs the GIL, which keeps two first calls apart.
     fn begin(_: Python<'_>) -> Self {
-        let (process, count) = &CALLS;
-        if process.swap(std::process::id(), Ordering::Relaxed) != std::process::id() {
-            count.store(0, Ordering::Relaxed);
+        if PROCESS_OF_CALLS.swap(std::process::id(), Ordering::Relaxed) != std::process::id() {
+            RUNNING_CALLS.store(0, Ordering::Relaxed);
         }
-        let calls = count.fetch_add(1, Ordering::Relaxed) + 1;
+        let calls = RUNNING_CALLS.fetch_add(1, Ordering::Relaxed) + 1;
         Self { threads: allowed_threads().div_ceil(calls) }
     }
 }
 
 impl Drop for Call {
     fn drop(&mut self) {
-        CALLS.1.fetch_sub(1, Ordering::Relaxed);
+        RUNNING_CALLS.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
@@ -134,6 +134,11 @@ pub fn run<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> 
             }
         })
     })
+}
+
+/// Runs work that takes no threads, on the calling one.
+pub fn run_here<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    run_sized(py, 0.0, work)
 }
 
 /// As [`run`], but on the calling thread if the work's `size` is small.

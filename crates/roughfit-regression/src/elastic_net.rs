@@ -15,7 +15,7 @@ use crate::{Error, Fold, Linear, Matrix, StreamingLeastSquares, dense};
 /// and otherwise half as many.
 const STEPS_IN_DECADE: usize = 10;
 const DEFAULT_STEPS: usize = 50;
-/// With more rows than features they go on, this many at a time and up to so many in all, for as
+/// With more rows than features they go on, this many at a time and until they pass so many, for as
 /// long as the last decade cuts the validation error by this share.
 const FURTHER_STEPS: usize = 40;
 const MAX_STEPS: usize = 130;

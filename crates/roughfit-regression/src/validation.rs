@@ -122,8 +122,12 @@ pub(crate) trait Penalised: Sync {
     }
 }
 
-/// The number of rows in one part of a fold's test, and each model's MSE on them.
-type Tested = (usize, Vec<f64>);
+/// One part of a fold's test.
+struct Tested {
+    rows: usize,
+    /// Each model's MSE.
+    errors: Vec<f64>,
+}
 
 /// A path of penalties on the whole problem, which gives the models, or on one fold.
 struct Trial {
@@ -186,10 +190,9 @@ fn pooled_errors<'a>(
     parts: impl Iterator<Item = &'a Tested> + Clone,
     models: usize,
 ) -> Result<Vec<f64>, Error> {
-    let rows = parts.clone().map(|(rows, _)| rows).sum::<usize>();
+    let rows = parts.clone().map(|part| part.rows).sum::<usize>();
     Error::check_rows(1, rows)?;
-    let total =
-        |k: usize| parts.clone().map(|(rows, errors)| *rows as f64 * errors[k]).sum::<f64>();
+    let total = |k: usize| parts.clone().map(|part| part.rows as f64 * part.errors[k]).sum::<f64>();
     Ok((0..models).map(|k| total(k) / rows as f64).collect())
 }
 
@@ -233,7 +236,7 @@ pub(crate) fn tune_folds(
             }
         }
         let finite = errors.iter().all(|error| error.is_finite());
-        if finite { Ok(vec![(rows.len(), errors)]) } else { Err(Error::Overflow) }
+        if finite { Ok(vec![Tested { rows: rows.len(), errors }]) } else { Err(Error::Overflow) }
     };
     tune(solver, (Centered::new(data, true)?, folds), train, test)
 }
@@ -265,7 +268,7 @@ fn tune_states(
     let test = |taken: &[usize], models: &[Linear]| {
         let errors = |state: &StreamingLeastSquares| {
             let errors = models.iter().map(|model| Ok(state.score(model)?.mse));
-            Ok((state.rows(), errors.collect::<Result<_, Error>>()?))
+            Ok(Tested { rows: state.rows(), errors: errors.collect::<Result<_, Error>>()? })
         };
         taken.iter().map(|&k| errors(states[k])).collect()
     };

@@ -2,8 +2,9 @@
 //! itself never crosses.
 //!
 //! A process cannot cross a value at which its noise vanishes and its drift points inwards, whatever
-//! the other states are (Nagumo's condition, and Milian's for diffusions). That is proved here by
+//! the other states are (Nagumo's condition, and Milian's for diffusions). That is checked here by
 //! interval arithmetic, for zero and for the zeros of the noises' factors and of roots' arguments.
+//! A zero is known only to rounding, so the noise need only be all but zero there.
 
 mod poles;
 mod probe;
@@ -196,6 +197,9 @@ impl Domains {
         self.bounds_at(&[drift * side.inward()], state, value)[0].low
     }
 
+    /// Whether the noise vanishes at an edge, and a drift points inwards. The declared drift decides
+    /// where the noise is smooth. At a root, the Ito correction of a Stratonovich equation does not
+    /// vanish, and may lift the state alone.
     fn holds(
         &self,
         c: &Coefficients<'_>,
@@ -236,6 +240,7 @@ impl Domains {
             let least = |drift| self.least_inward(drift, state, edge.side, edge.just_inside());
             let most_inward = -least(-ito[state]);
             let most_outward = -least(stratonovich[state]);
+            // The outward drift is unbounded at a steep root, and would then hide any lift.
             most_outward > 0.0 && most_inward > VANISHING * most_outward.min(1.0)
         })
     }

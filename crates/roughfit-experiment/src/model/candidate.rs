@@ -23,10 +23,13 @@ const JITTERED_PATHS: usize = 16;
 /// default model has fewer features than with few rows, and the two multiply to at most 10^8.
 const FEW_ROWS: usize = 2000;
 const FEATURES_OF_FEW_ROWS: usize = 10_000;
+const FEATURES_OF_MANY_ROWS: usize = 2000;
 const FEATURE_VALUES: usize = 100_000_000;
 const LEAST_FEATURES: usize = 500;
 /// A rival signature has at most this many words at its top level, and no more than the rows.
 const RIVAL_WORDS: usize = 500;
+/// The paper's depths, and those between.
+const RIVAL_DEPTHS: std::ops::RangeInclusive<usize> = 2..=6;
 
 /// Features of the training series, as (path, feature).
 pub(super) struct Table {
@@ -124,7 +127,7 @@ impl Candidate {
     fn automatic(series: Series<'_>, y: Matrix<'_>) -> Result<Self, Error> {
         let budget = match y.rows() {
             ..=FEW_ROWS => FEATURES_OF_FEW_ROWS,
-            rows => (FEATURE_VALUES / rows).clamp(LEAST_FEATURES, FEW_ROWS),
+            rows => (FEATURE_VALUES / rows).clamp(LEAST_FEATURES, FEATURES_OF_MANY_ROWS),
         };
         let recipe = Recipe::fit(series, budget)?;
         let description = "pooled sliding log signatures, dyadic signatures and a profile";
@@ -146,7 +149,7 @@ impl Candidate {
         let letters = (series.paths.channels() + 1) as f64;
         let is_affordable =
             |&depth: &usize| letters.powi(depth as i32) <= y.rows().min(RIVAL_WORDS) as f64;
-        let signatures = (2..=6).filter(is_affordable).flat_map(|depth| {
+        let signatures = RIVAL_DEPTHS.filter(is_affordable).flat_map(|depth| {
             [vec![Transform::Time], vec![Transform::Time, Transform::BasePoint]].map(|transforms| {
                 ModelKind::Signature { depth, log: false, transforms, least_squares: false }
             })

@@ -70,8 +70,9 @@ impl Cleaning {
 pub(super) fn note_on_wild_values(count: usize) -> Option<String> {
     (count > 0).then(|| {
         format!(
-            "wild values: {count}; each jumps over 20 times as far as the training series \
-             ordinarily do, and takes the value before it"
+            "wild values: {count}; each jumps over {} times as far as the training series \
+             ordinarily do, and takes the value before it",
+            Spikes::STEP_FACTOR
         )
     })
 }

@@ -5,7 +5,8 @@
 
 use roughfit_regression::{Matrix, RidgeClassifier, Tuned};
 
-/// The gain must be this many standard errors.
+/// The gain must be this many standard errors, which one of a dozen rivals reaches by luck less
+/// than once in ten fits. `Tuned::clearly_beats` would do for a single rival.
 const STANDARD_ERRORS: f64 = 2.5;
 /// A tenth of the squared error is evidence, even where a few rows hold most of it.
 const OVERWHELMING: f64 = 0.1;

@@ -95,6 +95,8 @@ impl Design {
         let moments = Moments::of_columns(x, columns);
         let ratios = moments.iter().zip(sensitivities).filter(|&(_, &moved)| moved > 0.0);
         let best = ratios.map(|(own, moved)| own.deviation / moved).fold(0.0, f64::max);
+        // `best * GAIN` is about the best feature's deviation as a share of its size. Below 1, the
+        // series are all much alike, and small deviations are all that there is to learn from.
         let rounding = ROUNDING * (best * GAIN).min(1.0);
         let weight = |(own, &moved): (&Moments, &f64)| {
             let is_rounding = own.deviation <= (rounding * moved).max(CONSTANT * own.mean.abs());

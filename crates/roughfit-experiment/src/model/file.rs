@@ -7,7 +7,9 @@ use super::features::Features;
 use crate::Error;
 
 const FORMAT: &str = "roughfit-model";
-const VERSION: u64 = 1;
+/// Version 1 lacks the cleaning, the features' ranges, the origin and the notes. Their defaults do
+/// nothing, so it is read as it is.
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct File<M> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use roughfit_compute::require_memory;
-use roughfit_path::{Batch, PathView, Windows};
+use roughfit_path::{Batch, BatchView, PathView, Windows};
 use roughfit_regression::{Fold, Linear, Matrix, Tuned};
 use roughfit_signature::{Basis, Plan};
 use serde::{Deserialize, Serialize};
@@ -23,6 +23,10 @@ const FITTED_VALUES: usize = 1 << 24;
 /// At most this many changes of the forecast channel are features, and of all others together.
 const LAGS: usize = 128;
 const FOLDS: usize = 4;
+/// One part in so many of the windows, the last, is held out for the reported score.
+const HELD_OUT_PARTS: usize = 5;
+/// With these and four horizons, each fold has windows to fit on and to test on.
+const SPARE_WINDOWS: usize = 20;
 /// Validation needs four horizons of windows, so the horizon sets the least size of a fit.
 const MAX_HORIZON: usize = 50_000;
 const MAX_WINDOW: usize = 100_000;
@@ -54,17 +58,24 @@ pub(super) struct Recent {
     pub target: usize,
 }
 
-/// A forecast of all the windows, and how one of the first four fifths did on the last.
+/// A ridge on some windows.
 struct Fitted {
     /// As (window, feature).
     x: Vec<f64>,
+    /// Its validation errors are against the target as it was given, whatever was mended in it.
     tuned: Tuned,
-    evaluation: Evaluation,
 }
 
 fn only_path(series: Series<'_>) -> Result<PathView<'_>, Error> {
     Error::require(series.paths.len() == 1, "horizon", "needs a file with one series")?;
     Ok(series.paths.path(0))
+}
+
+/// Some points of a series that has one path.
+fn stretch(series: Series<'_>, points: Range<usize>) -> Result<Series<'_>, Error> {
+    let path = only_path(series)?.part(points.start, points.end - 1);
+    let paths = BatchView::equal(path.values(), path.points(), path.channels())?;
+    Ok(Series { paths, times: None, ..series })
 }
 
 impl Recent {
@@ -127,8 +138,13 @@ impl Recent {
         Ok(rows.concat())
     }
 
-    /// Fits on the windows that end at these points.
-    fn fit(&self, series: Series<'_>, ends: Range<usize>) -> Result<Fitted, Error> {
+    /// Fits on the windows that end at these points of `series`, which is `raw` after cleaning.
+    fn fit(
+        &self,
+        series: Series<'_>,
+        raw: PathView<'_>,
+        ends: Range<usize>,
+    ) -> Result<Fitted, Error> {
         let path = only_path(series)?;
         let horizon = self.forecast.horizon;
         let value = |point: usize| path.point(point)[self.target];
@@ -140,26 +156,48 @@ impl Recent {
         let first_ends = ends.start..ends.end.min(ends.start + JITTERED_WINDOWS);
         let moved = self.rows(jittered.series(series).paths.path(0), first_ends)?;
         let design = Design::new(&x, &sensitivities(x.chunks(width), &moved, width))?;
-        let fit = |rows: usize| {
-            design.tune(|ridge, x| {
-                let folds = Fold::time_ordered(rows, FOLDS, horizon - 1)?;
-                ridge.fit_validated(x.slice(0..rows), Matrix::column(&changes[..rows]), &folds)
-            })
-        };
+        let folds = Fold::time_ordered(ends.len(), FOLDS, horizon - 1)?;
+        let mut tuned =
+            design.tune(|ridge, x| ridge.fit_validated(x, Matrix::column(&changes), &folds))?;
 
-        let split = ends.len() - ends.len() / 5;
-        let last_fifth = Matrix::new(&x[split * width..], width)?;
-        let held_out = fit(split + 1 - horizon)?.model.predict(last_fifth)?;
-        let naive: Vec<f64> = (ends.start + split..ends.end).map(value).collect();
-        let plus = |changes: &[f64]| {
-            Targets::Numbers(naive.iter().zip(changes).map(|(now, change)| now + change).collect())
+        // A fit to a mended target cannot forecast what was mended, so that counts against it.
+        let mended = |row: &usize| {
+            let point = ends.start + row + horizon;
+            (raw.point(point)[self.target] - value(point)).powi(2)
         };
-        let evaluation = Evaluation {
-            actual: plus(&changes[split..]),
-            predicted: plus(&held_out),
-            baseline: Targets::Numbers(naive),
+        let tested = || folds.iter().flat_map(|fold| &fold.test);
+        let missed = tested().map(mended).sum::<f64>() / tested().count() as f64;
+        tuned.errors.iter_mut().for_each(|(_, error)| *error += missed);
+        Ok(Fitted { x, tuned })
+    }
+
+    /// The model of the windows that end at these points. It sees nothing but `series`.
+    fn model(&self, series: Series<'_>, ends: Range<usize>) -> Result<Model, Error> {
+        let raw = only_path(series)?;
+        let fit = |cleaned: Series<'_>| self.fit(cleaned, raw, ends.clone());
+        let doubts = Doubts::of(series, Some(self.target))?;
+        let Chosen { cleaning, fit: Fitted { x, tuned }, notes } =
+            doubts.settle(series, ends.len(), fit, |own| &own.tuned)?;
+        let window = self.forecast.window;
+        let training = Training {
+            description: format!("changes and log signatures over the last {window} points"),
+            rows: ends.len(),
+            features: tuned.model.features(),
+            penalty: Some(tuned.penalty),
+            baseline: 0.0,
+            leading: leading_features(&tuned.model, self.names(series.channels)?, &x),
+            notes,
         };
-        Ok(Fitted { tuned: fit(ends.len())?, x, evaluation })
+        Ok(Model {
+            columns: Default::default(),
+            channels: series.channels.to_vec(),
+            classes: Vec::new(),
+            training,
+            cleaning,
+            features: Features::Recent(self.clone()),
+            ranges: Default::default(),
+            linear: tuned.model,
+        })
     }
 
     pub fn predict(&self, series: Series<'_>, linear: &Linear) -> Result<Vec<f64>, Error> {
@@ -199,7 +237,7 @@ impl Model {
             "must be from 1 to 50,000",
         )?;
         Error::require((2..=MAX_WINDOW).contains(&window), "window", "must be from 2 to 100,000")?;
-        let needed = window.saturating_add(horizon.saturating_mul(4)).saturating_add(20);
+        let needed = window.saturating_add(horizon.saturating_mul(4)).saturating_add(SPARE_WINDOWS);
         Error::require(
             path.points() >= needed,
             "horizon",
@@ -215,29 +253,13 @@ impl Model {
         let most = (FITTED_VALUES / names.len()).max(needed - window);
         let ends = (window - 1).max(last.saturating_sub(most))..last;
         require_memory::<f64>(&[FEATURE_COPIES, ends.len(), names.len()])?;
-        let fit = |series: Series<'_>| recent.fit(series, ends.clone());
-        let Chosen { cleaning, fit: Fitted { x, tuned, evaluation }, notes } =
-            Doubts::of(series, Some(target))?.settle(series, ends.len(), fit, |own| &own.tuned)?;
-        let training = Training {
-            description: format!("changes and log signatures over the last {window} points"),
-            rows: ends.len(),
-            features: names.len(),
-            penalty: Some(tuned.penalty),
-            baseline: 0.0,
-            leading: leading_features(&tuned.model, names, &x),
-            notes,
-        };
-        let model = Self {
-            columns: Default::default(),
-            channels: series.channels.to_vec(),
-            classes: Vec::new(),
-            training,
-            cleaning,
-            features: Features::Recent(recent),
-            ranges: Default::default(),
-            linear: tuned.model,
-        };
-        Ok((model, evaluation))
+
+        // The first held-out forecast is made at `split`, by a model that has seen no later point.
+        let split = ends.end - ends.len() / HELD_OUT_PARTS;
+        let past = stretch(series, 0..split + 1)?;
+        let future = stretch(series, split + 1 - window..path.points())?;
+        let earlier = recent.model(past, ends.start..split + 1 - horizon)?;
+        Ok((recent.model(series, ends)?, earlier.evaluate_forecast(future)?))
     }
 
     /// How a forecast does on a series, wherever the value a horizon later is known.

@@ -2,6 +2,7 @@
 
 use roughfit_path::BatchView;
 
+/// Sums are kept in at least this many slots, which is four vectors.
 const LEAST_WIDTH: usize = 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -10,23 +10,33 @@ const MARGIN: f64 = 1.0;
 /// Among thousands of features, each with a small coefficient that fits noise, one that is a
 /// thousand deviations out would otherwise decide the prediction.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Ranges(Vec<[f64; 2]>);
+pub(super) struct Ranges(Vec<Span>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Span {
+    least: f64,
+    greatest: f64,
+}
 
 impl Ranges {
     /// Those of the columns of `x`, which is given row after row.
     pub fn of(x: &[f64], columns: usize) -> Self {
-        let mut ranges = vec![[f64::INFINITY, f64::NEG_INFINITY]; columns];
+        let mut spans = vec![Span { least: f64::INFINITY, greatest: f64::NEG_INFINITY }; columns];
         for row in x.chunks(columns) {
-            for ([least, greatest], &value) in ranges.iter_mut().zip(row) {
-                *least = least.min(value);
-                *greatest = greatest.max(value);
+            for (span, &value) in spans.iter_mut().zip(row) {
+                span.least = span.least.min(value);
+                span.greatest = span.greatest.max(value);
             }
         }
-        let widened = |[least, greatest]: [f64; 2]| {
+        let widened = |Span { least, greatest }| {
             let margin = MARGIN * (greatest - least);
-            [(least - margin).max(f64::MIN), (greatest + margin).min(f64::MAX)]
+            Span {
+                least: (least - margin).max(f64::MIN),
+                greatest: (greatest + margin).min(f64::MAX),
+            }
         };
-        Self(ranges.into_iter().map(widened).collect())
+        Self(spans.into_iter().map(widened).collect())
     }
 
     /// Checks what a saved model could have wrong.
@@ -34,9 +44,12 @@ impl Ranges {
         self.0.is_empty() || self.0.len() == features
     }
 
+    /// A value that is not finite stays so, and the prediction refuses it.
     pub fn confine(&self, x: &mut [f64]) {
-        for (value, [least, greatest]) in x.iter_mut().zip(self.0.iter().cycle()) {
-            *value = value.max(*least).min(*greatest);
+        for (value, span) in x.iter_mut().zip(self.0.iter().cycle()) {
+            if value.is_finite() {
+                *value = value.max(span.least).min(span.greatest);
+            }
         }
     }
 }

@@ -1,4 +1,6 @@
 //! Going back over the grid with the adjoint of a pass, in bounded memory.
+//!
+//! Rows that do not fit are recomputed from checkpoints, by bisection (Griewank, 1992).
 
 use std::ops::Range;
 

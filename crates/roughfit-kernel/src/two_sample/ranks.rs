@@ -7,7 +7,8 @@ use crate::Error;
 /// Summaries of unit-size paths that are this close differ only by the rounding of a file.
 const TIE: f64 = 1e-5;
 
-/// For each summary that varies, Wilcoxon's scores for its location and Mood's for its spread.
+/// For each summary that varies, scores for its location (Wilcoxon, 1945) and for its spread
+/// (Mood, 1954).
 pub(super) struct Ranks {
     /// As (path, statistic). Over relabellings, a sample's sum has mean 0 and variance 1.
     scores: Vec<f64>,

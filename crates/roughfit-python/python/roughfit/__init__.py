@@ -86,7 +86,8 @@ def set_threads(count: int | None) -> None:
     """Sets the threads that a call may use, up to 1024. None is the default.
 
     That is all cores, or what ``OMP_NUM_THREADS`` says, which Dask and joblib set in their workers.
-    Calls that run at once share them. Results are the same, bit for bit, on any number.
+    A call that starts while others run takes its share of them, and keeps that many to its end.
+    Results are the same, bit for bit, on any number.
     """
     if count is not None and not 1 <= whole(count, "count") <= 1024:
         raise ValueError(f"the number of threads must be from 1 to 1024, not {count}")

@@ -106,7 +106,5 @@ def native(experiment: Experiment) -> _native.Experiment:
 
 def warn_of_failures(experiment: Experiment, outcomes: list[Outcome]) -> None:
     """Warns, at the caller's caller, if failed paths were left out of the scores."""
-    counts = {name: sum(own.counts[name] for own in outcomes) for name in outcomes[0].counts}
-    failures = _native.Experiment.failures(counts)
-    if failures and experiment.regression.get("failed_target") is None:
-        warnings.warn(f"{failures}; the scores leave them out", RuntimeWarning, stacklevel=3)
+    if note := native(experiment).note_on_failures([own.counts for own in outcomes]):
+        warnings.warn(note, RuntimeWarning, stacklevel=3)

@@ -12,7 +12,7 @@ from ._arrays import Array, check_columns, column_names, floats, numbers, whole
 
 _Parameters = tuple[list[float], list[float]]
 
-#: Held while a streaming fit takes its first rows, so that two threads cannot each start a state.
+#: Held while a streaming fit adopts its first state, so that two threads cannot each set one.
 _FIRST_PUSH = threading.Lock()
 
 
@@ -124,13 +124,14 @@ class StreamingLeastSquares:
     ) -> "StreamingLeastSquares":
         """Adds a block of rows. Several threads may do so at once."""
         x, targets, weights = _features(X), _targets(y), _weights(sample_weight)
-        with _FIRST_PUSH:
-            if self._state is None:
-                state = _native.Streaming(x.shape[1], targets.shape[1], self.fit_intercept)
-                state.push(x, targets, weights)
-                self._flat = np.ndim(y) == 1
-                self._state = state
-                return self
+        if self._state is None:
+            state = _native.Streaming(x.shape[1], targets.shape[1], self.fit_intercept)
+            state.push(x, targets, weights)
+            with _FIRST_PUSH:
+                if self._state is None:
+                    self._flat = np.ndim(y) == 1
+                    self._state = state
+                    return self
         self._state.push(x, targets, weights)
         self._flat = np.ndim(y) == 1
         return self

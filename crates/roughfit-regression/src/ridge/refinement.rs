@@ -12,6 +12,8 @@ use crate::{Error, dense};
 /// Columns whose sizes are within this factor need no correction.
 const BALANCED: f64 = 1e3;
 const MAX_ROUNDS: usize = 8;
+/// A few roundings of each term of a residual.
+const RESIDUAL_ROUNDING: f64 = 8.0 * f64::EPSILON;
 /// A normal equation holds if it is off by this share of its column's length times the targets'.
 const TOLERANCE: f64 = 1e-8;
 
@@ -41,7 +43,7 @@ pub(super) fn refined(
         let holds = |target: usize| {
             // Large terms that cancel leave their rounding in the residuals.
             let terms = coefficients.col(target).iter().zip(&sizes).map(|(b, size)| b.abs() * size);
-            let rounding = 8.0 * f64::EPSILON * terms.sum::<f64>();
+            let rounding = RESIDUAL_ROUNDING * terms.sum::<f64>();
             let allowed = TOLERANCE * problem.y.col(target).norm_l2() + rounding;
             let mut equations = slopes.col(target).iter().zip(&sizes);
             equations.all(|(slope, size)| slope.abs() <= allowed * size.hypot(penalty.sqrt()))

@@ -85,7 +85,11 @@ impl Probe {
             if middle == before || middle == past {
                 return Some(if along(past)[0] == 0.0 { past } else { before });
             }
-            *(if is_past(middle) { &mut past } else { &mut before }) = middle;
+            if is_past(middle) {
+                past = middle;
+            } else {
+                before = middle;
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Halving a step of the driver, for the paths that need shorter steps.
+//! Halving a step of the driver, for the paths that need shorter steps. `bridge` has the law.
 
 use super::bridge::{Part, halves_of};
 use super::normals::{Bits, Buffered};

@@ -17,7 +17,7 @@ const MAX_HALVINGS: usize = 40;
 const SHORT_STEPS: usize = 1 << 16;
 const SHORT_STEPS_PER_STEP: usize = 64;
 /// A state this many times the initial size, for which the shortest step is too long, is exploding.
-const RUNAWAY: f64 = 1e3;
+const EXPLODING_SIZE: f64 = 1e3;
 
 /// What a step does to one path, if it does not pass every check.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,6 +80,8 @@ impl Simulator {
         care: Care,
         may_halve: bool,
     ) -> Fate {
+        // A check is NaN where a state is, which is seen below; or on a root's edge, as 0 times an
+        // infinite slope, where no shorter step would do better.
         let fails = |checks: &[usize]| checks.iter().any(|&row| rows[row][lane] < 0.0);
         let next = || stepper.next.iter().map(|&row| rows[row][lane]);
         if fails(&stepper.runaways) {
@@ -92,7 +94,7 @@ impl Simulator {
             return Fate::Halved;
         }
         let largest = next().fold(0.0_f64, |largest, y| largest.max(y.abs()));
-        let runs_away = is_strained && largest > RUNAWAY * self.sde.initial_size();
+        let runs_away = is_strained && largest > EXPLODING_SIZE * self.sde.initial_size();
         if largest > self.bound || runs_away {
             Fate::Exploded
         } else if fails(&stepper.margins) || fails(&stepper.poles) {
@@ -203,7 +205,8 @@ impl Simulator {
         }
     }
 
-    /// The refusal of a path that has used up its short steps, at steps of so many `halvings`.
+    /// The refusal of a path that has used up its short steps, at steps of so many `halvings`. It
+    /// ends the run: the true path has not failed, and leaving it out would bias the others.
     fn too_stiff(&self, path: usize, time: f64, halvings: usize) -> Error {
         Error::TooStiff { path, time, steps: self.steps as f64 * 2_f64.powi(halvings as i32) }
     }

@@ -1,6 +1,6 @@
 //! When a step is too long for the coefficients where it starts.
 //!
-//! Each strain is a number without units, divided by its limit. On Brownian noise it does not look
+//! Each strain is a number without units that must stay below 1. On Brownian noise it does not look
 //! at the step's increments: subdividing by them would bias an Ito scheme (Gaines and Lyons, 1997).
 
 use std::collections::BTreeMap;
@@ -19,18 +19,22 @@ const NOISE_LIMIT: f64 = 0.125;
 const STRAIGHT_LIMIT: f64 = 0.5;
 /// A step of `dY = -k Y dt` grows once `k dt` passes this, by Euler's scheme or Heun's.
 const UNSTABLE: f64 = 2.0;
-/// The most for a step's variance, as a share of the squared distance between two boundaries.
+/// The most for a step's variance, as a share of the squared distance between two boundaries,
+/// which are then four deviations apart.
 const WIDTH_LIMIT: f64 = 1.0 / 16.0;
 /// The most for the relative error that a scheme adds to an oscillation while it lasts.
 const OSCILLATION_LIMIT: f64 = 0.05;
-/// A step may depart from Euler's by this share of the sizes of its terms.
+/// A step may depart from Euler's by this share of the sizes of its terms. Beyond it, the
+/// correction is no longer the smaller part of the step.
 const STAGE_LIMIT: f64 = 0.5;
 /// A named Milstein step squares the noise, which throws a path outwards and never through infinity.
 /// So it is taken as it is, until the path is far out with this rate, and has no chance to return.
-const RUNAWAY: f64 = 16.0;
+const RUNAWAY_RATE: f64 = 16.0;
+/// Far out, as a multiple of the largest initial value.
+const RUNAWAY_SIZE: f64 = 10.0;
 /// The multiples of a state's size at which a rate is seen to grow or not.
 const FAR: [f64; 3] = [10.0, 100.0, 1e4];
-/// A drift may change by this share over the move that it makes.
+/// A drift may change by this share over the move that it makes; by 1, the move overshoots.
 const SECANT_LIMIT: f64 = 0.5;
 /// But its change is harmless if it moves the state less than these shares of the noise's step or,
 /// without noise, of the largest initial value.
@@ -114,9 +118,9 @@ pub(super) fn checks<'g>(
                 match (strains.rate_if_superlinear(state), kind.scheme) {
                     (None, _) => {}
                     (Some(rate), Scheme::Milstein) => {
-                        let far = step.dt.constant(FAR[0] * c.sde.initial_size());
+                        let far = step.dt.constant(RUNAWAY_SIZE * c.sde.initial_size());
                         let is_far = far.less(step.y[state].abs());
-                        checks.runaways.push(RUNAWAY - is_far.gate(rate));
+                        checks.runaways.push(RUNAWAY_RATE - is_far.gate(rate));
                     }
                     (Some(rate), _) => own.push(rate),
                 }
@@ -170,6 +174,7 @@ impl<'g> Strains<'_, 'g> {
         moves
     }
 
+    /// `-a' dt`, against the limit of stability.
     fn of_instability(&self, state: usize) -> Option<Expr<'g>> {
         let decay = -self.slopes[&(state, state)].drift * self.step.dt;
         (self.kind.scheme != Scheme::TamedEuler).then(|| decay * (1.0 / UNSTABLE))
@@ -220,6 +225,8 @@ impl<'g> Strains<'_, 'g> {
         Some(departure / (STAGE_LIMIT * ((drift * *dt).abs() + kick.abs() + deviation) + harmless))
     }
 
+    /// The strains of a default scheme. That of the drift is `(a' dt / limit)^2`, where `a'^2` sums
+    /// the products of slopes around each loop.
     fn in_full(&self, state: usize, domain: &Domain) -> Vector<'g> {
         let dt = self.step.dt;
         let rates = self.loops(state).map(|(_, there, back)| (there.drift * back.drift).abs());
@@ -231,8 +238,8 @@ impl<'g> Strains<'_, 'g> {
         strains
     }
 
-    /// At a root the slope is unbounded and no step is short enough, so there the noise is measured
-    /// against the state's usual distance from the edge.
+    /// `b'^2 dt`, or `(b' dW)^2` along a straight piece. At a root the slope is unbounded and no step
+    /// is short enough, so there the noise is measured against the state's usual distance from it.
     fn of_noise(&self, state: usize, domain: &Domain) -> Expr<'g> {
         let graph = self.c.graph;
         let root = domain.edges.iter().find(|edge| edge.is_root);
@@ -283,7 +290,8 @@ impl<'g> Strains<'_, 'g> {
         self.c.graph.sum(noises.into_iter().map(|b| (b * distance.recip()).powf(2.0)))
     }
 
-    /// An oscillation gathers error at every step, until damping or the horizon ends it.
+    /// An oscillation gathers error at every step, until damping or the horizon ends it: the error
+    /// of a step times `1 / (dt (damping + 1 / horizon))` steps.
     fn of_oscillations(&self, state: usize) -> Vector<'g> {
         let dt = self.step.dt;
         let zero = dt.constant(0.0);
@@ -299,7 +307,8 @@ impl<'g> Strains<'_, 'g> {
         self.loops(state).filter(|&(other, ..)| other > state).map(strain).collect()
     }
 
-    /// Between two boundaries, a step should not meet both. Folding is exact for Brownian motion.
+    /// Between two boundaries, a step should not meet both: `(b^2 dt + (a dt)^2) / width^2`.
+    /// Folding is exact for Brownian motion.
     fn of_width(&self, state: usize, domain: &Domain) -> Option<Expr<'g>> {
         let width = domain.boundary.upper - domain.boundary.lower;
         let drift = self.c.declared_drift()[state];
@@ -316,6 +325,7 @@ impl<'g> Strains<'_, 'g> {
     }
 
     /// A drift that is flat on both sides of a cliff shows no slope, yet throws a path to and fro.
+    /// This is `|a(y + a dt) - a(y)| / |a(y)|`.
     fn of_secant(&self, state: usize) -> Option<Expr<'g>> {
         let graph = self.c.graph;
         let dt = self.step.dt;
