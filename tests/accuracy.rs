@@ -157,6 +157,18 @@ fn one_wild_path_among_ordinary_ones_keeps_its_own_value() {
 }
 
 #[test]
+fn a_spike_costs_the_powers_of_its_channel_nothing() {
+    for points in [3, 20, 5000] {
+        let mut batch = walks(0, &[points], 2);
+        let path = batch.paths_mut().next().unwrap();
+        path[3] = 1e6;
+        let chord = path[path.len() - 1] - path[1];
+        let signature = Plan::signature(2, 4).unwrap().apply(batch.view()).unwrap();
+        assert!((signature.values()[29] - chord.powi(4) / 24.0).abs() < 1e-7, "{points}");
+    }
+}
+
+#[test]
 fn heavy_tails_and_mixed_scales_are_as_accurate_as_by_horners_rule() {
     type Step = fn(f64, f64) -> f64;
     let kinds: [(&str, Step); 2] =

@@ -127,6 +127,17 @@ fn a_channel_that_barely_varied_in_training_may_move_later() {
 }
 
 #[test]
+fn a_number_is_extrapolated_far_beyond_its_training_range() {
+    let train = Batch::equal(normals(0, 300 * 60), 60, 1).unwrap();
+    let means = |batch: &Batch| -> Vec<f64> {
+        batch.view().iter().map(|path| path.values().iter().sum::<f64>() / 60.0).collect()
+    };
+    let model = fit(&train, &Targets::Numbers(means(&train)), &ModelKind::Auto);
+    let raised = mapped(&train, |_, value| value + 50.0);
+    assert_close(&outputs(&model, &raised), &means(&raised), 1e-3);
+}
+
+#[test]
 fn an_offset_or_one_wild_value_blinds_no_model() {
     let (train, labels) = arches(0, 60, 2);
     let (test, _) = arches(1, 60, 2);

@@ -2,7 +2,9 @@
 
 use proptest::prelude::*;
 use roughfit_sde::Calculus::{Ito, Stratonovich};
-use roughfit_sde::{Driver, Error, Keep, Run, Scheme, Sde, Settings, Simulator, models};
+use roughfit_sde::{
+    Boundary, Driver, Error, Keep, Policy, Run, Scheme, Sde, Settings, Simulator, models,
+};
 
 use crate::support::{assert_close, assert_mean, config, mean_and_variance, sde};
 
@@ -32,6 +34,31 @@ fn what_is_too_stiff_is_refused_with_steps_that_do() {
     let Error::TooStiff { steps, .. } = refusal else { panic!("{refusal}") };
     assert!((1e6..2e7).contains(&steps), "{steps}");
     assert!(run(&stiff, &Settings::new(1.0, steps as usize), 1).terminal[0].abs() < 0.005);
+}
+
+#[test]
+fn paths_cross_a_cusp_in_the_noise() {
+    let equation = sde(&["dY = (-0.04 - Y)*dt + 0.5*sqrt(abs(Y))*dW"], Ito, 0.04);
+    let ends = run(&equation, &Settings::new(3.0, 100), 10_000).terminal;
+    assert_mean(&ends, -0.04 + 0.08 * (-3.0_f64).exp(), 1e-3);
+}
+
+#[test]
+fn a_reflecting_boundary_adds_nothing_to_a_root_that_turns_paths_back() {
+    let free = sde(&["dY = 0.5*(0.04 - Y)*dt + sqrt(Y)*dW"], Ito, 0.04);
+    let mirrored = free.clone().with_boundary("Y", Boundary::above(0.0, Policy::Reflect)).unwrap();
+    assert_mean(&run(&mirrored, &Settings::new(5.0, 250), 20_000).terminal, 0.04, 0.0);
+}
+
+#[test]
+fn a_bessel_process_never_reaches_its_pole() {
+    for (dimension, start) in [(2.0, 0.1), (3.0, 1e-8)] {
+        let equation = format!("dY = {}/Y*dt + dW", (dimension - 1.0) / 2.0);
+        let run = run(&sde(&[&equation], Ito, start), &Settings::new(1.0, 100), 5000);
+        assert_eq!(run.tally().completed, 5000);
+        let squares: Vec<f64> = run.terminal.iter().map(|y| y * y).collect();
+        assert_mean(&squares, start * start + dimension, 0.02);
+    }
 }
 
 #[test]

@@ -197,7 +197,7 @@ impl Kernel {
         let mut values = self.evaluate(&of_x, &of_y, &[x.len(), columns], pair)?;
         for row in values.chunks_mut(columns.max(1)) {
             let in_order_of_length = row.to_vec();
- for (value, &column) in in_order_of_length.into_iter().zip(&order) {
+            for (value, &column) in in_order_of_length.into_iter().zip(&order) {
                 row[column] = value;
             }
         }

@@ -9,12 +9,16 @@ const LEAST_STRETCHES: usize = 20;
 /// The share of stretches that count as ordinary.
 const ORDINARY_SHARE: f64 = 0.8;
 
+/// The ordinary step near a value is the median of so many before it.
+const RECENT_STEPS: usize = 16;
+
 /// For each channel, how far a value must jump to be wild.
 ///
 /// A value is wild if it is that far from the one before it, unless that one was wild too; so a
 /// lasting change of level is taken up one point late. The first value is wild if it is that far
 /// from the next two. The limit is 20 times the largest step, and at least the range, of all but a
-/// fifth of the paths or of their stretches.
+/// fifth of the paths or of their stretches. Where a path has grown livelier than that, it is 20
+/// times the median of the latest 16 steps, or of the first 16.
 ///
 /// ```
 /// use roughfit_path::{Batch, Spikes};
@@ -105,19 +109,31 @@ impl Spikes {
 
 /// Mends every `stride`th value.
 fn remove_from(values: &mut [f64], stride: usize, limit: f64) -> usize {
-    let are_far = |a: f64, b: f64| (a - b).abs() > limit;
+    let series = || values.iter().step_by(stride);
+    let steps = || series().zip(series().skip(1)).map(|(from, to)| (to - from).abs());
+    if steps().all(|step| step <= limit) {
+        return 0;
+    }
+    let steps: Vec<f64> = steps().collect();
+    let is_far = |point: usize, distance: f64| {
+        let first = point.saturating_sub(RECENT_STEPS + 1);
+        let is_like_recent = |recent: &[f64]| {
+            distance <= Spikes::STEP_FACTOR * quantile(recent.iter().copied(), 0.5)
+        };
+        distance > limit && !steps.get(first..first + RECENT_STEPS).is_some_and(is_like_recent)
+    };
+
     let mut count = 0;
     if let Some(&third) = values.get(2 * stride)
-        && are_far(values[0], values[stride])
-        && are_far(values[0], third)
+        && is_far(0, steps[0].min((third - values[0]).abs()))
     {
         values[0] = values[stride];
         count += 1;
     }
     let mut previous = values[0];
     let mut was_wild = false;
-    for value in values.iter_mut().step_by(stride) {
-        was_wild = !was_wild && are_far(previous, *value);
+    for (point, value) in values.iter_mut().step_by(stride).enumerate() {
+        was_wild = !was_wild && is_far(point, (*value - previous).abs());
         if was_wild {
             *value = previous;
             count += 1;
@@ -141,6 +157,13 @@ mod tests {
         assert_eq!(mended(vec![99.0, 1.0, 2.0, 3.0]), (vec![1.0, 1.0, 2.0, 3.0], 1));
         assert_eq!(mended(vec![0.0, 99.0, 2.0, 3.0]), (vec![0.0, 0.0, 2.0, 3.0], 1));
         assert_eq!(mended(vec![0.0, 1.0, 2.0, -99.0]), (vec![0.0, 1.0, 2.0, 2.0], 1));
+    }
+
+    #[test]
+    fn a_lasting_rise_in_volatility_is_soon_taken_as_it_is() {
+        let zigzag = |point: i32| f64::from(point % 2) * if point < 40 { 1.0 } else { 50.0 };
+        let values: Vec<f64> = (0..200).map(zigzag).collect();
+        assert_eq!(mended(values.clone()).0[50..], values[50..]);
     }
 
     #[test]

@@ -13,7 +13,8 @@ pub(crate) use self::probe::Probe;
 use crate::coefficients::Coefficients;
 use crate::expression::{Expr, Interval};
 use crate::scheme::Roughness;
-use crate::{Boundary, Calculus};
+use crate::step::Care;
+use crate::{Boundary, Calculus, Policy};
 
 /// At an edge that is known only to rounding, a root leaves about this share of its usual size.
 const VANISHING: f64 = 1e-6;
@@ -54,7 +55,7 @@ pub(crate) struct Edge {
     /// Whether some coefficient behaves like a root there. The process can then reach the edge,
     /// and steps of every size cross it.
     pub is_root: bool,
-    /// If paths go on from a declared edge at which some coefficient is infinite, the nearest value
+    /// If paths go on from an edge at which some coefficient is infinite, the nearest value
     /// that the coefficients see.
     pub short_of_pole: Option<f64>,
 }
@@ -131,7 +132,7 @@ struct Candidates {
 }
 
 impl Domains {
-    pub fn infer(c: &Coefficients<'_>, roughness: Roughness, times: Interval) -> Self {
+    pub fn infer(c: &Coefficients<'_>, roughness: Roughness, times: Interval, care: Care) -> Self {
         let probe = Probe::new(c, times);
         let mut all: Vec<Candidates> =
             (0..c.states()).flat_map(|state| candidates(c, &probe, state)).collect();
@@ -159,7 +160,11 @@ impl Domains {
             for Candidates { state, side, values } in &mut all {
                 let mut edges = domains.states[*state].edges.iter();
                 let edge = edges.find(|edge| edge.side == *side && !edge.declared);
-                if edge.is_some_and(|edge| !domains.holds(c, &probe, *state, edge, &inward_drift)) {
+                let holds = |edge: &Edge| {
+                    domains.holds(c, &probe, *state, edge, &inward_drift)
+                        || domains.short_of_repelling_pole(c, &probe, *state, edge).is_some()
+                };
+                if edge.is_some_and(|edge| !holds(edge)) {
                     values.pop();
                     is_settled = false;
                 }
@@ -168,15 +173,32 @@ impl Domains {
                 break;
             }
         }
-        for (state, domain) in domains.states.iter_mut().enumerate() {
+        let examined = |(state, domain): (usize, &Domain)| {
+            let mut domain = domain.clone();
             for edge in &mut domain.edges {
                 edge.is_root = is_root(c, &probe, state, edge);
-                if edge.declared && domain.boundary.policy.goes_on() {
+                if !edge.declared {
+                    edge.short_of_pole = domains.short_of_repelling_pole(c, &probe, state, edge);
+                } else if domain.boundary.policy.goes_on() {
                     edge.short_of_pole = short_of_pole(c, &probe, state, edge);
                 }
+                // The process turns back by itself there. Mirroring each overshoot too would lift it.
+                let mirrors = edge.declared && domain.boundary.policy == Policy::Reflect;
+                if care == Care::Full
+                    && mirrors
+                    && edge.is_root
+                    && domains.holds(c, &probe, state, edge, &inward_drift)
+                {
+                    edge.declared = false;
+                    match edge.side {
+                        Side::Lower => domain.boundary.lower = f64::NEG_INFINITY,
+                        Side::Upper => domain.boundary.upper = f64::INFINITY,
+                    }
+                }
             }
-        }
-        domains
+            domain
+        };
+        Self { states: domains.states.iter().enumerate().map(examined).collect(), times }
     }
 
     /// What holds a variable of the coefficients. Those after the states are times.

@@ -64,7 +64,8 @@ impl Simulator {
         let mut coefficients = Coefficients::new(sde, &graph);
         let noise = coefficients.noise_kind();
         let roughness = settings.driver.roughness();
-        let domains = Domains::infer(&coefficients, roughness, settings.times());
+        let care = if settings.scheme.is_some() { Care::Named } else { Care::Full };
+        let domains = Domains::infer(&coefficients, roughness, settings.times(), care);
         coefficients.confine(&domains);
 
         let suited = |calculus| Scheme::suited(calculus, noise, roughness);
@@ -85,7 +86,7 @@ impl Simulator {
         let source = Source::new(sde, settings, scheme.extra(noise))?;
         let kind = StepKind {
             scheme,
-            care: if settings.scheme.is_some() { Care::Named } else { Care::Full },
+            care,
             roughness,
             dt: source.given().is_none().then(|| settings.horizon / steps as f64),
             extras: source.extras,

@@ -165,7 +165,7 @@ impl Engine {
         rows: &mut [&mut [U]],
         scratch: &mut Scratch,
     ) -> Result<LaneSet, Error> {
-        let tensor = match (task, recovery) {
+        let mut tensor = match (task, recovery) {
             (Task::Lanes { .. }, Some(recovery)) => {
                 let doubt = self.recover_in_pieces(recovery, paths, scratch)?;
                 // A term of an identity can overflow where its result does not.
@@ -174,6 +174,7 @@ impl Engine {
             }
             (Task::Lanes { .. }, None) => {
                 scratch.walker.walk(self.trie(), paths)?;
+                self.mend_powers(&mut scratch.walker.state);
                 return done(self.write_lanes(scratch, rows));
             }
             (Task::Product, _) if matches!(self.readout, Readout::All(_)) => {
@@ -186,7 +187,15 @@ impl Engine {
             }
             (Task::Spread { prefix }, _) => spread::signature(self, paths[0], prefix)?,
         };
+        self.mend_powers(&mut tensor);
         done(self.readout.write(&tensor, &mut Vec::new(), rows))
+    }
+
+    /// Along a path, a channel's spike costs its powers their digits. The chord gives them exactly.
+    fn mend_powers<N: Number>(&self, tensor: &mut [N]) {
+        if let Some(algebra) = &self.algebra {
+            algebra.set_powers(tensor);
+        }
     }
 
     fn write_lanes<U: Real>(&self, scratch: &mut Scratch, rows: &mut [&mut [U]]) -> bool {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// A feature may pass its training range by this many times the range's width.
 const MARGIN: f64 = 1.0;
 
-/// For each feature, the least and the greatest value that a model reads. Empty if any will do.
+/// For each feature, the least and the greatest value that a classifier reads. Empty if any will do.
 ///
 /// Among thousands of features, each with a small coefficient that fits noise, one that is a
 /// thousand deviations out would otherwise decide the prediction.

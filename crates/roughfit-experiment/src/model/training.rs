@@ -93,8 +93,8 @@ impl Model {
         let Readout { table: Table { description, features, x }, linear, penalty } = fit;
         let leading = leading_features(&linear, features.names(series.channels)?, &x);
         let width = linear.features();
-        // The other kinds are few features that are meant to be extrapolated, or bounded already.
-        let is_recipe = matches!(features, Features::Recipe(_));
+        // Numbers must be extrapolated, and the other kinds' features are few or bounded already.
+        let is_confined = !classes.is_empty() && matches!(features, Features::Recipe(_));
         Ok(Self {
             columns: Default::default(),
             channels: series.channels.to_vec(),
@@ -110,7 +110,7 @@ impl Model {
             },
             cleaning,
             features,
-            ranges: if is_recipe { Ranges::of(&x, width) } else { Ranges::default() },
+            ranges: if is_confined { Ranges::of(&x, width) } else { Ranges::default() },
             linear,
         })
     }

@@ -1,6 +1,7 @@
 //! The places at which a coefficient is infinite, which no solution passes.
 
-use super::{Domains, Probe, Side};
+use super::{Domains, Edge, POLE_DISTANCE, Probe, Side};
+use crate::Calculus;
 use crate::coefficients::Coefficients;
 use crate::expression::Expr;
 
@@ -11,7 +12,35 @@ const NEAR: f64 = 1e-7;
 /// at an integrable `abs(Y)^(-1/2)`, which a solution can pass, they grow 100 times.
 const POLE_GROWTH: f64 = 3000.0;
 
+/// The shortest step moves a path about this share of what the noise does over the whole run.
+const SHORTEST_MOVE: f64 = 1e-8;
+/// Feller's test is met with equality by a Bessel process of dimension 2, but for this rounding.
+const ROUNDING: f64 = 1e-6;
+
 impl Domains {
+    /// If the drift has a pole at an edge that keeps the process off it, the nearest value that
+    /// coefficients should see. By Feller's test, that takes `2 distance a >= b^2` near the edge.
+    pub(super) fn short_of_repelling_pole(
+        &self,
+        c: &Coefficients<'_>,
+        probe: &Probe,
+        state: usize,
+        edge: &Edge,
+    ) -> Option<f64> {
+        if !probe.values(&[c.declared_drift()[state]], state, edge.value)[0].is_infinite() {
+            return None;
+        }
+        let inward = edge.side.inward();
+        let distance = POLE_DISTANCE * probe.size(state, edge.value);
+        let near = edge.value + inward * distance;
+        let variance = c.graph.sum(c.noises_of(state).into_iter().map(|b| b * b));
+        let push = 2.0 * distance * inward * c.drift(Calculus::Ito)[state];
+        let margin = self.bounds_at(&[push - (1.0 - ROUNDING) * variance], state, near)[0];
+        let duration = self.times.high - self.times.low;
+        let reach = (probe.values(&[variance], state, near)[0] * duration).sqrt();
+        (margin.low > 0.0).then(|| edge.value + inward * distance.max(SHORTEST_MOVE * reach))
+    }
+
     /// The factors of divisors that change sign at a pole within the domains.
     pub fn poles<'g>(&self, c: &Coefficients<'g>) -> Vec<Expr<'g>> {
         let probe = Probe::new(c, self.times);

@@ -15,7 +15,9 @@ use crate::{Policy, Scheme};
 /// The most for `b'^2 dt`. A step of geometric Brownian motion is then seven deviations from
 /// turning negative by Milstein's scheme, and three by Euler's.
 const NOISE_LIMIT: f64 = 0.125;
-/// The most for the same along a straight piece of a driver, `|b' dW|`.
+/// Within this share of a state's size from a cusp, steps get no shorter.
+const CUSP_SHARE: f64 = 0.25;
+/// The most for the noise along a straight piece of a driver, `|b' dW|`.
 const STRAIGHT_LIMIT: f64 = 0.5;
 /// A step of `dY = -k Y dt` grows once `k dt` passes this, by Euler's scheme or Heun's.
 const UNSTABLE: f64 = 2.0;
@@ -254,14 +256,28 @@ impl<'g> Strains<'_, 'g> {
             }
             return rate * STRAIGHT_LIMIT.powi(-2);
         }
-        for (_, there, back) in loops {
+        for (other, there, back) in loops {
             let products = there.noises.iter().zip(&back.noises).map(|(&a, &b)| (a * b).abs());
-            rate = rate + graph.sum(products);
+            let own = graph.sum(products);
+            rate = rate + if other == state { self.short_of_cusps(state, own) } else { own };
         }
         if let Some(edge) = root {
             rate = rate + self.rate_near_root(state, edge);
         }
         rate * self.step.dt * (1.0 / NOISE_LIMIT)
+    }
+
+    /// Paths cross a cusp such as that of `sqrt(abs(Y))`, where the `rate`, `b'^2`, is unbounded.
+    /// There it is enough that Milstein's term, `b b' dt`, is small beside the state's size.
+    fn short_of_cusps(&self, state: usize, rate: Expr<'g>) -> Expr<'g> {
+        let graph = self.c.graph;
+        let slopes = &self.slopes[&(state, state)].noises;
+        if !graph.is_singular(slopes) {
+            return rate;
+        }
+        let noises = self.c.noises_of(state);
+        let term = graph.sum(noises.iter().zip(slopes).map(|(&b, &slope)| (b * slope).abs()));
+        rate.min(term * (CUSP_SHARE * self.probe.size(state, 0.0)).recip())
     }
 
     /// `b^2 / distance^2`, at the state's initial distance from the edge or, if that is greater,
