@@ -94,7 +94,9 @@ impl<'a, T: Real> BatchView<'a, T> {
 
     /// One path. Panics if there is none at `index`.
     pub fn path(&self, index: usize) -> PathView<'a, T> {
-        PathView { values: self.slice(index..index + 1).values, channels: self.channels }
+        let channels = self.channels;
+        let values = &self.values[self.start(index) * channels..self.start(index + 1) * channels];
+        PathView { values, channels }
     }
 
     /// Some consecutive paths. Panics if `range` is out of bounds.

@@ -48,7 +48,8 @@ impl Windows {
                 let fits = (1..=MAX_DYADIC_LEVELS).contains(&levels);
                 Error::require(fits, "the number of dyadic levels", "from 1 to 20", levels as f64)?;
             }
-            Self::Whole | Self::Prefixes => {}
+            Self::Whole => return Ok((0..=batch.len()).collect()),
+            Self::Prefixes => {}
         }
         let mut offsets = vec![0];
         for (path, points) in batch.iter().map(|path| path.points()).enumerate() {

@@ -133,7 +133,15 @@ impl Engine {
         work: Work,
         least: Carry,
     ) -> Schedule {
-        let steps: Vec<usize> = paths.map(|path| self.steps(path)).collect();
+        // Lengths mostly repeat, and beside a short path a division is not cheap.
+        let mut latest = 0;
+        let steps_of = |path: &[T]| {
+            if path.len() != (latest + 1) * self.channels {
+                latest = self.steps(path);
+            }
+            latest
+        };
+        let steps: Vec<usize> = paths.map(steps_of).collect();
         schedule::plan(self, &steps, work, least)
     }
 

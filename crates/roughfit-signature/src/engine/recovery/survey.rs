@@ -62,8 +62,8 @@ impl LaneSet {
 
 #[derive(Default)]
 pub(crate) struct Survey {
-    /// The sum of squared steps, as (block, channel).
-    squares: Vec<Lanes>,
+    /// The mean of squared steps, as (block, channel).
+    mean_squares: Vec<Lanes>,
     /// For each block, its number of steps; 0 in lanes that stand still, as a padded path does.
     moving_steps: Vec<Lanes>,
     channels: Vec<Channel>,
@@ -75,13 +75,15 @@ struct Channel {
     position: Lanes,
     /// The greatest distance from the start.
     reach: Lanes,
+    /// The sum of squared steps.
+    squares: Lanes,
     /// The sum of squared steps that it would have if it were straight within each block.
     straight_squares: Lanes,
 }
 
 impl Survey {
     pub(super) fn restart(&mut self, channels: usize) {
-        self.squares.clear();
+        self.mean_squares.clear();
         self.moving_steps.clear();
         self.channels.clear();
         self.channels.resize(channels, Channel::default());
@@ -90,6 +92,7 @@ impl Survey {
     /// Adds a block. `state` holds the coefficients after it, which start with the first level.
     pub(super) fn record(&mut self, block: Block<'_>, state: &[Lanes]) {
         let steps = block.steps().len() as f64;
+        let per_step = 1.0 / steps;
         vectorized!(|simd| {
             let zero = f64x8::splat(simd, 0.0);
             let mut of_all = zero;
@@ -97,7 +100,7 @@ impl Survey {
                 block.channels.iter().zip(&mut self.channels).zip(state)
             {
                 let sum = sum_of_squares(simd, &series[block.steps()]);
-                self.squares.push(sum.into());
+                self.mean_squares.push((sum * per_step).into());
                 of_all += sum;
                 let position = position.vector(simd);
                 let chord = position - channel.position.vector(simd);
@@ -105,7 +108,8 @@ impl Survey {
                 *channel = Channel {
                     position: position.into(),
                     reach: channel.reach.vector(simd).max(position.abs()).into(),
-                    straight_squares: chord.mul_add(chord * (1.0 / steps), straight).into(),
+                    squares: (channel.squares.vector(simd) + sum).into(),
+                    straight_squares: chord.mul_add(chord * per_step, straight).into(),
                 };
             }
             self.moving_steps.push(of_all.simd_eq(0.0).select(zero, zero + steps).into());
@@ -115,7 +119,7 @@ impl Survey {
     /// The lanes in which some channel's imbalance is above `limit`, or is not known.
     pub(super) fn uneven(&self, depth: usize, limit: f64) -> LaneSet {
         let weight = reach_weight(depth);
-        let blocks = || self.squares.chunks_exact(self.channels.len()).zip(&self.moving_steps);
+        let blocks = || self.mean_squares.chunks_exact(self.channels.len()).zip(&self.moving_steps);
         vectorized!(|simd| {
             let zero = f64x8::splat(simd, 0.0);
             let one = f64x8::splat(simd, 1.0);
@@ -127,10 +131,7 @@ impl Survey {
             }
             let mut even = moving_blocks.simd_ge(LEAST_MOVING_BLOCKS) | moving_blocks.simd_eq(0.0);
             for (index, channel) in self.channels.iter().enumerate() {
-                let mut total = zero;
-                for (squares, _) in blocks() {
-                    total += squares[index].vector(simd);
-                }
+                let total = channel.squares.vector(simd);
                 let reach_squared = channel.reach.vector(simd) * channel.reach.vector(simd);
                 let noise = total - channel.straight_squares.vector(simd);
                 let trend_squared = (reach_squared - noise * CHANCE_REACH.powi(2)).max(zero);
@@ -139,9 +140,9 @@ impl Survey {
                 // The imbalance is within the limit if these factors have a geometric mean of 1.
                 let scale = slack * steps / total;
                 let mut product = one;
-                for (squares, own_steps) in blocks() {
+                for (means, own_steps) in blocks() {
                     let own_steps = own_steps.vector(simd);
-                    let factor = scale * squares[index].vector(simd) / own_steps;
+                    let factor = scale * means[index].vector(simd);
                     product *= own_steps.simd_eq(0.0).select(one, factor);
                     product =
                         product.simd_gt(PRODUCT_CEILING).select(one * PRODUCT_CEILING, product);
