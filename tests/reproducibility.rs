@@ -41,6 +41,9 @@ fn everything() -> Vec<f64> {
     all.extend(
         Simulator::new(&system, &Settings::new(1.0, 100)).unwrap().run(0..500).unwrap().terminal,
     );
+    let subdivided = sde(&["dY = -300*Y*dt + (2 + tanh(30*Y))*dW"], Calculus::Ito, 1.0);
+    let simulator = Simulator::new(&subdivided, &Settings::new(1.0, 10)).unwrap();
+    all.extend(simulator.run(0..200).unwrap().terminal);
     for (rows, columns) in [(3000, 40), (30, 5), (300, 600)] {
         let (x, y) = (normals(1, rows * columns), normals(2, rows));
         let (x, y) = (Matrix::new(&x, columns).unwrap(), Matrix::column(&y));

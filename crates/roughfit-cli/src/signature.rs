@@ -86,6 +86,9 @@ impl Signature {
             plan.width()
         );
         plan.check_room_for_names()?;
+        if let Some(file) = &self.out {
+            roughfit_io::Format::of(file).check_room(plan.width())?;
+        }
         let words: Vec<String> = plan.columns().iter().map(|word| word.name(&names)).collect();
 
         let (rows, bar) = (offsets[paths.len()], progress(paths.len()));

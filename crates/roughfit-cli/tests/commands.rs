@@ -197,3 +197,27 @@ fn a_hang_up_that_is_ignored_ends_nothing() {
     Command::new("sh").args(["-c", &format!("kill -HUP {}", child.id())]).status().unwrap();
     assert!(child.wait().unwrap().success() && folder.path().join("paths.csv").exists());
 }
+
+/// No test can cut the power, so this one watches the calls that make a file outlast a cut.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_file_is_synced_before_it_takes_its_name_and_its_folder_after() {
+    const WATCHER: &str = r#"
+        #[no_mangle]
+        pub extern "C" fn fsync(descriptor: i32) -> i32 {
+            let file = std::fs::read_link(format!("/proc/self/fd/{descriptor}")).unwrap();
+            let is_named = std::path::Path::new("out.csv").exists();
+            println!("folder {}, named {is_named}", file.is_dir());
+            0
+        }"#;
+    let folder = folder();
+    fs::write(folder.path().join("watcher.rs"), WATCHER).unwrap();
+    let mut compiler = Command::new("rustc");
+    compiler.args(["--edition=2021", "--crate-type=cdylib", "--out-dir"]).arg(folder.path());
+    assert!(compiler.arg(folder.path().join("watcher.rs")).status().unwrap().success());
+
+    let mut simulate = command(folder.path(), "simulate heston.toml --paths 2 --out out.csv");
+    let output = simulate.env("LD_PRELOAD", folder.path().join("libwatcher.so")).output().unwrap();
+    let calls = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(calls, "folder false, named false\nfolder true, named true\n");
+}

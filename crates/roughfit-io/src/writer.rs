@@ -40,6 +40,16 @@ impl Format {
             _ => Self::Csv,
         }
     }
+
+    /// Refuses a table of so many columns, if writing it would not fit in memory.
+    ///
+    /// ```
+    /// assert!(roughfit_io::Format::Parquet.check_room(1 << 50).is_err());
+    /// ```
+    pub fn check_room(self, columns: usize) -> io::Result<()> {
+        let bytes = if self == Self::Parquet { PARQUET_COLUMN_BYTES } else { 0 };
+        roughfit_compute::require_memory::<u8>(&[columns, bytes]).map_err(io::Error::other)
+    }
 }
 
 enum Sink<W: Write + Send> {
@@ -103,8 +113,7 @@ impl<W: Write + Send> TableWriter<W> {
                 )
             }
             Format::Parquet => {
-                roughfit_compute::require_memory::<u8>(&[numbers.len(), PARQUET_COLUMN_BYTES])
-                    .map_err(io::Error::other)?;
+                format.check_room(numbers.len())?;
                 let field = |(index, name): (usize, &str)| {
                     let (physical, logical) = if index < texts.len() {
                         (Physical::BYTE_ARRAY, Some(LogicalType::String))

@@ -148,6 +148,14 @@ impl Penalised for Ridge {
         self.penalties(problem.x.squared_norm_l2(), HALF_DECADES[usize::from(is_tall)])
     }
 
+    /// Default penalties are shares of the features' size. The early folds of a growing series are
+    /// small, and at the whole's penalties they would hide all overfitting.
+    fn penalty_factor(&self, fold: &Centered, whole: &Centered) -> f64 {
+        let mean_square = |own: &Centered| own.x.squared_norm_l2() / own.observations as f64;
+        let factor = mean_square(fold) / mean_square(whole);
+        if self.penalties.is_none() && factor.is_normal() { factor } else { 1.0 }
+    }
+
     fn solve(&self, problem: &Centered, penalties: &[f64]) -> Result<Vec<Mat<f64>>, Error> {
         let spectrum = Spectrum::new(problem, penalties)?;
         penalties.iter().map(|&penalty| spectrum.coefficients(penalty)).collect()

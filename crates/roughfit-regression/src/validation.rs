@@ -108,6 +108,11 @@ pub(crate) trait Penalised: Sync {
         Vec::new()
     }
 
+    /// What a fold multiplies the whole problem's penalties by.
+    fn penalty_factor(&self, _fold: &Centered, _whole: &Centered) -> f64 {
+        1.0
+    }
+
     /// For each penalty, the coefficients as (feature, target).
     fn solve(&self, problem: &Centered, penalties: &[f64]) -> Result<Vec<Mat<f64>>, Error>;
 
@@ -159,7 +164,9 @@ fn tune(
             problem.clear_constants()?;
             problem.clear(cleared);
             problem.divide(&scales);
-            let tested = test(&fold.test, &solver.models(&problem, &scales, penalties)?)?;
+            let factor = solver.penalty_factor(&problem, &whole);
+            let own: Vec<f64> = penalties.iter().map(|penalty| factor * penalty).collect();
+            let tested = test(&fold.test, &solver.models(&problem, &scales, &own)?)?;
             let least_penalty =
                 solver.path_penalties(&problem)?.into_iter().fold(f64::INFINITY, f64::min);
             Ok(Trial { models: Vec::new(), tested, least_penalty })
