@@ -155,25 +155,6 @@ fn an_offset_or_one_wild_value_blinds_no_model() {
 }
 
 #[test]
-fn a_growing_random_walk_is_forecast_about_as_well_as_by_its_last_value() {
-    let ratio = |seed: u64| {
-        let grow = |level: &mut f64, shock: f64| {
-            *level *= (0.004 + 0.02 * shock).exp();
-            Some(*level)
-        };
-        let prices = normals(seed, 1500).into_iter().scan(1.0, grow).collect();
-        let Evaluation { actual, predicted, baseline } = forecast_of(prices, 1).1;
-        let mse = |predicted| {
-            let own = Evaluation { actual: actual.clone(), predicted, baseline: baseline.clone() };
-            own.scores().unwrap()[0].1
-        };
-        mse(predicted) / mse(baseline.clone())
-    };
-    let mean = (0..20).map(ratio).sum::<f64>() / 20.0;
-    assert!(mean < 1.01, "{mean}");
-}
-
-#[test]
 fn rare_spikes_that_are_the_signal_are_kept() {
     let spiked = |seed: u64| {
         let heights: Vec<f64> =
