@@ -227,6 +227,21 @@ fn a_growing_random_walk_is_forecast_about_as_well_as_by_its_last_value() {
 }
 
 #[test]
+fn a_break_in_the_history_does_not_spoil_a_forecast() {
+    let mse = |jump: usize| {
+        let value = |(k, noise): (usize, f64)| {
+            5.0 * (k as f64 / 4.0).sin() + 0.3 * noise + 1000.0 * f64::from(k >= jump)
+        };
+        let values = normals(0, 1500).into_iter().enumerate().map(value).collect();
+        forecast_of(values, 1).1.scores().unwrap()[0].1
+    };
+    // The noise alone gives 0.09, and the naive forecast 0.96.
+    assert!(mse(700) < 0.13);
+    // Here the first held-out windows hold the break.
+    assert!(mse(1150) < 0.13);
+}
+
+#[test]
 fn rare_spikes_that_can_be_foreseen_are_forecast() {
     // The second channel announces each spike a point before it.
     let is_spike = |point: usize| f64::from(point % 170 == 60);

@@ -37,6 +37,17 @@ fn what_is_too_stiff_is_refused_with_steps_that_do() {
 }
 
 #[test]
+fn a_pulse_shorter_than_a_step_delivers_its_dose() {
+    for steps in [1, 10, 50, 75] {
+        for (pulse, dose) in [("t < 0.01", 1.0), ("t > 0.503 and t < 0.508", 0.5)] {
+            let equation = format!("dY = 100*({pulse})*dt + 1e-6*dW");
+            let ends = run(&sde(&[&equation], Ito, 0.0), &Settings::new(1.0, steps), 1).terminal;
+            assert!((ends[0] - dose).abs() < 0.01, "{} for {pulse} in {steps} steps", ends[0]);
+        }
+    }
+}
+
+#[test]
 fn paths_cross_a_cusp_in_the_noise() {
     let equation = sde(&["dY = (-0.04 - Y)*dt + 0.5*sqrt(abs(Y))*dW"], Ito, 0.04);
     let ends = run(&equation, &Settings::new(3.0, 100), 10_000).terminal;

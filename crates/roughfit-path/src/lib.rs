@@ -15,6 +15,7 @@
 //! ```
 
 mod batch;
+mod breaks;
 mod error;
 mod interval;
 mod path;
@@ -23,6 +24,7 @@ mod transform;
 mod window;
 
 pub use batch::{Batch, BatchView};
+pub use breaks::{Breaks, Closed};
 pub use error::Error;
 pub use path::PathView;
 pub use roughfit_compute::Real;

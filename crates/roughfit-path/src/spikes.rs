@@ -40,7 +40,7 @@ pub struct Spikes {
 
 /// One channel over one stretch of a path.
 #[derive(Clone, Copy)]
-struct Extremes {
+pub(crate) struct Extremes {
     least: f64,
     greatest: f64,
     largest_step: f64,
@@ -58,6 +58,27 @@ impl Extremes {
         }
         extremes
     }
+
+    pub fn of_stretches(paths: BatchView<'_>, channel: usize) -> Vec<Self> {
+        let cuts = LEAST_STRETCHES.div_ceil(paths.len().max(1));
+        let mut all = Vec::new();
+        for path in paths.iter() {
+            let steps = path.points() - 1;
+            let cuts = cuts.min(steps);
+            for cut in 0..cuts {
+                let stretch = path.part(cut * steps / cuts, (cut + 1) * steps / cuts);
+                let values = stretch.values()[channel..].iter().step_by(path.channels());
+                all.push(Self::of(values.copied()));
+            }
+        }
+        all
+    }
+}
+
+/// The least wild step, unless the channel ordinarily stands still.
+pub(crate) fn wild_step(stretches: &[Extremes]) -> Option<f64> {
+    let step = quantile(stretches.iter().map(|own| own.largest_step), ORDINARY_SHARE);
+    (step > 0.0).then_some(Spikes::STEP_FACTOR * step)
 }
 
 impl Spikes {
@@ -66,29 +87,13 @@ impl Spikes {
 
     /// The limits that these paths show.
     pub fn of(paths: BatchView<'_>) -> Self {
-        let channels = paths.channels();
-        let cuts = LEAST_STRETCHES.div_ceil(paths.len().max(1));
-        let mut stretches = Vec::new();
-        for path in paths.iter().filter(|path| path.points() > 1) {
-            let steps = path.points() - 1;
-            let cuts = cuts.min(steps);
-            stretches.extend(
-                (0..cuts).map(|cut| path.part(cut * steps / cuts, (cut + 1) * steps / cuts)),
-            );
-        }
         let limit = |channel: usize| {
-            let all: Vec<Extremes> = (stretches.iter())
-                .map(|part| {
-                    Extremes::of(part.values()[channel..].iter().step_by(channels).copied())
-                })
-                .collect();
-            let step = quantile(all.iter().map(|own| own.largest_step), ORDINARY_SHARE);
+            let all = Extremes::of_stretches(paths, channel);
             let range = quantile(all.iter().map(|own| own.greatest), ORDINARY_SHARE)
                 - quantile(all.iter().map(|own| own.least), 1.0 - ORDINARY_SHARE);
-            let limit = (Self::STEP_FACTOR * step).max(range);
-            (step > 0.0 && limit.is_finite()).then_some(limit)
+            Some(wild_step(&all)?.max(range)).filter(|limit| limit.is_finite())
         };
-        Self { limits: (0..channels).map(limit).collect() }
+        Self { limits: (0..paths.channels()).map(limit).collect() }
     }
 
     /// Gives each wild value the value before it, or after it at the start, and counts them.

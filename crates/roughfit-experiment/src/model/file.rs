@@ -7,7 +7,7 @@ use super::features::Features;
 use crate::Error;
 
 const FORMAT: &str = "roughfit-model";
-/// Version 1 lacks the cleaning, the features' ranges, the origin and the notes. Their defaults do
+/// Version 1 lacks the cleaning, the features' ranges, the origin, breaks and notes. Their defaults do
 /// nothing, so it is read as it is.
 const VERSION: u64 = 2;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use roughfit_compute::require_memory;
-use roughfit_path::{Batch, BatchView, PathView, Windows};
+use roughfit_path::{Batch, BatchView, Breaks, PathView, Windows};
 use roughfit_regression::{Fold, Linear, Matrix, Tuned};
 use roughfit_signature::{Basis, Plan};
 use serde::{Deserialize, Serialize};
@@ -56,6 +56,9 @@ pub(super) struct Recent {
     pub forecast: Forecast,
     /// The position of the forecast channel.
     pub target: usize,
+    /// Features are taken from the series with these closed.
+    #[serde(default)]
+    pub breaks: Breaks,
 }
 
 /// A ridge on some windows.
@@ -145,12 +148,22 @@ impl Recent {
         raw: PathView<'_>,
         ends: Range<usize>,
     ) -> Result<Fitted, Error> {
-        let path = only_path(series)?;
+        let cleaned = only_path(series)?;
+        let closed = self.breaks.close(cleaned);
+        let path = PathView::new(&closed.values, cleaned.channels())?;
+        let series = Series { paths: path.into(), ..series };
         let horizon = self.forecast.horizon;
         let value = |point: usize| path.point(point)[self.target];
         let changes: Vec<f64> = ends.clone().map(|end| value(end + horizon) - value(end)).collect();
-        let x = self.rows(path, ends.clone())?;
+        let mut x = self.rows(path, ends.clone())?;
         let width = x.len() / ends.len();
+        // The first features are the channels' levels, which mean nothing in one that has broken.
+        let last = path.points() - 1;
+        for channel in 0..path.channels() {
+            if path.point(last)[channel] != cleaned.point(last)[channel] {
+                x[channel..].iter_mut().step_by(width).for_each(|level| *level = 0.0);
+            }
+        }
 
         let jittered = Jittered::new(series, &Moments::of_channels(series.paths));
         let first_ends = ends.start..ends.end.min(ends.start + JITTERED_WINDOWS);
@@ -163,7 +176,7 @@ impl Recent {
         // A fit to a mended target cannot forecast what was mended, so that counts against it.
         let mended = |row: &usize| {
             let point = ends.start + row + horizon;
-            (raw.point(point)[self.target] - value(point)).powi(2)
+            (raw.point(point)[self.target] - cleaned.point(point)[self.target]).powi(2)
         };
         let tested = || folds.iter().flat_map(|fold| &fold.test);
         let missed = tested().map(mended).sum::<f64>() / tested().count() as f64;
@@ -174,7 +187,8 @@ impl Recent {
     /// The model of the windows that end at these points. It sees nothing but `series`.
     fn model(&self, series: Series<'_>, ends: Range<usize>) -> Result<Model, Error> {
         let raw = only_path(series)?;
-        let fit = |cleaned: Series<'_>| self.fit(cleaned, raw, ends.clone());
+        let recent = Self { breaks: Breaks::of(raw), ..self.clone() };
+        let fit = |cleaned: Series<'_>| recent.fit(cleaned, raw, ends.clone());
         let doubts = Doubts::of(series, Some(self.target))?;
         let Chosen { cleaning, fit: Fitted { x, tuned }, notes } =
             doubts.settle(series, ends.len(), fit, |own| &own.tuned)?;
@@ -194,7 +208,7 @@ impl Recent {
             classes: Vec::new(),
             training,
             cleaning,
-            features: Features::Recent(self.clone()),
+            features: Features::Recent(recent),
             ranges: Default::default(),
             linear: tuned.model,
         })
@@ -204,13 +218,26 @@ impl Recent {
         let (path, window) = (only_path(series)?, self.forecast.window);
         Windows::Sliding { points: window, step: 1 }.offsets(series.paths)?;
         let (mut forecasts, block) = (Vec::new(), window.max(4096));
+        let closed = self.breaks.close(path);
+        let continuous = PathView::new(&closed.values, path.channels())?;
         for first in (window - 1..path.points()).step_by(block) {
             let ends = first..path.points().min(first + block);
-            let x = self.rows(path, ends.clone())?;
+            let x = self.rows(continuous, ends.clone())?;
             let changes = linear.predict(Matrix::new(&x, x.len() / ends.len())?)?;
             forecasts.extend(
                 ends.zip(changes).map(|(end, change)| path.point(end)[self.target] + change),
             );
+        }
+        // A break is known only from the point after it, so its own forecast must not close it.
+        for &end in closed.points.iter().filter(|&&end| end + 1 >= window) {
+            let mut seen = continuous.part(end + 1 - window, end - 1).values().to_vec();
+            let steps = path.point(end).iter().zip(path.point(end - 1)).map(|(to, from)| to - from);
+            seen.extend(
+                continuous.point(end - 1).iter().zip(steps).map(|(from, step)| from + step),
+            );
+            let x = self.rows(PathView::new(&seen, path.channels())?, window - 1..window)?;
+            let change = linear.predict(Matrix::new(&x, x.len())?)?[0];
+            forecasts[end + 1 - window] = path.point(end)[self.target] + change;
         }
         Ok(forecasts)
     }
@@ -246,6 +273,7 @@ impl Model {
         let recent = Recent {
             forecast: Forecast { channel: series.channels[target].clone(), horizon, window },
             target,
+            breaks: Breaks::default(),
         };
 
         let names = recent.names(series.channels)?;

@@ -73,6 +73,14 @@ impl Graph {
         self.applies(root, variable, |node| matches!(node, Node::Binary(Binary::Less, ..)))
     }
 
+    /// The comparisons in `roots` that read one `variable` and no other.
+    pub fn comparisons_of<'g>(&'g self, roots: &[Expr<'_>], variable: usize) -> Vec<Expr<'g>> {
+        let nodes = self.needed(roots).into_iter();
+        let comparisons = nodes.filter(|(_, node)| matches!(node, Node::Binary(Binary::Less, ..)));
+        let reads_it_alone = |comparison: &Expr<'g>| self.variables(&[*comparison]) == [variable];
+        comparisons.map(|(id, _)| self.get(id)).filter(reads_it_alone).collect()
+    }
+
     /// Whether some node of a `kind` in `root` reads `variable`.
     fn applies(&self, root: Expr<'_>, variable: usize, kind: impl Fn(Node) -> bool) -> bool {
         let mut readers = BTreeSet::new();

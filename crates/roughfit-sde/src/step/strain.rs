@@ -9,6 +9,7 @@ use super::StepKind;
 use crate::coefficients::{Coefficients, Vector};
 use crate::domain::{Domain, Domains, Edge, Probe};
 use crate::expression::Expr;
+use crate::noise::Clock;
 use crate::scheme::{Roughness, Step};
 use crate::{Policy, Scheme};
 
@@ -42,6 +43,10 @@ const SECANT_LIMIT: f64 = 0.5;
 /// without noise, of the largest initial value.
 const HARMLESS_OF_NOISE: f64 = 0.25;
 const HARMLESS_OF_SIZE: f64 = 0.01;
+/// A switch within this share of a step from its end counts as lying on the end.
+const SWITCH_MARGIN: f64 = 1e-3;
+/// Any other is closed in on, until the step is this share of the run.
+const SWITCH_RESOLUTION: f64 = 1e-5;
 /// Beyond this many pairs of states that act on each other, only each state's own slopes count.
 const MAX_PAIRS: usize = 2048;
 
@@ -130,6 +135,9 @@ pub(super) fn checks<'g>(
         }
         let moves = strains.moves(state, domain);
         checks.strains.extend(own.into_iter().map(|strain| 1.0 - moves.gate(strain)));
+    }
+    if kind.care == Care::Full {
+        checks.strains.extend(strains.of_switches().into_iter().map(|strain| 1.0 - strain));
     }
     checks
 }
@@ -338,6 +346,28 @@ impl<'g> Strains<'_, 'g> {
         }
         let variance = self.c.graph.sum(noises.into_iter().map(|b| b * b)) * self.step.dt;
         Some((variance + (drift * self.step.dt).powf(2.0)) * (width * width * WIDTH_LIMIT).recip())
+    }
+
+    /// A comparison of the time is read once in a step, which would miss a pulse shorter than that.
+    /// Each strain is 2 if its comparison changes within the step, and otherwise 0.
+    fn of_switches(&self) -> Vector<'g> {
+        let graph = self.c.graph;
+        let Step { t, end, dt, .. } = *self.step;
+        let middle = self.c.states() + Clock::MIDDLE;
+        let switches = graph.comparisons_of(&self.c.all(), middle);
+        let read_at = |time: Expr<'g>| {
+            let others = (0..middle).map(|variable| graph.variable(variable));
+            graph.substitute(&switches, &others.chain([time]).collect::<Vec<_>>())
+        };
+        let early = read_at(t + SWITCH_MARGIN * dt);
+        let late = read_at(end - SWITCH_MARGIN * dt);
+        let duration = self.domains.times.high - self.domains.times.low;
+        let is_long = dt.constant(SWITCH_RESOLUTION * duration).less(dt);
+        early
+            .into_iter()
+            .zip(late)
+            .map(|(early, late)| 2.0 * is_long * (late - early).abs())
+            .collect()
     }
 
     /// A drift that is flat on both sides of a cliff shows no slope, yet throws a path to and fro.
