@@ -356,7 +356,8 @@ fn every_fold_is_standardised_as_the_whole_is() {
 fn tiny_targets_are_fitted_exactly_or_refused() {
     let (x, y) = linear_rows(50, 3);
     let y: Vec<f64> = y.iter().map(|value| value * 1e-170).collect();
-    let (x, targets) = (Matrix::new(&x, 3).unwrap(), Matrix::column(&y));
+    let x = Matrix::new(&x, 3).unwrap();
+    let targets = Matrix::column(&y);
     let model = LeastSquares::default().fit(x, targets).unwrap().model;
     let coefficients: Vec<f64> = model.coefficients().iter().map(|value| value * 1e170).collect();
     assert_close(&coefficients, &[1.0, 2.0, 0.5], 1e-12);

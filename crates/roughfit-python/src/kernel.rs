@@ -107,7 +107,8 @@ pub fn two_sample_test(
         normalize: options.normalize,
         depth: options.depth,
     };
-    let (x, y) = (x.view()?, y.view()?);
+    let x = x.view()?;
+    let y = y.view()?;
     let test = run(py, || Ok(comparison.test(x, y)?))?;
     Ok((test.mmd, test.p_value))
 }

@@ -122,7 +122,8 @@ impl Streaming {
     }
 
     fn push(&self, py: Python<'_>, x: Array<'_>, y: Array<'_>, weights: Weights<'_>) -> Result<()> {
-        let (x, y) = (matrix(&x)?, matrix(&y)?);
+        let x = matrix(&x)?;
+        let y = matrix(&y)?;
         let weights = weights.as_ref().map(|weights| c_slice!(weights)).transpose()?;
         // A push may factor the thousand or so rows that wait.
         let size = (x.rows() + 1024) as f64 * ((x.columns() + y.columns()) as f64).powi(2);

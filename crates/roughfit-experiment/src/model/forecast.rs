@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use roughfit_compute::require_memory;
-use roughfit_path::{Batch, BatchView, Breaks, PathView, Windows};
+use roughfit_path::{Batch, Breaks, PathView, Windows};
 use roughfit_regression::{Fold, Linear, Matrix, Tuned};
 use roughfit_signature::{Basis, Plan};
 use serde::{Deserialize, Serialize};
@@ -77,8 +77,7 @@ fn only_path(series: Series<'_>) -> Result<PathView<'_>, Error> {
 /// Some points of a series that has one path.
 fn stretch(series: Series<'_>, points: Range<usize>) -> Result<Series<'_>, Error> {
     let path = only_path(series)?.part(points.start, points.end - 1);
-    let paths = BatchView::equal(path.values(), path.points(), path.channels())?;
-    Ok(Series { paths, times: None, ..series })
+    Ok(Series { paths: path.into(), times: None, ..series })
 }
 
 impl Recent {

@@ -209,7 +209,8 @@ impl Engine {
         seeds: &[impl AsRef<[U]>],
         by_step: &mut [&mut [f64]],
     ) -> Result<(), Error> {
-        let (trie, d) = (recovery.map_or_else(|| self.trie(), |own| &own.trie), self.channels);
+        let trie = recovery.map_or_else(|| self.trie(), |own| &own.trie);
+        let d = self.channels;
         Lanes::read_rows(seeds.iter().map(AsRef::as_ref), reverser.seeds(trie)?);
         if let Some(recovery) = recovery {
             recovery.pull_back(&reverser.walker.state, &mut reverser.adjoint.state);
