@@ -4,8 +4,7 @@ use proptest::prelude::*;
 use roughfit_io::{
     Dataset, DateOrder, Error, Format, Layout, Options, TableWriter, read_with_targets,
 };
-
-use crate::support::{assert_refused, config};
+use roughfit_test_support::{assert_refused, config};
 
 fn read_as(name: &str, contents: impl AsRef<[u8]>, options: &Options) -> Result<Dataset, Error> {
     let folder = tempfile::tempdir().unwrap();

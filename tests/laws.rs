@@ -3,8 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use roughfit_signature::{Basis, Functional, PathView, Signature, log_signature, signature};
-
-use crate::support::{assert_close, cases, config};
+use roughfit_test_support::{assert_close, cases, config};
 
 const BASES: [Basis; 3] = [Basis::Words, Basis::Brackets, Basis::Expanded];
 

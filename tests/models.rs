@@ -2,8 +2,7 @@
 
 use roughfit_experiment::{Model, ModelKind, Series, Targets};
 use roughfit_path::{Batch, Transform};
-
-use crate::support::{assert_close, assert_refused, normals, walks};
+use roughfit_test_support::{assert_close, assert_refused, normals, walks};
 
 fn names(count: usize) -> Vec<String> {
     (0..count).map(|channel| format!("c{channel}")).collect()

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use roughfit_experiment::{Experiment, Model, Series};
 use roughfit_io::Options;
+use roughfit_test_support::assert_close;
 use serde_json::Value;
-
-use crate::support::assert_close;
 
 fn stored(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("released").join(name)

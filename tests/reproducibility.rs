@@ -4,10 +4,13 @@ use roughfit_compute::Level;
 use roughfit_experiment::Experiment;
 use roughfit_kernel::Kernel;
 use roughfit_regression::{ElasticNet, Fold, LeastSquares, Matrix, Ridge};
-use roughfit_sde::{Calculus, Settings, Simulator};
+use roughfit_sde::{Calculus, Sde, Settings, Simulator};
 use roughfit_signature::{Basis, Plan, Windows};
+use roughfit_test_support::{assert_close, normals, walks};
 
-use crate::support::{assert_close, normals, sde, walks};
+fn sde(equations: &[&str], calculus: Calculus, initial: &[(&str, f64)]) -> Sde {
+    Sde::parse(equations, calculus, initial, &[]).unwrap()
+}
 
 /// Results from every vector kernel and every threaded route.
 fn everything() -> Vec<f64> {
@@ -35,13 +38,13 @@ fn everything() -> Vec<f64> {
     let system = sde(
         &["dX = -X*dt + sqrt(1 + Y^2)*dW1", "dY = max(X, 0)/(2 + abs(Y))*dW2"],
         Calculus::Stratonovich,
-        0.1,
+        &[("X", 0.1), ("Y", 0.1)],
     );
     let system = system.with_correlation(&[[1.0, 0.3], [0.3, 1.0]]).unwrap();
     all.extend(
         Simulator::new(&system, &Settings::new(1.0, 100)).unwrap().run(0..500).unwrap().terminal,
     );
-    let subdivided = sde(&["dY = -300*Y*dt + (2 + tanh(30*Y))*dW"], Calculus::Ito, 1.0);
+    let subdivided = sde(&["dY = -300*Y*dt + (2 + tanh(30*Y))*dW"], Calculus::Ito, &[("Y", 1.0)]);
     let simulator = Simulator::new(&subdivided, &Settings::new(1.0, 10)).unwrap();
     all.extend(simulator.run(0..200).unwrap().terminal);
     for (rows, columns) in [(3000, 40), (30, 5), (300, 600)] {
@@ -89,7 +92,7 @@ fn every_vector_level_agrees_with_the_portable_one() {
 #[test]
 fn a_seed_keeps_its_noise() {
     let simulator = Simulator::new(
-        &sde(&["dY = dW"], Calculus::Ito, 0.0),
+        &sde(&["dY = dW"], Calculus::Ito, &[("Y", 0.0)]),
         &Settings { seed: 1, ..Settings::new(3.0, 3) },
     )
     .unwrap();

@@ -57,7 +57,7 @@ impl Compare {
             ..Comparison::default()
         };
         let spinner = spinner("Comparing");
-        let TwoSampleTest { mmd, p_value } =
+        let TwoSampleTest { mmd, p_value, .. } =
             comparison.test(first.paths.view(), second.paths.view())?;
         drop(spinner);
         let mut table = Table::new(["Squared MMD", "p-value"]);

@@ -27,6 +27,7 @@ const MAX_REPEATS: usize = 10_000;
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Experiment {
     /// The equation.
     pub sde: SdeSpec,
@@ -40,6 +41,7 @@ pub struct Experiment {
 /// The `[sde]` table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SdeSpec {
     /// One for each state; see [`Sde::parse`].
     pub equations: Vec<String>,
@@ -63,6 +65,7 @@ pub struct SdeSpec {
 /// A state's entry in `[sde.boundaries]`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct BoundarySpec {
     /// The lower end, if any.
     pub lower: Option<f64>,
@@ -75,6 +78,7 @@ pub struct BoundarySpec {
 /// The `[simulation]` table. [`Settings`] describes most of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SimulationSpec {
     /// The final time.
     pub horizon: f64,
@@ -101,6 +105,7 @@ pub struct SimulationSpec {
 /// A family of features of the driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum FeatureKind {
     /// Each noise's increment over each step.
     Increments,
@@ -116,6 +121,7 @@ pub enum FeatureKind {
 /// How to fit. A penalty is chosen by five-fold validation within the training paths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Solver {
     /// No penalty; the shortest answer where it is not unique.
     LeastSquares,
@@ -130,6 +136,7 @@ pub enum Solver {
 /// The `[regression]` table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
+#[non_exhaustive]
 pub struct RegressionSpec {
     /// A formula of the final states, of `mean(Y)`, `min(Y)` and `max(Y)` over the grid, of the
     /// parameters and of the horizon `T`.

@@ -77,6 +77,7 @@ impl fmt::Display for Counts {
 
 /// The fit of one set of features.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct FeatureFit {
     /// Such as `increments` or `signature-4`.
     pub name: String,
@@ -96,6 +97,7 @@ pub struct FeatureFit {
 
 /// What one run of an experiment found.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Outcome {
     /// The seed of this run.
     pub seed: u64,

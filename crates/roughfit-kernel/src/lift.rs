@@ -13,6 +13,7 @@ use crate::Error;
 /// let laplace = roughfit_kernel::StaticKernel::custom(|a, b| (-(a[0] - b[0]).abs()).exp());
 /// ```
 #[derive(Clone)]
+#[non_exhaustive]
 pub enum StaticKernel {
     /// `<a, b>`, which leaves paths as they are.
     Linear,

@@ -16,6 +16,7 @@ const LEAST_DEVIATION: f64 = 1e-7;
 
 /// The result of a test of whether two samples of paths come from one law.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct TwoSampleTest {
     /// The unbiased estimate of the squared MMD.
     pub mmd: f64,

@@ -2,6 +2,13 @@
 
 use roughfit_compute::TooLarge;
 
+use crate::Advice;
+
+const SAY_TASK: Advice =
+    Advice::new("say what they are with {task=classification} or {task=regression}");
+const MEND_TARGET: Advice = Advice::new("mend it, or give {task=classification}");
+const DROP_TIMES: Advice = Advice::new("give both their times, or read them with {time=none}");
+
 /// Why paths were refused. Paths, points and channels are counted from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -32,11 +39,44 @@ pub enum Error {
          rectilinear or scale=FACTOR"
     )]
     UnknownTransform { name: String },
+    #[error("only `scale` and `stamps` take numbers, not `{name}`")]
+    TransformNumbers { name: String },
+    #[error("the array is not in row order; copy it into a `Batch`")]
+    NotContiguous,
+    #[error("a channel `{name}` is needed, but the channels are: {}", found.join(", "))]
+    NoChannel { name: String, found: Vec<String> },
+    #[error("one set of paths has uneven times, and the other has none; {DROP_TIMES}")]
+    TimesOnOneSide,
+    #[error(
+        "the paths differ in length and have no times, so a clock from 0 to 1 would tell each \
+         window how long its path goes on; give them times, such as the points' numbers"
+    )]
+    ClockTellsLength,
+    #[error("`{name}` is not a task; use classification or regression")]
+    UnknownTask { name: String },
+    #[error("target {target} is missing")]
+    MissingTarget { target: usize },
+    #[error("the target `{text}` is not a number")]
+    TargetNotNumber { text: String },
+    #[error("the targets are {distinct} whole numbers; {SAY_TASK}")]
+    WholeTargets { distinct: usize },
+    #[error("most targets occur once, yet `{text}` is not a number; {MEND_TARGET}")]
+    ScatteredTargets { text: String },
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
 }
 
 impl Error {
+    /// The part of the message that names options, if any does.
+    pub fn advice(&self) -> Option<Advice> {
+        match self {
+            Self::TimesOnOneSide => Some(DROP_TIMES),
+            Self::WholeTargets { .. } => Some(SAY_TASK),
+            Self::ScatteredTargets { .. } => Some(MEND_TARGET),
+            _ => None,
+        }
+    }
+
     /// Refuses a `setting` whose `value` is not as `allowed`.
     pub fn require(
         ok: bool,

@@ -46,6 +46,12 @@ impl<'a, T: Real> PathView<'a, T> {
         &self.values[index * self.channels..][..self.channels]
     }
 
+    /// One channel's values, point after point. Panics if there is none at `index`.
+    pub fn channel(&self, index: usize) -> impl ExactSizeIterator<Item = T> + Clone + use<'a, T> {
+        assert!(index < self.channels, "there is no channel {index}");
+        self.values[index..].iter().step_by(self.channels).copied()
+    }
+
     /// The part from point `first` to point `last`, both included. Panics if that is no part.
     pub fn part(&self, first: usize, last: usize) -> Self {
         assert!(first <= last, "a part cannot end before it starts");

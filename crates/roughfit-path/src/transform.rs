@@ -24,8 +24,10 @@ const RUN: usize = 256;
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
 pub enum Transform {
-    /// `(i / n, x_i)`: a first channel that runs from 0 to 1.
+    /// `(i / n, x_i)`: a first channel that runs from 0 to 1. In a [`Series`](crate::Series) with
+    /// times, it is the time since each path's first point.
     Time,
     /// `(t_i, x_i)`. The stamps are one for each point of the batch, or one list for all paths.
     Stamps(Vec<f64>),
@@ -72,6 +74,43 @@ enum Cell {
 }
 
 impl Transform {
+    /// The transform with this [name](Self::name) and these [numbers](Self::numbers).
+    ///
+    /// ```
+    /// use roughfit_path::Transform;
+    ///
+    /// let scale = Transform::named("scale", vec![2.0])?;
+    /// assert_eq!((scale.name(), scale.numbers()), ("scale", &[2.0][..]));
+    /// # Ok::<(), roughfit_path::Error>(())
+    /// ```
+    pub fn named(name: &str, numbers: Vec<f64>) -> Result<Self, Error> {
+        match name {
+            "scale" if !numbers.is_empty() => Ok(Self::Scale(numbers)),
+            "stamps" if !numbers.is_empty() => Ok(Self::Stamps(numbers)),
+            _ if numbers.is_empty() => name.parse(),
+            _ => Err(Error::TransformNumbers { name: name.to_owned() }),
+        }
+    }
+
+    /// The name that users type, and that files hold.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Time => "time",
+            Self::Stamps(_) => "stamps",
+            Self::BasePoint => "base-point",
+            Self::LeadLag => "lead-lag",
+            Self::Visibility => "visibility",
+            Self::CumulativeSum => "cumulative-sum",
+            Self::Scale(_) => "scale",
+            Self::Rectilinear => "rectilinear",
+        }
+    }
+
+    /// Its stamps or factors, if it takes any.
+    pub fn numbers(&self) -> &[f64] {
+        if let Self::Stamps(numbers) | Self::Scale(numbers) = self { numbers } else { &[] }
+    }
+
     /// The points and channels of the output, given those of the input.
     fn output_shape(&self, points: usize, channels: usize) -> (usize, usize) {
         match self {
@@ -81,6 +120,31 @@ impl Transform {
             Self::Visibility => (points + 2, channels + 1),
             Self::CumulativeSum | Self::Scale(_) => (points, channels),
             Self::Rectilinear => (2 * points - 1, channels),
+        }
+    }
+
+    /// The points of the output, given those of the input.
+    pub(crate) fn points_after(&self, points: usize) -> usize {
+        self.output_shape(points, 1).0
+    }
+
+    /// The latest point of the input that a point of the output draws on, or else the first.
+    pub(crate) fn source_of(&self, point: usize) -> usize {
+        match self {
+            Self::Time | Self::Stamps(_) | Self::CumulativeSum | Self::Scale(_) => point,
+            Self::BasePoint => point.saturating_sub(1),
+            Self::Visibility => point.saturating_sub(2),
+            Self::LeadLag | Self::Rectilinear => point.div_ceil(2),
+        }
+    }
+
+    /// Whether the output's steps depend on the input's levels, and not only on its steps.
+    pub(crate) fn reads_levels(&self) -> bool {
+        match self {
+            Self::BasePoint | Self::Visibility | Self::CumulativeSum => true,
+            Self::Time | Self::Stamps(_) | Self::LeadLag | Self::Scale(_) | Self::Rectilinear => {
+                false
+            }
         }
     }
 
@@ -108,7 +172,7 @@ impl Transform {
         channels == 1
     }
 
-    fn check_list(transforms: &[Self]) -> Result<(), Error> {
+    pub(crate) fn check_list(transforms: &[Self]) -> Result<(), Error> {
         let (setting, value) = ("the number of transforms", transforms.len() as f64);
         Error::require(transforms.len() <= MAX_TRANSFORMS, setting, "at most 16", value)
     }

@@ -1,6 +1,6 @@
 //! Families of windows along a path.
 
-use crate::{BatchView, Error, Real};
+use crate::{BatchView, Error, Real, Transform};
 
 /// Dyadic windows go no deeper than this: a million windows a path.
 const MAX_DYADIC_LEVELS: usize = 20;
@@ -16,6 +16,7 @@ const MAX_DYADIC_LEVELS: usize = 20;
 /// # Ok::<(), roughfit_path::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Windows {
     /// The whole path.
     Whole,
@@ -37,6 +38,33 @@ pub enum Windows {
 }
 
 impl Windows {
+    /// Refuses transforms that would tell these windows of later points. A clock from 0 to 1 does
+    /// so among paths of unequal lengths, since its pace gives away the length.
+    ///
+    /// ```
+    /// use roughfit_path::{BatchView, Transform, Windows};
+    ///
+    /// let unequal = BatchView::ragged(&[0.0; 5], &[0, 2, 5], 1)?;
+    /// assert!(Windows::Prefixes.check_causal(unequal, &[Transform::Time]).is_err());
+    /// assert!(Windows::Whole.check_causal(unequal, &[Transform::Time]).is_ok());
+    /// # Ok::<(), roughfit_path::Error>(())
+    /// ```
+    pub fn check_causal<T: Real>(
+        self,
+        batch: BatchView<'_, T>,
+        transforms: &[Transform],
+    ) -> Result<(), Error> {
+        let is_of_a_moment = match self {
+            Self::Prefixes | Self::Sliding { .. } => true,
+            Self::Whole | Self::Dyadic { .. } => false,
+        };
+        let is_ragged = || batch.iter().any(|path| path.points() != batch.path(0).points());
+        if is_of_a_moment && transforms.contains(&Transform::Time) && is_ragged() {
+            return Err(Error::ClockTellsLength);
+        }
+        Ok(())
+    }
+
     /// Numbers the windows of a batch: path `i` has windows `offsets[i]..offsets[i + 1]`.
     pub fn offsets<T: Real>(self, batch: BatchView<'_, T>) -> Result<Vec<usize>, Error> {
         match self {

@@ -7,6 +7,8 @@ use roughfit_compute::TooLarge;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages describe the variants and their fields")]
 pub enum Error {
+    #[error("the array is not in row order; copy it into an `OwnedMatrix`")]
+    NotContiguous,
     #[error("{values} values do not divide into rows of {columns} columns")]
     Indivisible { values: usize, columns: usize },
     #[error("expected {expected} {what}, found {found}")]

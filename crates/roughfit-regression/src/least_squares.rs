@@ -44,6 +44,7 @@ impl Default for LeastSquares {
 
 /// A least-squares fit.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Fit {
     /// The fitted model.
     pub model: Linear,
@@ -56,6 +57,7 @@ pub struct Fit {
 /// The roots of the diagonal of `s^2 (X^T W X)^-1`, where `s^2` is the weighted residual sum of
 /// squares over its degrees of freedom. They assume errors of variance `s^2 / weight`.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct StandardErrors {
     /// As (target, feature).
     pub coefficients: Vec<f64>,

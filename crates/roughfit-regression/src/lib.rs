@@ -9,6 +9,8 @@
 //! | Validation and scores | [`Fold`], [`Scores`], [`accuracy`] |
 //!
 //! Matrices are slices in row order. Results are the same, bit for bit, on any number of threads.
+//! The features `ndarray` and `faer` add conversions between those crates' matrices and [`Matrix`]
+//! or [`OwnedMatrix`].
 //!
 //! ```
 //! use roughfit_regression::{LeastSquares, Matrix};
@@ -22,6 +24,7 @@
 
 mod centered;
 mod classifier;
+mod conversions;
 mod dense;
 mod elastic_net;
 mod error;
@@ -44,7 +47,7 @@ pub use error::Error;
 pub use folds::Fold;
 pub use least_squares::{Fit, LeastSquares, StandardErrors};
 pub use linear::Linear;
-pub use matrix::Matrix;
+pub use matrix::{Matrix, OwnedMatrix};
 pub use ridge::Ridge;
 pub use scores::{Scores, accuracy};
 pub use streaming::StreamingLeastSquares;

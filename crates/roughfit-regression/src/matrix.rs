@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use faer::{MatMut, MatRef};
-use roughfit_compute::{first_non_finite, for_each, reserve, vectorized};
+use roughfit_compute::{first_non_finite, for_each, reserve, vectorized, zeroed};
 
 use crate::Error;
 
@@ -98,6 +98,42 @@ impl<'a> Matrix<'a> {
             }
             Ok(())
         })
+    }
+}
+
+/// A matrix that owns its values, for data that are not in row order to begin with.
+///
+/// ```
+/// let matrix = roughfit_regression::OwnedMatrix::from_fn(2, 3, |row, column| (row + column) as f64)?;
+/// assert_eq!(matrix.view().row(1), [1.0, 2.0, 3.0]);
+/// # Ok::<(), roughfit_regression::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct OwnedMatrix {
+    values: Vec<f64>,
+    columns: usize,
+}
+
+impl OwnedMatrix {
+    /// Takes the value at each row and column. There must be a column.
+    pub fn from_fn(
+        rows: usize,
+        columns: usize,
+        value: impl Fn(usize, usize) -> f64,
+    ) -> Result<Self, Error> {
+        let mut values = zeroed(&[rows, columns])?;
+        Matrix::new(&values, columns)?;
+        for (row, cells) in values.chunks_mut(columns).enumerate() {
+            for (column, cell) in cells.iter_mut().enumerate() {
+                *cell = value(row, column);
+            }
+        }
+        Ok(Self { values, columns })
+    }
+
+    /// Borrows it.
+    pub fn view(&self) -> Matrix<'_> {
+        Matrix::new(&self.values, self.columns).expect("the shape was checked")
     }
 }
 

@@ -15,6 +15,7 @@ const EXACT: f64 = 1e-20;
 
 /// A model whose penalty was chosen by validation.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Tuned {
     /// The model, fitted on all rows with the chosen penalty.
     pub model: Linear,

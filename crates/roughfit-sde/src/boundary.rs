@@ -5,6 +5,7 @@ use crate::expression::{Expr, Interval, Unary};
 
 /// What a path does when a step takes a state past its boundary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Policy {
     /// The path ends, with [`Status::LeftDomain`](crate::Status::LeftDomain).
     Stop,

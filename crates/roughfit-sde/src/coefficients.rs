@@ -8,6 +8,7 @@ use crate::{Calculus, Sde};
 /// The structure of an equation's noise, from the most special. Write `L_j` for the derivative
 /// along `b_j`; all but the last have `L_j b_k = L_k b_j`, so no scheme needs Levy areas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum NoiseKind {
     /// No `b_j` depends on the state.
     Additive,

@@ -2,7 +2,7 @@
 
 use roughfit_path::Batch;
 
-/// How a path ended.
+/// How a path ended. The list is closed, so that a match on it accounts for every path.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Status {
     /// It reached the horizon.
@@ -54,6 +54,7 @@ pub struct Statistics<T = Vec<f64>> {
 /// Simulated paths. Once a path has failed, its states and statistics are NaN, so that they
 /// cannot pass for results; its driver runs to the horizon.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Run {
     /// How each path ended.
     pub status: Vec<Status>,

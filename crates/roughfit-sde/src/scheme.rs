@@ -17,6 +17,7 @@ use crate::{Calculus, Error, NoiseKind};
 /// # Ok::<(), roughfit_sde::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scheme {
     /// Euler-Maruyama: `Y + a dt + b dW`.
     Euler,

@@ -12,6 +12,7 @@ const MAX_STEPS: f64 = 1e9;
 
 /// What drives the equation.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Driver {
     /// Brownian motion.
     #[default]
@@ -46,6 +47,7 @@ impl Driver {
 
 /// Which points of a path to keep.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Keep {
     /// None but the final values.
     #[default]

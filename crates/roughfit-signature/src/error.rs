@@ -9,6 +9,8 @@ use crate::{Basis, Shape, Word};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages describe the variants and their fields")]
 pub enum Error {
+    #[error("this version takes no signatures of the windows {windows:?}")]
+    UnknownWindows { windows: crate::Windows },
     #[error(transparent)]
     Path(#[from] roughfit_path::Error),
     #[error(transparent)]

@@ -9,6 +9,7 @@ const BLOCK_VALUES: usize = 1 << 21;
 
 /// The mean of each column over a batch.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Mean {
     /// The sample means.
     pub values: Vec<f64>,

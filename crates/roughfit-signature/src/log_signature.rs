@@ -9,6 +9,7 @@ use crate::{Error, PathView, Plan, Real, Shape, Signature};
 /// The coordinates of a log signature. The first two agree for two channels up to depth 4, and
 /// differ in general.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Basis {
     /// The tensor logarithm read at the Lyndon words. The fastest.
     #[default]

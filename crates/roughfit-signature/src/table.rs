@@ -71,3 +71,21 @@ impl<T: Real> Table<T> {
         }
     }
 }
+
+/// Gives an array of shape (rows, columns), with the feature `ndarray`.
+///
+/// ```
+/// use roughfit_signature::{BatchView, Plan};
+///
+/// let paths = ndarray::array![[[0.0], [2.0]]];
+/// let table = Plan::signature(1, 2)?.apply(BatchView::try_from(paths.view())?)?;
+/// assert_eq!(ndarray::Array2::from(table), ndarray::array![[2.0, 2.0]]);
+/// # Ok::<(), roughfit_signature::Error>(())
+/// ```
+#[cfg(feature = "ndarray")]
+impl<T: Real> From<Table<T>> for ndarray::Array2<T> {
+    fn from(table: Table<T>) -> Self {
+        let shape = (table.rows().len(), table.plan.width());
+        Self::from_shape_vec(shape, table.values).expect("a table has whole rows")
+    }
+}

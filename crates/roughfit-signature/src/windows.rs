@@ -33,6 +33,8 @@ pub(crate) fn run<T: Real>(
             sliding::run(engine, paths, points - 1, step, rows.collect())
         }
         Windows::Dyadic { levels } => dyadic::run(engine, paths, levels, rows.collect()),
+        // The path crate may gain kinds of window before this one does.
+        _ => Err(Error::UnknownWindows { windows }),
     }
 }
 

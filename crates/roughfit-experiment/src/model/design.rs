@@ -130,9 +130,10 @@ impl Design {
         fit: impl FnOnce(Ridge, Matrix<'_>) -> Result<Tuned, roughfit_regression::Error>,
     ) -> Result<Tuned, Error> {
         let ridge = Ridge { standardize: false, ..Ridge::default() };
-        let tuned = fit(ridge, Matrix::new(&self.values, self.weights.len())?)?;
+        let mut tuned = fit(ridge, Matrix::new(&self.values, self.weights.len())?)?;
         let weighted = tuned.model.coefficients().iter().zip(self.weights.iter().cycle());
         let coefficients = weighted.map(|(coefficient, weight)| coefficient * weight).collect();
-        Ok(Tuned { model: Linear::new(coefficients, tuned.model.intercepts().to_vec())?, ..tuned })
+        tuned.model = Linear::new(coefficients, tuned.model.intercepts().to_vec())?;
+        Ok(tuned)
     }
 }

@@ -17,7 +17,9 @@ fn stages<'a, T: Real>(
     let (mut stages, mut channels) = (Vec::new(), batch.channels());
     for transform in transforms {
         stages.push(Stage::new::<T>(transform, &points, channels)?);
-        points.iter_mut().for_each(|points| *points = transform.output_shape(*points, 1).0);
+        for points in &mut points {
+            *points = transform.points_after(*points);
+        }
         channels = transform.output_shape(1, channels).1;
     }
     Ok((stages, points, channels))

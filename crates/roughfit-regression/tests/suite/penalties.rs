@@ -3,7 +3,7 @@
 use roughfit_regression::*;
 
 use crate::regression::{matrix, parameters};
-use crate::support::{assert_close, assert_refused, normals};
+use roughfit_test_support::{assert_close, assert_refused, normals};
 
 #[test]
 fn validation_errors_are_those_of_refitting_on_each_fold() {

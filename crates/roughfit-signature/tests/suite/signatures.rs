@@ -1,12 +1,10 @@
 //! Signatures against closed forms and iisignature, by every route through the engine.
 
 use proptest::prelude::*;
-use roughfit_sde::{Calculus, Keep, Settings, Simulator};
 use roughfit_signature::*;
+use roughfit_test_support::{assert_close, assert_refused, config, numbers, reference, walks};
 
-use crate::support::{
-    assert_close, assert_refused, config, numbers, reference, sde, stepwise, walks,
-};
+use crate::stepwise;
 
 const STAIRS: [f64; 12] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0, 1.0, 1.0, 1.0];
 
@@ -180,26 +178,6 @@ fn a_chosen_word_costs_only_its_prefixes() {
     let line: Vec<f64> = [0.0; 500].into_iter().chain([2.0; 500]).collect();
     let plan = Plan::words(500, &[Word::from([7, 499, 3, 3, 250, 0, 1, 2, 9, 8])]).unwrap();
     assert_close(plan.apply(path(&line, 500)).unwrap().values(), &[1024.0 / 3_628_800.0], 1e-17);
-}
-
-#[test]
-fn the_mean_signature_of_brownian_motion_is_the_closed_form() {
-    let motion = sde(&["dA = 0.5*dt + dW1", "dB = 2*dW2"], Calculus::Ito, 0.0)
-        .with_correlation(&[[1.0, -0.6], [-0.6, 1.0]])
-        .unwrap();
-    let settings = Settings { keep: Keep::Every(1), ..Settings::new(1.0, 400) };
-    let paths = Simulator::new(&motion, &settings).unwrap().run(0..8000).unwrap().solution.unwrap();
-    let timed = paths.view().transform(&[Transform::Time]).unwrap();
-    let mean = Plan::signature(3, 3).unwrap().mean(timed.view()).unwrap();
-    let exact = Brownian::new(vec![0.5, 0.0], vec![1.0, -1.2, -1.2, 4.0])
-        .unwrap()
-        .with_time()
-        .expected_signature(1.0, 3)
-        .unwrap();
-    for ((found, error), exact) in mean.values.iter().zip(&mean.standard_errors).zip(exact.values())
-    {
-        assert!((found - exact).abs() <= 4.0 * error + 2e-3, "{found} +- {error} is not {exact}");
-    }
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use proptest::prelude::*;
 use roughfit_path::Batch;
 use roughfit_sde::{Calculus, Formula, NoiseKind, Scheme, Sde, Settings, Simulator, models};
+use roughfit_test_support::{assert_close, assert_refused, config};
 
-use crate::support::{assert_close, assert_refused, config, sde};
+use crate::sde;
 
 fn evaluate(text: &str, y: f64) -> f64 {
     Formula::parse(text, &["Y"], &[("c", 2.0)]).unwrap().evaluate(1, |_, _| y)[0]

@@ -5,8 +5,9 @@ use num_traits::ToPrimitive;
 use roughfit_signature::{
     Basis, Batch, PathView, Plan, Real, Shape, Transform, Windows, signature,
 };
+use roughfit_test_support::{normals, walks};
 
-use crate::support::{normals, stepwise, walks};
+use crate::stepwise;
 
 /// The signature of a path of whole numbers. Level `k` is kept times `k!`, which makes it whole.
 fn exact(points: &[i64], shape: Shape) -> Vec<f64> {

@@ -7,8 +7,7 @@ use roughfit_experiment::{
 };
 use roughfit_path::Transform;
 use roughfit_regression::{Matrix, Scores};
-
-use crate::support::{assert_close, assert_refused};
+use roughfit_test_support::{assert_close, assert_refused};
 
 fn go(_: usize) -> ControlFlow<()> {
     ControlFlow::Continue(())

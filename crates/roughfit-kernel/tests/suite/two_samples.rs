@@ -1,9 +1,8 @@
 //! The default two-sample test: its size, and what it sees.
 
 use roughfit_kernel::{Batch, Comparison};
-use roughfit_sde::{Calculus, Driver, Keep, Settings, Simulator};
-
-use crate::support::{normals, sde};
+use roughfit_sde::{Calculus, Driver, Keep, Sde, Settings, Simulator};
+use roughfit_test_support::normals;
 
 const PATHS: usize = 25;
 const POINTS: usize = 33;
@@ -16,7 +15,8 @@ fn motion(seed: u64, hurst: f64) -> Batch {
         keep: Keep::Every(1),
         ..Settings::new(1.0, POINTS - 1)
     };
-    let simulator = Simulator::new(&sde(&["dY = dW"], Calculus::Stratonovich, 0.0), &settings);
+    let motion = Sde::parse(&["dY = dW"], Calculus::Stratonovich, &[("Y", 0.0)], &[]).unwrap();
+    let simulator = Simulator::new(&motion, &settings);
     simulator.unwrap().run(0..PATHS).unwrap().solution.unwrap()
 }
 

@@ -6,8 +6,9 @@ use roughfit_sde::{
     Boundary, Driver, Keep, Policy, Run, Scheme, Sde, Settings, Simulator, Statistics, Status,
     models,
 };
+use roughfit_test_support::{assert_close, assert_mean, assert_refused};
 
-use crate::support::{assert_close, assert_mean, assert_refused, sde};
+use crate::sde;
 
 fn run(sde: &Sde, settings: Settings, paths: usize) -> Run {
     Simulator::new(sde, &settings).unwrap().run(0..paths).unwrap()

@@ -1,12 +1,11 @@
-//! Data and comparisons that the tests share.
+//! Data and comparisons that the crates' tests share.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
-use roughfit_sde::{Calculus, Sde};
-use roughfit_signature::{Accumulator, Batch, PathView, Shape, Signature};
+use roughfit_path::{Batch, BatchView, PathView};
 
 /// Seeded and quick.
 pub fn config(cases: u32) -> ProptestConfig {
@@ -18,6 +17,7 @@ pub fn config(cases: u32) -> ProptestConfig {
     }
 }
 
+/// Standard normal draws.
 pub fn normals(seed: u64, count: usize) -> Vec<f64> {
     let mut random = Pcg64::seed_from_u64(seed);
     (0..count).map(|_| random.sample(StandardNormal)).collect()
@@ -39,16 +39,20 @@ pub fn walks(seed: u64, points: &[usize], channels: usize) -> Batch {
 /// One random path and a depth.
 #[derive(Clone, Debug)]
 pub struct Case {
+    /// Holds the path alone.
     pub batch: Batch,
+    /// From 1 to 5.
     pub depth: usize,
 }
 
 impl Case {
+    /// The path.
     pub fn path(&self) -> PathView<'_> {
         self.batch.view().path(0)
     }
 }
 
+/// Short and long paths of up to four channels.
 pub fn cases() -> impl Strategy<Value = Case> {
     let points = prop_oneof![1..8_usize, 8..600_usize];
     (1..=4_usize, 1..=5_usize, points, any::<u64>()).prop_map(|(channels, depth, points, seed)| {
@@ -56,13 +60,7 @@ pub fn cases() -> impl Strategy<Value = Case> {
     })
 }
 
-/// The signature by the plain recurrence, which shares no kernel with the engine.
-pub fn stepwise(path: PathView<'_>, depth: usize) -> Signature {
-    let mut stream = Accumulator::new(Shape::new(path.channels(), depth).unwrap()).unwrap();
-    path.values().chunks(path.channels()).for_each(|point| stream.push(point).unwrap());
-    stream.signature().unwrap()
-}
-
+/// Each value is within `tolerance * (1 + |expected|)`.
 #[track_caller]
 pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
     assert_eq!(found.len(), expected.len(), "the lengths differ");
@@ -74,12 +72,14 @@ pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
     }
 }
 
+/// The result is an error whose message has these words.
 #[track_caller]
 pub fn assert_refused<T, E: std::fmt::Display>(result: Result<T, E>, words: &str) {
     let message = result.err().expect("this should have been refused").to_string();
     assert!(message.contains(words), "`{message}` does not mention `{words}`");
 }
 
+/// The variance is the unbiased one.
 pub fn mean_and_variance(values: &[f64]) -> (f64, f64) {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     (
@@ -96,22 +96,28 @@ pub fn assert_mean(values: &[f64], expected: f64, bias: f64) {
     assert!((mean - expected).abs() <= 4.0 * error + bias, "{mean} +- {error} is not {expected}");
 }
 
-/// Equations whose states all start at one value.
-pub fn sde(equations: &[&str], calculus: Calculus, start: f64) -> Sde {
-    let initial: Vec<_> = equations
-        .iter()
-        .map(|text| (text.split(' ').next().unwrap().trim_start_matches('d'), start))
-        .collect();
-    Sde::parse(equations, calculus, &initial, &[]).unwrap()
-}
-
-/// What other libraries computed; see `reference/make.py`.
+/// What other libraries computed; see `tests/reference/make.py`.
 pub fn reference(library: &str) -> serde_json::Value {
-    serde_json::from_str::<serde_json::Value>(include_str!("reference/values.json")).unwrap()
+    serde_json::from_str::<serde_json::Value>(include_str!("../../reference/values.json")).unwrap()
         [library]
         .take()
 }
 
+/// A JSON list of numbers.
 pub fn numbers(value: &serde_json::Value) -> Vec<f64> {
     serde_json::from_value(value.clone()).unwrap()
+}
+
+/// The gradient agrees with central differences along a random direction.
+#[track_caller]
+pub fn assert_gradient(batch: &Batch, gradient: &[f64], function: impl Fn(BatchView<'_>) -> f64) {
+    const STEP: f64 = 1e-6;
+    let direction = normals(99, gradient.len());
+    let at = |step: f64| {
+        let mut moved = batch.clone();
+        moved.paths_mut().flatten().zip(&direction).for_each(|(value, d)| *value += step * d);
+        function(moved.view())
+    };
+    let slope: f64 = gradient.iter().zip(&direction).map(|(a, b)| a * b).sum();
+    assert_close(&[slope], &[(at(STEP) - at(-STEP)) / (2.0 * STEP)], 1e-6);
 }

@@ -3,8 +3,9 @@
 use proptest::prelude::*;
 use roughfit_kernel::{Batch, BatchView, Kernel, StaticKernel, Transform};
 use roughfit_signature::{PathView, Plan};
-
-use crate::support::{assert_close, assert_refused, config, numbers, walks};
+use roughfit_test_support::{
+    assert_close, assert_gradient, assert_refused, config, numbers, walks,
+};
 
 fn within(tolerance: f64) -> Kernel {
     Kernel { tolerance, ..Kernel::default() }
@@ -137,7 +138,7 @@ fn the_mmd_has_the_gradient_of_its_differences() {
         let (_, [x, y]) =
             kernel.mmd_with_gradient(batch.view().slice(0..2), batch.view().slice(2..5)).unwrap();
         let gradient = [x.into_values(), y.into_values()].concat();
-        crate::gradients::check(&batch, &gradient, |all| {
+        assert_gradient(&batch, &gradient, |all| {
             kernel.mmd(all.slice(0..2), all.slice(2..5)).unwrap()
         });
     }
@@ -218,7 +219,7 @@ fn a_truncated_kernel_that_cancels_meets_the_tolerance_or_is_refused() {
 #[test]
 fn values_agree_with_pysiglib() {
     let cases: serde_json::Value =
-        serde_json::from_str(include_str!("reference/kernels.json")).unwrap();
+        serde_json::from_str(include_str!("../reference/kernels.json")).unwrap();
     for case in cases.as_array().unwrap() {
         let mut batch = Batch::new(case["channels"].as_u64().unwrap() as usize).unwrap();
         batch.push(&numbers(&case["x"])).unwrap();

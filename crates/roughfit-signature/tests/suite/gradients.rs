@@ -2,29 +2,16 @@
 
 use proptest::prelude::*;
 use roughfit_signature::*;
-
-use crate::support::{assert_close, cases, config, normals, walks};
+use roughfit_test_support::{assert_gradient, cases, config, normals, walks};
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-/// Compares the derivative along a random direction.
-pub fn check(batch: &Batch, gradient: &[f64], function: impl Fn(BatchView<'_>) -> f64) {
-    const STEP: f64 = 1e-6;
-    let direction = normals(99, gradient.len());
-    let at = |step: f64| {
-        let mut moved = batch.clone();
-        moved.paths_mut().flatten().zip(&direction).for_each(|(value, d)| *value += step * d);
-        function(moved.view())
-    };
-    assert_close(&[dot(gradient, &direction)], &[(at(STEP) - at(-STEP)) / (2.0 * STEP)], 1e-6);
-}
-
 fn check_plan(plan: &Plan, batch: &Batch) {
     let cotangent = normals(7, batch.view().len() * plan.width());
     let gradient = plan.vjp(batch.view(), &cotangent).unwrap().into_values();
-    check(batch, &gradient, |paths| dot(plan.apply(paths).unwrap().values(), &cotangent));
+    assert_gradient(batch, &gradient, |paths| dot(plan.apply(paths).unwrap().values(), &cotangent));
 }
 
 proptest! {
@@ -57,7 +44,7 @@ proptest! {
         let right = signature(walks(1, &[5], channels).view().path(0), case.depth)?;
         let (shape, cotangent) = (left.shape(), normals(3, left.values().len()));
         let both = Batch::equal([left.values(), right.values()].concat(), shape.size(), 1)?;
-        check(&both, &left.join_vjp(&right, &cotangent)?.concat(), |both| {
+        assert_gradient(&both, &left.join_vjp(&right, &cotangent)?.concat(), |both| {
             let [a, b] =
                 [0, 1].map(|i| Signature::new(shape, both.path(i).values().to_vec()).unwrap());
             dot(a.join(&b).unwrap().values(), &cotangent)
@@ -78,7 +65,7 @@ proptest! {
             .zip(normals(5, 9999))
             .for_each(|(out, weight)| *out = weight);
         let gradient = batch.view().transform_vjp(&transforms, cotangent.view())?.into_values();
-        check(&batch, &gradient, |paths| {
+        assert_gradient(&batch, &gradient, |paths| {
             dot(paths.transform(&transforms).unwrap().view().values(), cotangent.view().values())
         });
     }

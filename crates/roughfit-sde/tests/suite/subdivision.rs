@@ -5,8 +5,9 @@ use roughfit_sde::Calculus::{Ito, Stratonovich};
 use roughfit_sde::{
     Boundary, Driver, Error, Keep, Policy, Run, Scheme, Sde, Settings, Simulator, models,
 };
+use roughfit_test_support::{assert_close, assert_mean, config, mean_and_variance};
 
-use crate::support::{assert_close, assert_mean, config, mean_and_variance, sde};
+use crate::sde;
 
 fn run(sde: &Sde, settings: &Settings, paths: usize) -> Run {
     Simulator::new(sde, settings).unwrap().run(0..paths).unwrap()

@@ -1,6 +1,6 @@
 """Writes signature kernels from pysiglib's solver, for the tests to compare with.
 
-Run it with pysiglib installed: python tests/reference/make_kernels.py
+Run it with pysiglib installed: python make.py
 """
 
 import json

@@ -5,8 +5,9 @@ use roughfit_sde::Calculus::{Ito, Stratonovich};
 use roughfit_sde::{
     Boundary, Formula, Keep, Policy, Run, Scheme, Sde, Settings, Simulator, Status, models,
 };
+use roughfit_test_support::{assert_mean, assert_refused, config, mean_and_variance};
 
-use crate::support::{assert_mean, assert_refused, config, mean_and_variance, sde};
+use crate::sde;
 
 const CIR: &str = "dV = 1.5*(0.04 - V)*dt + 0.5*sqrt(V)*dW";
 

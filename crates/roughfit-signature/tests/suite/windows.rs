@@ -2,8 +2,9 @@
 
 use proptest::prelude::*;
 use roughfit_signature::*;
+use roughfit_test_support::{assert_close, assert_refused, config, walks};
 
-use crate::support::{assert_close, assert_refused, config, stepwise, walks};
+use crate::stepwise;
 
 fn points_of(path: PathView<'_>, windows: Windows) -> Vec<Vec<f64>> {
     let part = |first, last| path.part(first, last).values().to_vec();
@@ -27,6 +28,7 @@ fn points_of(path: PathView<'_>, windows: Windows) -> Vec<Vec<f64>> {
                 })
                 .collect()
         }
+        other => panic!("{other:?} is not tested"),
     }
 }
 

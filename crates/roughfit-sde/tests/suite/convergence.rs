@@ -2,8 +2,9 @@
 
 use roughfit_sde::models::{Cir, GeometricBrownian, Heston, OrnsteinUhlenbeck, Petko};
 use roughfit_sde::{Calculus, Driver, Keep, NoiseKind, Scheme, Sde, Settings, Simulator};
+use roughfit_test_support::{assert_mean, mean_and_variance};
 
-use crate::support::{assert_mean, mean_and_variance, sde};
+use crate::sde;
 
 const PATHS: usize = 512;
 

@@ -2,9 +2,7 @@
 
 use proptest::prelude::*;
 use roughfit_regression::*;
-use roughfit_signature::{Plan, Transform};
-
-use crate::support::{assert_close, assert_refused, config, normals, numbers, reference, walks};
+use roughfit_test_support::{assert_close, assert_refused, config, normals, numbers, reference};
 
 pub fn matrix(values: &[f64], columns: usize) -> Matrix<'_> {
     Matrix::new(values, columns).unwrap()
@@ -85,35 +83,6 @@ fn an_ill_conditioned_polynomial_with_a_large_residual_is_solved_in_any_row_orde
         assert_eq!(found.rank, 10);
         assert_close(&parameters(&found.model), &[1.0; 11], 1e-7);
     }
-}
-
-fn signature_design(paths: usize) -> (Vec<f64>, Vec<f64>) {
-    let batch = walks(0, &vec![251; paths], 1)
-        .view()
-        .transform(&[Transform::Time, Transform::Scale(vec![0.25, 0.5])])
-        .unwrap();
-    let x = Plan::signature(2, 6).unwrap().apply(batch.view()).unwrap().into_values();
-    let y = x.chunks(126).map(|row| (0.3 * row[1] + row[3]).exp()).collect();
-    (x, y)
-}
-
-#[test]
-fn redundant_signatures_have_rank_63_and_default_penalties_do_not_spoil_their_fit() {
-    let (x, y) = signature_design(1600);
-    let (plain, train, test) = (
-        fit(&x[..800 * 126], &y[..800]),
-        matrix(&x[..800 * 126], 126),
-        matrix(&x[800 * 126..], 126),
-    );
-    assert_eq!(plain.rank, 63);
-    let mse = |model: &Linear| model.score(test, Matrix::column(&y[800..])).unwrap().mse;
-    assert!(
-        mse(&Ridge::default().fit(train, Matrix::column(&y[..800])).unwrap().model)
-            < 2.0 * mse(&plain.model)
-    );
-    let lasso =
-        ElasticNet::default().fit(train, &y[..800], &Fold::k_fold(800, 3).unwrap()).unwrap();
-    assert!(lasso.model.score(test, Matrix::column(&y[800..])).unwrap().r2 > 0.999_99);
 }
 
 #[test]

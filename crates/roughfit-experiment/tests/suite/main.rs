@@ -1,0 +1,3 @@
+//! Experiments, run whole and in ranges.
+
+mod experiments;

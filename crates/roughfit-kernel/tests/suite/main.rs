@@ -1,0 +1,4 @@
+//! Kernels against closed forms, signatures and pysiglib.
+
+mod kernels;
+mod two_samples;

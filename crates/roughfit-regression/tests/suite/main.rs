@@ -1,0 +1,5 @@
+//! Fits against closed forms and scikit-learn.
+
+mod penalties;
+mod regression;
+mod scales;
