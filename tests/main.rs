@@ -3,8 +3,6 @@
 mod laws;
 
 mod across;
-mod files;
-mod models;
+mod causality;
 mod released;
 mod reproducibility;
-mod robust_fits;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use roughfit_experiment::{Experiment, Model, Series};
+use roughfit_experiment::Experiment;
 use roughfit_io::Options;
+use roughfit_model::Model;
 use roughfit_test_support::assert_close;
 use serde_json::Value;
 
@@ -32,16 +33,13 @@ fn stored_models_predict_the_same_and_survive_saving_again() {
     for (name, expected) in outputs {
         let model = Model::from_json(&text(&format!("{name}.json"))).unwrap();
         let input = stored(&format!("{name}.input.csv"));
-        let data = roughfit_io::read(&input, &Options::default()).unwrap();
-        let series = Series {
-            paths: data.paths.view(),
-            channels: &data.channels,
-            times: data.times.as_deref(),
-        };
+        let series = roughfit_io::read(&input, &Options::default()).unwrap().series;
         // A kernel is solved to a tolerance, and everything else to rounding.
         let tolerance = if name == "kernel" { 1e-6 } else { 1e-9 };
-        assert_close(&model.outputs(series).unwrap(), &flattened(&expected), tolerance);
-        assert_eq!(Model::from_json(&model.to_json()).unwrap(), model);
+        let prediction = model.predict(&series).unwrap();
+        assert_close(&prediction.outputs, &flattened(&expected), tolerance);
+        let migrated = Model::from_json(&model.to_json()).unwrap();
+        assert_eq!(migrated.predict(&series).unwrap(), prediction);
     }
 }
 

@@ -5,9 +5,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use roughfit_experiment::{Experiment, Model, ModelKind, Series, Targets};
+use roughfit_experiment::Experiment;
 use roughfit_io::{Options, read, read_text};
 use roughfit_kernel::Comparison;
+use roughfit_model::{Model, ModelKind, Targets};
 use roughfit_regression::{LeastSquares, Matrix, Ridge, RidgeClassifier};
 use roughfit_sde::{Keep, Settings, Simulator};
 use roughfit_signature::{Accumulator, Basis, Plan, Shape, Windows};
@@ -27,9 +28,10 @@ fn least<T, E: Into<anyhow::Error>>(work: impl Fn() -> Result<T, E>) -> Result<f
 
 /// The names and the inputs are those of `bench/interfaces.py`.
 pub fn time(work: &str, file: &Path, experiment: &Path) -> Result<f64> {
-    let (dataset, experiment) =
-        (read(file, &Options::default())?, Experiment::from_toml(&read_text(experiment)?)?);
-    let (paths, shape) = (dataset.paths.view(), Shape::new(dataset.channels.len(), DEPTH)?);
+    let series = read(file, &Options::default())?.series;
+    let experiment = Experiment::from_toml(&read_text(experiment)?)?;
+    let paths = series.paths();
+    let shape = Shape::new(paths.channels(), DEPTH)?;
     let plan = || Plan::signature(paths.channels(), DEPTH);
     let rows = plan()?.apply(paths)?;
     let ends: Vec<f64> = paths.iter().map(|path| path.point(path.points() / 2)[0]).collect();
@@ -49,9 +51,8 @@ pub fn time(work: &str, file: &Path, experiment: &Path) -> Result<f64> {
         "Ridge" => least(|| Ridge::default().fit(x, y)),
         "Two-sample test" => least(|| Comparison::default().test(few, few)),
         "Default model" => {
-            let (series, targets) =
-                (Series::new(paths, &dataset.channels), Targets::Numbers(ends.clone()));
-            least(|| Model::fit(series, &targets, &ModelKind::Auto))
+            let targets = Targets::of_numbers(ends.clone());
+            least(|| Model::fit(&series, &targets, &ModelKind::Auto))
         }
         "`Accumulator`" => least(|| {
             let mut stream = Accumulator::new(shape)?;

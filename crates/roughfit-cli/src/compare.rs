@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use roughfit_io::Options;
+use roughfit_io::{Expected, Purpose};
 use roughfit_kernel::{Comparison, Transform, TwoSampleTest};
 use roughfit_report::{Table, number};
 use serde_json::json;
@@ -15,8 +15,8 @@ use crate::output::{print, spinner};
 ///
 /// A small p-value says that the laws differ: in level, volatility, roughness, shape or the
 /// dependence of channels. The squared MMD is that of the normalised signature kernel, on paths
-/// scaled to size 1. With --transforms or --bandwidth, that kernel alone decides. Points count as
-/// equally spaced.
+/// scaled to size 1. With --transforms or --bandwidth, that kernel alone decides. Channels are
+/// matched by name, and the files' times count.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  roughfit compare real.csv generated.csv")]
 pub struct Compare {
@@ -45,9 +45,10 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self, json: bool) -> Result<()> {
-        let options = self.input.options();
-        let first = read(&self.first, &options)?;
-        let second = read(&self.second, &Options { channels: Some(first.channels), ..options })?;
+        let mut options = self.input.options(Purpose::Paths);
+        let first = read(&self.first, None, &options)?.series;
+        options.expected = Some(Expected::new(first.channels(), first.columns()));
+        let second = read(&self.second, None, &options)?.series;
         let comparison = Comparison {
             permutations: self.permutations,
             seed: self.seed,
@@ -57,8 +58,7 @@ impl Compare {
             ..Comparison::default()
         };
         let spinner = spinner("Comparing");
-        let TwoSampleTest { mmd, p_value, .. } =
-            comparison.test(first.paths.view(), second.paths.view())?;
+        let TwoSampleTest { mmd, p_value, .. } = comparison.test_series(&first, &second)?;
         drop(spinner);
         let mut table = Table::new(["Squared MMD", "p-value"]);
         table.push([mmd, p_value].map(number));

@@ -1,7 +1,7 @@
 //! `roughfit run` and `roughfit simulate`.
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use roughfit_experiment::{Error, Experiment, median_scores};
@@ -92,10 +92,11 @@ impl Run {
         let scores = median_scores(&outcomes);
         if let Some(folder) = &self.out {
             let title = self.source.file.file_name().unwrap_or_default().to_string_lossy();
+            let digest = experiment.digest(&outcomes[0])?;
             let contents = [
                 scores_csv(&scores),
                 format!("{}\n", json!(outcomes)),
-                experiment_report(&title, &experiment, &outcomes)?,
+                experiment_report(&title, &outcomes, &digest),
             ];
             for (file, text) in files.iter_mut().zip(contents) {
                 std::io::Write::write_all(file, text.as_bytes())
@@ -164,7 +165,8 @@ impl Simulate {
             Settings { keep: Keep::Every(self.every), ..experiment.simulation.settings() };
         let simulator =
             Simulator::new(&sde, &settings).map_err(|error| self.source.locate(error))?;
-        let (paths, points) = (experiment.simulation.paths, simulator.kept_points());
+        let paths = experiment.simulation.paths;
+        let points = simulator.kept_points();
         ensure!(paths > 0, "{}: `paths` must be at least 1", self.source.file.display());
         let noises = if self.noises { sde.noise_names() } else { Vec::new() };
         let columns = [&["t".to_owned()], sde.states(), &noises].concat();
@@ -172,8 +174,11 @@ impl Simulate {
         let per_path = points.saturating_mul(columns.len() + sde.noises());
         // Long paths take more room, to have enough of them for the lanes and the threads.
         let block = (BLOCK_VALUES / per_path).max((8 * BLOCK_VALUES / per_path).min(64));
-        let (mut tally, mut first, bar) = (Tally::default(), 0, progress(paths));
-        let (file, mut values): (Option<&Path>, _) = (self.out.as_deref(), Vec::new());
+        let bar = progress(paths);
+        let file = self.out.as_deref();
+        let mut tally = Tally::default();
+        let mut first = 0;
+        let mut values = Vec::new();
         Table { file, json, texts: &["id"], numbers: &columns, rows: &[paths, points] }.write(
             |append| {
                 for run in simulator.batches(paths, block) {

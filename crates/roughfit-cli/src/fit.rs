@@ -1,30 +1,17 @@
 //! `roughfit fit`.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use clap::ValueEnum;
-use roughfit_experiment::{Evaluation, Model, ModelKind, ModelOptions, Targets};
-use roughfit_io::{Dataset, Options, Output};
-use roughfit_report::{evaluation_table, model_report};
-use roughfit_signature::Transform;
+use anyhow::{Context, Result};
+use roughfit_io::{Output, Purpose};
+use roughfit_model::{Evaluation, ForecastOptions, Model, ModelKind, ModelOptions};
+use roughfit_path::{Series, Targets, Task, Transform};
+use roughfit_report::model_report;
 use serde_json::json;
 
-use crate::input::{Input, read, read_with_targets, series};
+use crate::input::{Input, place, read, say_notes};
 use crate::output::{check_apart, print, say, spinner};
-use crate::predict::{evaluate, scores_json};
-
-/// With no more distinct whole numbers than this, targets could be classes.
-const FEW: usize = 20;
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Task {
-    #[value(aliases = ["class", "classes", "classify"])]
-    Classification,
-    #[value(aliases = ["number", "numbers", "regress"])]
-    Regression,
-}
+use crate::predict::{evaluate, scores_json, scores_text};
 
 /// Fit a model of classes or numbers, or a forecast
 #[derive(clap::Args)]
@@ -48,7 +35,7 @@ pub struct Fit {
     #[arg(long, value_name = "FILE")]
     targets: Option<PathBuf>,
     /// Whether targets are classes or numbers, where the file leaves that open
-    #[arg(long)]
+    #[arg(long, value_name = "classification|regression")]
     task: Option<Task>,
     /// The kind of model [default: the first that takes the options given]
     #[arg(long, value_name = "auto|signature|log-signature|kernel")]
@@ -77,12 +64,19 @@ pub struct Fit {
     input: Input,
 }
 
-/// A model, its training data with a label for each path, and any evaluation with its source.
+/// A model, with its training data.
 struct Fitted {
     model: Model,
-    dataset: Dataset,
-    labels: Vec<String>,
-    evaluation: Option<(Evaluation, String)>,
+    series: Series,
+    /// A forecast has none.
+    targets: Option<Targets>,
+    scored: Option<Scored>,
+}
+
+struct Scored {
+    evaluation: Evaluation,
+    /// A sentence on what was scored.
+    source: String,
 }
 
 impl Fit {
@@ -91,48 +85,84 @@ impl Fit {
             &[Some(&self.file), self.test.as_ref(), self.targets.as_ref()],
             &[self.out.as_ref(), self.report.as_ref()],
         )?;
-        let options = self.input.options();
         let spinner = spinner("Fitting");
-        let Fitted { mut model, dataset, labels, mut evaluation } = match self.horizon {
-            Some(horizon) => self.forecast(horizon, &options),
-            None => self.supervised(&options),
-        }?;
-        model.columns = [
-            options.id.clone(),
-            options.time.clone(),
-            options.target.clone().filter(|_| self.horizon.is_none()),
-        ];
+        let mut fitted = match self.horizon {
+            Some(horizon) => self.forecast(horizon)?,
+            None => self.supervised()?,
+        };
         if let Some(test) = &self.test {
-            evaluation =
-                Some((evaluate(&model, test, None, options)?, format!("On {}.", name(test))));
+            let evaluation = evaluate(&fitted.model, test, None, &self.input)?;
+            fitted.scored = Some(Scored { evaluation, source: format!("On {}.", name(test)) });
         }
         drop(spinner);
+        self.save(&fitted)?;
+        self.summarise(&fitted, json)
+    }
 
-        let mut outputs = Vec::new();
-        if let (Some(file), Some((evaluation, source))) = (&self.report, &evaluation) {
-            outputs.push((
-                file,
-                model_report(
-                    &name(&self.file),
-                    &model,
-                    (evaluation, source),
-                    (series(&dataset), &labels),
-                )?,
-            ));
+    fn forecast(&self, horizon: usize) -> Result<Fitted> {
+        let series = read(&self.file, None, &self.input.options(Purpose::Forecast))?.series;
+        let mut options = ForecastOptions::new(horizon);
+        options.channel = self.input.target.clone();
+        options.window = self.window;
+        let (model, evaluation) =
+            Model::fit_forecast(&series, &options).with_context(|| place(&self.file))?;
+        let source = "On the last fifth of the series, by a model of what came before it.";
+        let scored = Some(Scored { evaluation, source: source.to_owned() });
+        Ok(Fitted { model, series, targets: None, scored })
+    }
+
+    fn supervised(&self) -> Result<Fitted> {
+        let kind = self.kind()?;
+        let options = self.input.options(Purpose::Fit);
+        let reading = read(&self.file, self.targets.as_deref(), &options)?;
+        let mut targets = reading.needed_targets().with_context(|| place(&self.file))?.clone();
+        if let Some(task) = self.task {
+            targets = targets.declared(task);
         }
-        outputs.extend(self.out.iter().map(|file| (file, model.to_json())));
-        Output::write_all_or_none(
-            outputs.iter().map(|(file, text)| (file.as_path(), text.as_bytes())),
-        )?;
+        let series = reading.series;
+        let model = Model::fit(&series, &targets, &kind).with_context(|| place(&self.file))?;
 
+        // Validation costs five more fits, so it is left out if only the model is asked for.
+        let mut scored = None;
+        if self.test.is_none() && (self.report.is_some() || self.out.is_none()) {
+            let evaluation = Model::cross_validate(&series, &targets, &kind)
+                .context("in five-fold validation")?;
+            let source = "By five-fold validation on the training file.";
+            scored = Some(Scored { evaluation, source: source.to_owned() });
+        }
+        Ok(Fitted { model, series, targets: Some(targets), scored })
+    }
+
+    fn kind(&self) -> Result<ModelKind> {
+        let mut options = ModelOptions::default();
+        options.model = self.model.clone();
+        options.depth = self.depth;
+        options.transforms = self.transforms.clone();
+        options.least_squares = self.least_squares;
+        options.bandwidth = self.bandwidth;
+        Ok(options.kind()?)
+    }
+
+    fn save(&self, Fitted { model, series, targets, scored }: &Fitted) -> Result<()> {
+        let mut outputs = Vec::new();
+        if let (Some(file), Some(scored)) = (&self.report, scored) {
+            let digest = model.digest(&scored.evaluation, series, targets.as_ref())?;
+            outputs.push((file, model_report(&name(&self.file), &scored.source, &digest)));
+        }
+        if let Some(file) = &self.out {
+            outputs.push((file, model.to_json()));
+        }
+        let outputs = outputs.iter().map(|(file, text)| (file.as_path(), text.as_bytes()));
+        Ok(Output::write_all_or_none(outputs)?)
+    }
+
+    fn summarise(&self, Fitted { model, scored, .. }: &Fitted, json: bool) -> Result<()> {
         let training = model.training();
         say(format!(
             "Fitted {} features on {} rows: {}.",
             training.features, training.rows, training.description
         ));
-        for note in &training.notes {
-            say(format!("{}: {note}", self.file.display()));
-        }
+        say_notes(&self.file, model.notes());
         if self.out.is_none() {
             say("The model was not saved; give --out to keep it.");
         }
@@ -142,83 +172,10 @@ impl Fit {
             "rows": training.rows,
             "penalty": training.penalty,
         });
-        let Some((evaluation, source)) = evaluation else { return print(json, summary, "") };
+        let Some(Scored { evaluation, source }) = scored else { return print(json, summary, "") };
         say(source);
-        summary["scores"] = scores_json(&evaluation)?;
-        print(json, summary, evaluation_table(&model, &evaluation)?.text())
-    }
-
-    fn forecast(&self, horizon: usize, options: &Options) -> Result<Fitted> {
-        let dataset = read(&self.file, &Options { target: None, ..options.clone() })?;
-        let channel = match (&options.target, &dataset.channels[..]) {
-            (Some(channel), _) | (_, [channel]) => channel,
-            (_, channels) => {
-                bail!("name the channel to forecast with --target: one of {}", channels.join(", "))
-            }
-        };
-        let (model, evaluation) =
-            Model::fit_forecast(series(&dataset), channel, horizon, self.window)
-                .context(name(&self.file))?;
-        let source =
-            "On the last fifth of the series, by a model of what came before it.".to_owned();
-        Ok(Fitted { model, dataset, labels: Vec::new(), evaluation: Some((evaluation, source)) })
-    }
-
-    fn supervised(&self, options: &Options) -> Result<Fitted> {
-        let (kind, (dataset, read)) =
-            (self.kind()?, read_with_targets(&self.file, self.targets.as_deref(), options)?);
-        let (labels, targets) =
-            (read.labels.clone(), self.interpret(read).context(name(&self.file))?);
-        let model = Model::fit(series(&dataset), &targets, &kind).context(name(&self.file))?;
-        let validate = self.test.is_none() && (self.report.is_some() || self.out.is_none());
-        let evaluation = validate
-            .then(|| Model::cross_validate(series(&dataset), &targets, &kind))
-            .transpose()
-            .context("in five-fold validation")?;
-        let source = "By five-fold validation on the training file.";
-        Ok(Fitted {
-            model,
-            dataset,
-            labels,
-            evaluation: evaluation.map(|evaluation| (evaluation, source.to_owned())),
-        })
-    }
-
-    fn kind(&self) -> Result<ModelKind> {
-        let (model, transforms) = (self.model.clone(), self.transforms.clone());
-        let Self { depth, least_squares, bandwidth, .. } = *self;
-        Ok(ModelOptions { model, depth, transforms, least_squares, bandwidth }.kind()?)
-    }
-
-    fn interpret(
-        &self,
-        roughfit_io::Targets { labels, numbers, classes }: roughfit_io::Targets,
-    ) -> Result<Targets> {
-        let distinct = labels.iter().collect::<HashSet<_>>().len();
-        let first_name = || {
-            labels.iter().find(|label| label.parse::<f64>().is_err()).cloned().unwrap_or_default()
-        };
-        match (self.task.map(|task| task == Task::Classification).or(classes), numbers) {
-            (Some(true), _) => Ok(Targets::Classes(labels)),
-            (Some(false), None) => bail!("the target `{}` is not a number", first_name()),
-            (None, None) if distinct > FEW && 2 * distinct > labels.len() => {
-                bail!(
-                    "most targets occur once, yet `{}` is not a number; mend it, or give --task \
-                     classification",
-                    first_name()
-                )
-            }
-            (None, None) => Ok(Targets::Classes(labels)),
-            (None, Some(numbers))
-                if distinct <= FEW && numbers.iter().all(|number| number.fract() == 0.0) =>
-            {
-                bail!(
-                    "the targets are {distinct} whole numbers; say what they are with --task \
-                     classification or --task regression"
-                )
-            }
-            (_, Some(numbers)) => Ok(Targets::Numbers(numbers)),
-        }
+        summary["scores"] = scores_json(evaluation)?;
+        print(json, summary, scores_text(evaluation)?)
     }
 }
 

@@ -1,37 +1,44 @@
 //! The options that say how to read a file of paths.
 
+use std::fmt::Display;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::builder::BoolishValueParser;
-use roughfit_experiment::Series;
-use roughfit_io::{Dataset, DateOrder, Decimal, Layout, Options};
+use roughfit_io::{DateOrder, Decimal, Layout, Options, Pick, Purpose, Reading, Separator};
 
 use crate::output::say;
 
 #[derive(Clone, clap::Args)]
-#[command(next_help_heading = "Reading files (CSV, .ts, .npy, Parquet)")]
+#[command(next_help_heading = "Reading files (CSV, .ts, .npy, Parquet); see `roughfit sniff`")]
 pub struct Input {
-    /// The column that groups rows into paths [default: id]
+    /// The column that groups rows into paths: a name, a position from 1, or none
     #[arg(long, value_name = "COLUMN")]
     id: Option<String>,
-    /// The column that orders rows [default: t, time or date]
+    /// The column that orders rows; with none, they count as evenly spaced
     #[arg(long, value_name = "COLUMN")]
     time: Option<String>,
     /// The column of targets [default: target, label or class]
     #[arg(long, value_name = "COLUMN")]
-    target: Option<String>,
+    pub target: Option<String>,
     /// The columns that are channels [default: all others]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     channels: Option<Vec<String>>,
     /// A row for each point (long) or for each path (wide)
     #[arg(long, value_name = "long|wide")]
     layout: Option<Layout>,
-    /// Whether a first row of numbers names the columns
-    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    /// What stands between cells
+    #[arg(long, value_name = "comma|semicolon|tab|bar|space|none")]
+    separator: Option<Separator>,
+    /// The number of lines above the header
+    #[arg(long, value_name = "LINES")]
+    skip: Option<usize>,
+    /// Whether the first row names the columns
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true)]
     header: Option<bool>,
-    /// How to read 01/02/2024
-    #[arg(long, value_name = "day-first|month-first|year-first")]
+    /// How to read 01/02/2024, or 200110
+    #[arg(long, value_name = "day-first|month-first|year-first|year-month")]
     dates: Option<DateOrder>,
     /// The decimal mark
     #[arg(long, value_name = "point|comma")]
@@ -42,62 +49,38 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn options(&self) -> Options {
-        let Self { id, time, target, channels, header, layout, dates, decimal, axes } =
-            self.clone();
-        Options {
-            id,
-            time,
-            target,
-            channels,
-            header,
-            layout,
-            dates,
-            decimal,
-            axes,
-            ..Options::default()
-        }
+    pub fn options(&self, purpose: Purpose) -> Options {
+        let mut options = Options::default();
+        options.purpose = purpose;
+        options.id = Pick::of(self.id.as_deref());
+        options.time = Pick::of(self.time.as_deref());
+        options.target = Pick::of(self.target.as_deref());
+        options.channels = self.channels.clone();
+        options.layout = self.layout;
+        options.separator = self.separator;
+        options.skip = self.skip;
+        options.header = self.header;
+        options.dates = self.dates;
+        options.decimal = self.decimal;
+        options.axes = self.axes.clone();
+        options
     }
 }
 
-pub fn read(file: &Path, options: &Options) -> Result<Dataset> {
-    Ok(noted(file, roughfit_io::read(file, options)?))
+/// Reads a file, with its targets from a `second` one if that is given, and prints its notes.
+pub fn read(file: &Path, second: Option<&Path>, options: &Options) -> Result<Reading> {
+    let reading = roughfit_io::read_with_targets(file, second, options)?;
+    say_notes(file, &reading.notes);
+    Ok(reading)
 }
 
-fn noted(file: &Path, dataset: Dataset) -> Dataset {
-    dataset.notes.iter().for_each(|note| say(format!("{}: {note}", file.display())));
-    dataset
-}
-
-/// Reads a file and its targets, which may stand in a second file.
-pub fn read_with_targets(
-    file: &Path,
-    second: Option<&Path>,
-    options: &Options,
-) -> Result<(Dataset, roughfit_io::Targets)> {
-    let mut dataset = noted(file, roughfit_io::read_with_targets(file, second, options)?);
-    let advice =
-        "name their column with --target or their file with --targets, or forecast with --horizon";
-    let targets = dataset
-        .targets
-        .take()
-        .with_context(|| format!("{}: there are no targets; {advice}", file.display()))?;
-    Ok((dataset, targets))
-}
-
-pub fn series(dataset: &Dataset) -> Series<'_> {
-    Series {
-        paths: dataset.paths.view(),
-        channels: &dataset.channels,
-        times: dataset.times.as_deref(),
+pub fn say_notes(file: &Path, notes: &[impl Display]) {
+    for note in notes {
+        say(format!("{}: {note}", file.display()));
     }
 }
 
-/// The time of a point of the whole dataset, as it would be written, or else `position`.
-pub fn time_text(dataset: &Dataset, point: usize, position: usize) -> String {
-    match &dataset.times {
-        Some(times) if dataset.dated => roughfit_io::date_text(times[point]),
-        Some(times) => times[point].to_string(),
-        None => position.to_string(),
-    }
+/// What to put before an error in this file's data.
+pub fn place(file: &Path) -> String {
+    file.display().to_string()
 }

@@ -8,6 +8,8 @@ mod output;
 mod predict;
 mod signals;
 mod signature;
+mod sniff;
+mod spelling;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -18,6 +20,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 const EXAMPLES: &str = "Examples:
   roughfit run experiment.toml --out results
   roughfit simulate experiment.toml --out paths.csv
+  roughfit sniff paths.csv
   roughfit signature paths.csv --depth 3
   roughfit fit train.ts --out model.json --report report.html
   roughfit predict model.json new.ts
@@ -46,6 +49,7 @@ enum Command {
     Predict(predict::Predict),
     Score(predict::Score),
     Compare(compare::Compare),
+    Sniff(sniff::Sniff),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(roughfit completions bash)")]
     Completions {
@@ -66,6 +70,7 @@ fn run(Arguments { command, json, threads }: Arguments) -> Result<()> {
         Command::Predict(command) => command.run(json),
         Command::Score(command) => command.run(json),
         Command::Compare(command) => command.run(json),
+        Command::Sniff(command) => command.run(json),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "roughfit", &mut script);
@@ -86,7 +91,7 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            output::say(format!("error: {error:#}"));
+            output::say(format!("error: {}", spelling::message(&error)));
             ExitCode::FAILURE
         }
     }

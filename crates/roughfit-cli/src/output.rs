@@ -88,7 +88,8 @@ impl Table<'_> {
     }
 
     fn write_json(&self, fill: impl FnOnce(&mut Append<'_>) -> Result<()>) -> Result<()> {
-        let (mut out, mut separator) = (io::BufWriter::new(io::stdout()), "");
+        let mut out = io::BufWriter::new(io::stdout());
+        let mut separator = "";
         let columns: Value =
             self.texts.iter().copied().chain(self.numbers.iter().map(String::as_str)).collect();
         write!(out, "{{\"columns\":{columns},\"data\":[")?;

@@ -2,83 +2,56 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use roughfit_experiment::{Evaluation, Model, Targets};
-use roughfit_io::{Dataset, Options, read_text};
+use anyhow::{Context, Result};
+use roughfit_io::{Expected, Options, Purpose, read_text, time_text};
+use roughfit_model::{Evaluation, Model};
+use roughfit_path::Series;
 use roughfit_report::evaluation_table;
 use serde_json::Value;
 
-use crate::input::{Input, read, read_with_targets, series, time_text};
-use crate::output::{Table, check_apart, print, say};
+use crate::input::{Input, place, read, say_notes};
+use crate::output::{Table, check_apart, print};
 
 fn load(file: &Path) -> Result<Model> {
-    Model::from_json(&read_text(file)?).with_context(|| file.display().to_string())
+    Model::from_json(&read_text(file)?).with_context(|| place(file))
 }
 
 /// Reads the columns that the model was fitted on, unless others are named.
-fn options_for(model: &Model, options: Options) -> Options {
-    Options { channels: Some(model.channels().to_vec()), hints: model.columns.clone(), ..options }
+fn options_for(model: &Model, input: &Input, purpose: Purpose) -> Options {
+    let purpose = if model.forecast().is_some() { Purpose::Forecast } else { purpose };
+    let mut options = input.options(purpose);
+    options.expected = Some(Expected::new(model.channels(), model.columns()));
+    options
 }
 
-fn say_notes(model: &Model, file: &Path, dataset: &Dataset) -> Result<()> {
-    for note in model.notes_on(series(dataset)).with_context(|| file.display().to_string())? {
-        say(format!("{}: {note}", file.display()));
-    }
-    Ok(())
-}
-
+/// Scores a model on a file, whose targets may stand in a `second` one.
 pub fn evaluate(
     model: &Model,
     file: &Path,
     second: Option<&Path>,
-    options: Options,
+    input: &Input,
 ) -> Result<Evaluation> {
-    let (options, place) = (options_for(model, options), || file.display().to_string());
-    if model.forecast().is_some() {
-        let dataset = read(file, &Options { target: None, ..options })?;
-        say_notes(model, file, &dataset)?;
-        return model.evaluate_forecast(series(&dataset)).with_context(place);
-    }
-    let (dataset, targets) = read_with_targets(file, second, &options)?;
-    say_notes(model, file, &dataset)?;
-    let targets = match targets.numbers {
-        _ if !model.classes().is_empty() => Targets::Classes(targets.labels),
-        Some(numbers) => Targets::Numbers(numbers),
-        None => {
-            let path = targets
-                .labels
-                .iter()
-                .position(|label| !label.parse().is_ok_and(f64::is_finite))
-                .unwrap_or(0);
-            bail!(
-                "{}: the target of path `{}` is `{}`, not a number",
-                second.unwrap_or(file).display(),
-                dataset.ids[path],
-                targets.labels[path]
-            );
-        }
+    let reading = read(file, second, &options_for(model, input, Purpose::General))?;
+    let evaluation = if model.forecast().is_some() && second.is_none() {
+        model.evaluate_forecast(&reading.series)
+    } else {
+        model.evaluate(&reading.series, reading.needed_targets().with_context(|| place(file))?)
     };
-    let evaluation = model.evaluate(series(&dataset), &targets).with_context(place)?;
-    if let Targets::Classes(labels) = &evaluation.actual {
-        let unseen: Vec<_> =
-            labels.iter().filter(|label| !model.classes().contains(label)).collect();
-        if let Some(first) = unseen.first() {
-            say(format!(
-                "{}: paths of a class that the model never saw, such as `{first}`: {}",
-                place(),
-                unseen.len()
-            ));
-        }
-    }
+    let evaluation = evaluation.with_context(|| place(file))?;
+    say_notes(file, &evaluation.notes);
     Ok(evaluation)
 }
 
 /// The model's scores by name, and the baseline's under `baseline`.
 pub fn scores_json(evaluation: &Evaluation) -> Result<Value> {
     let scores = evaluation.scores()?;
-    let mut all: Value = scores.iter().map(|&(name, own, _)| (name, own)).collect();
-    all["baseline"] = scores.iter().map(|&(name, _, baseline)| (name, baseline)).collect();
+    let mut all: Value = scores.iter().map(|score| (score.name, score.model)).collect();
+    all["baseline"] = scores.iter().map(|score| (score.name, score.baseline)).collect();
     Ok(all)
+}
+
+pub fn scores_text(evaluation: &Evaluation) -> Result<String> {
+    Ok(evaluation_table(&evaluation.scores()?, evaluation.baseline_kind).text())
 }
 
 /// Write a prediction for each path or, for a forecast, from each point
@@ -100,35 +73,39 @@ impl Predict {
     pub fn run(self, json: bool) -> Result<()> {
         check_apart(&[Some(&self.model), Some(&self.file)], &[self.out.as_ref()])?;
         let model = load(&self.model)?;
-        let dataset = read(&self.file, &options_for(&model, self.input.options()))?;
-        say_notes(&model, &self.file, &dataset)?;
-        let predictions =
-            model.predict(series(&dataset)).with_context(|| self.file.display().to_string())?;
-        let (key, keys) = match model.forecast() {
-            Some(forecast) => {
-                let points = forecast.window - 1..dataset.paths.view().path(0).points();
-                ("from", points.map(|point| time_text(&dataset, point, point)).collect())
-            }
-            None => ("id", dataset.ids),
+        let options = options_for(&model, &self.input, Purpose::Paths);
+        let series = read(&self.file, None, &options)?.series;
+        let prediction = model.predict(&series).with_context(|| place(&self.file))?;
+        say_notes(&self.file, &prediction.notes);
+
+        let (heading, keys) = match &prediction.origins {
+            Some(origins) => ("from", origins.iter().map(|&own| moment(&series, own)).collect()),
+            None => ("id", series.ids()),
         };
-        let column = |texts| <[String]>::iter(texts).map(String::as_str).collect::<Vec<_>>();
-        let table = Table {
-            file: self.out.as_deref(),
-            json,
-            texts: &[key, "prediction"],
-            numbers: &[],
-            rows: &[keys.len()],
-        };
-        match &predictions {
-            Targets::Classes(labels) => {
-                table.write(|append| Ok(append(&[column(&keys), column(labels)], &[])?))
-            }
-            Targets::Numbers(values) => {
-                Table { texts: &[key], numbers: &["prediction".to_owned()], ..table }
-                    .write(|append| Ok(append(&[column(&keys)], values)?))
-            }
+        let file = self.out.as_deref();
+        let rows = &[keys.len()];
+        if model.classes().is_empty() {
+            let numbers = &["prediction".to_owned()];
+            Table { file, json, texts: &[heading], numbers, rows }
+                .write(|append| Ok(append(&[column(&keys)], &prediction.outputs)?))
+        } else {
+            let labels = prediction.targets.texts();
+            Table { file, json, texts: &[heading, "prediction"], numbers: &[], rows }
+                .write(|append| Ok(append(&[column(&keys), column(&labels)], &[])?))
         }
     }
+}
+
+/// The time of a point as it would be written or, without times, its number.
+fn moment(series: &Series, point: usize) -> String {
+    match series.times() {
+        Some(times) => time_text(times[point], series.unit()),
+        None => point.to_string(),
+    }
+}
+
+fn column(texts: &[String]) -> Vec<&str> {
+    texts.iter().map(String::as_str).collect()
 }
 
 /// Score a model on paths whose targets are known
@@ -149,8 +126,7 @@ pub struct Score {
 impl Score {
     pub fn run(self, json: bool) -> Result<()> {
         let model = load(&self.model)?;
-        let evaluation =
-            evaluate(&model, &self.file, self.targets.as_deref(), self.input.options())?;
-        print(json, scores_json(&evaluation)?, evaluation_table(&model, &evaluation)?.text())
+        let evaluation = evaluate(&model, &self.file, self.targets.as_deref(), &self.input)?;
+        print(json, scores_json(&evaluation)?, scores_text(&evaluation)?)
     }
 }

@@ -1,15 +1,20 @@
 //! `roughfit signature`.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
+use roughfit_io::Purpose;
+use roughfit_path::Series;
 use roughfit_signature::{Basis, Error, Shape, Transform, Windows};
 
-use crate::input::{Input, read};
+use crate::input::{Input, place, read};
 use crate::output::{Table, check_apart, progress};
 
 /// Paths are taken in blocks of about this many values, in and out.
 const BLOCK_VALUES: usize = 1 << 19;
+/// A block has enough paths for the vector lanes.
+const LEAST_BLOCK_PATHS: usize = 16;
 
 /// Write each path's signature: id, then a column for each word
 #[derive(clap::Args)]
@@ -30,8 +35,8 @@ pub struct Signature {
     #[arg(long)]
     basis: Option<Basis>,
     /// Applied in turn: time, base-point, lead-lag, visibility, cumulative-sum, rectilinear or
-    /// scale=FACTOR. Time comes first among the channels. Listed first, it is the file's own (dates
-    /// in days); otherwise it runs from 0 to 1
+    /// scale=FACTOR. Time comes first among the channels. It is the time since each path's first
+    /// point (dates in days) or, in a file without times, runs from 0 to 1
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     transforms: Vec<Transform>,
     /// A row for each sliding window of this many points, counted after the transforms
@@ -56,72 +61,91 @@ pub struct Signature {
 impl Signature {
     pub fn run(self, json: bool) -> Result<()> {
         check_apart(&[Some(&self.file)], &[self.out.as_ref()])?;
-        let mut dataset = read(&self.file, &self.input.options())?;
-        let mut transforms = self.transforms;
-        if let (Some(first @ Transform::Time), Some(times)) =
-            (transforms.first_mut(), dataset.times.take())
-        {
-            *first = Transform::Stamps(times);
-        }
-        let names = Transform::names_after(&transforms, &dataset.channels)?;
-        let paths = if transforms.is_empty() {
-            dataset.paths
-        } else {
-            dataset.paths.view().transform(&transforms)?
-        };
-        let (paths, ids) = (paths.view(), &dataset.ids);
-        let plan = Shape::new(names.len(), self.depth)?
-            .plan(self.basis.or(self.log.then_some(Basis::Words)))?;
-        let windows = match (self.window, self.dyadic) {
-            (Some(points), _) => Windows::Sliding { points, step: self.step },
-            (_, Some(levels)) => Windows::Dyadic { levels },
-            _ if self.prefixes => Windows::Prefixes,
-            _ => Windows::Whole,
-        };
-        let offsets =
-            windows.offsets(paths).map_err(|error| anyhow!("{}: {error}", self.file.display()))?;
-        anyhow::ensure!(
-            plan.width() <= 1 << 24,
-            "{} columns are more than the 16 million that a table may have",
-            plan.width()
-        );
-        plan.check_room_for_names()?;
-        if let Some(file) = &self.out {
-            roughfit_io::Format::of(file).check_room(plan.width())?;
-        }
-        let words: Vec<String> = plan.columns().iter().map(|word| word.name(&names)).collect();
+        let series = read(&self.file, None, &self.input.options(Purpose::Paths))?.series;
+        let names = Transform::names_after(&self.transforms, series.channels())?;
+        let basis = self.basis.or(self.log.then_some(Basis::Words));
+        let plan = Shape::new(names.len(), self.depth)?.plan(basis)?;
 
-        let (rows, bar) = (offsets[paths.len()], progress(paths.len()));
-        let block = (BLOCK_VALUES * paths.len() / (rows * plan.width()).max(1)).max(16);
+        let windows = self.windows();
+        let transformed =
+            series.transform_for(windows, &self.transforms).with_context(|| place(&self.file))?;
+        let paths = transformed.view();
+        let offsets = windows.offsets(paths).with_context(|| place(&self.file))?;
+        let rows = offsets[paths.len()];
+
+        let format = self.out.as_deref().map_or(roughfit_io::Format::Csv, roughfit_io::Format::of);
+        format.check_room(plan.width())?;
+        plan.check_room_for_names()?;
+        let words: Vec<String> = plan.columns().iter().map(|word| word.name(&names)).collect();
         let texts: &[&str] = if windows == Windows::Whole { &["id"] } else { &["id", "window"] };
-        Table { file: self.out.as_deref(), json, texts, numbers: &words, rows: &[rows] }.write(
-            |append| {
-                for first in (0..paths.len()).step_by(block) {
-                    let part = first..paths.len().min(first + block);
-                    let table = plan.along(paths.slice(part.clone()), windows).map_err(
-                        |error| match error {
-                            Error::Overflow { path } => anyhow!(
-                                "the result for path `{}` overflows; scale it down or lower the \
-                                 depth",
-                                ids[first + path]
-                            ),
-                            other => other.into(),
-                        },
-                    )?;
-                    let numbered = part.clone().flat_map(|path| {
-                        (0..offsets[path + 1] - offsets[path]).map(move |window| (path, window))
-                    });
-                    let (own_ids, numbers): (Vec<&str>, Vec<String>) = numbered
-                        .map(|(path, window)| (ids[path].as_str(), window.to_string()))
-                        .unzip();
-                    append(
-                        &[own_ids, numbers.iter().map(String::as_str).collect()][..texts.len()],
-                        table.values(),
-                    )?;
-                    bar.inc(part.len() as u64);
-                }
-                Ok(())
-            },
-        )
+        let table =
+            Table { file: self.out.as_deref(), json, texts, numbers: &words, rows: &[rows] };
+
+        let values_per_path = (rows * plan.width() / paths.len()).max(1);
+        let block = (BLOCK_VALUES / values_per_path).max(LEAST_BLOCK_PATHS);
+        let bar = progress(paths.len());
+        table.write(|append| {
+            for first in (0..paths.len()).step_by(block) {
+                let part = first..paths.len().min(first + block);
+                let signatures = plan.along(paths.slice(part.clone()), windows);
+                let signatures = signatures.map_err(|error| named(error, &series, first))?;
+                let keys = Keys::new(&series, &offsets, part.clone());
+                append(&keys.columns()[..texts.len()], signatures.values())?;
+                bar.inc(part.len() as u64);
+            }
+            Ok(())
+        })
+    }
+
+    fn windows(&self) -> Windows {
+        if let Some(points) = self.window {
+            Windows::Sliding { points, step: self.step }
+        } else if let Some(levels) = self.dyadic {
+            Windows::Dyadic { levels }
+        } else if self.prefixes {
+            Windows::Prefixes
+        } else {
+            Windows::Whole
+        }
+    }
+}
+
+/// An error in a block that starts at the path `first`, with its path named by id.
+fn named(error: Error, series: &Series, first: usize) -> anyhow::Error {
+    match error {
+        Error::Overflow { path } => anyhow!(
+            "the result for path `{}` overflows; scale it down or lower the depth",
+            series.id(first + path)
+        ),
+        other => other.into(),
+    }
+}
+
+/// What tells a block's rows apart.
+struct Keys {
+    /// Each path's id, and how many windows it has.
+    paths: Vec<(String, usize)>,
+    /// The windows' numbers as text, as far as the longest path needs.
+    numbers: Vec<String>,
+}
+
+impl Keys {
+    fn new(series: &Series, offsets: &[usize], part: Range<usize>) -> Self {
+        let paths: Vec<(String, usize)> = part
+            .map(|path| (series.id(path).into_owned(), offsets[path + 1] - offsets[path]))
+            .collect();
+        let most = paths.iter().map(|&(_, windows)| windows).max().unwrap_or(0);
+        Self { paths, numbers: (0..most).map(|number| number.to_string()).collect() }
+    }
+
+    /// The columns `id` and `window`.
+    fn columns(&self) -> [Vec<&str>; 2] {
+        let mut ids = Vec::new();
+        let mut numbers = Vec::new();
+        for (id, windows) in &self.paths {
+            ids.extend(std::iter::repeat_n(id.as_str(), *windows));
+            numbers.extend(self.numbers[..*windows].iter().map(String::as_str));
+        }
+        [ids, numbers]
     }
 }

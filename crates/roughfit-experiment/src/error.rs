@@ -1,6 +1,6 @@
-//! Why an experiment or a model was refused.
+//! Why an experiment was refused.
 
-/// Why an experiment or a model was refused.
+/// Why an experiment was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages describe the variants and their fields")]
@@ -16,16 +16,7 @@ pub enum Error {
     #[error(transparent)]
     TooLarge(#[from] roughfit_compute::TooLarge),
     #[error(transparent)]
-    Kernel(#[from] roughfit_kernel::Error),
-    #[error("the model needs a channel `{name}`, but the channels are: {found}")]
-    Channel { name: String, found: String },
-    #[error("this is not a roughfit model, or it is damaged: {cause}")]
-    DamagedModel { cause: String },
-    #[error(
-        "this model has format version {version}, but this roughfit reads up to {known}; upgrade \
-         it"
-    )]
-    NewerModel { version: u64, known: u64 },
+    Model(#[from] roughfit_model::Error),
     #[error("line {line}, column {column}: {problem}")]
     Toml { line: usize, column: usize, problem: String },
     #[error("`{key}` {problem}")]

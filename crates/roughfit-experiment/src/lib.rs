@@ -1,8 +1,7 @@
-//! From paths to features to a fitted model to scores.
+//! From an equation to features to a fit to scores.
 //!
 //! An [`Experiment`] describes an equation, a simulation and a regression on features of the
-//! driver. It runs in one pass, in memory that does not grow with the number of paths. A
-//! [`Model`] learns from real series instead, and can be saved.
+//! driver. It runs in one pass, in memory that does not grow with the number of paths.
 //!
 //! ```
 //! use roughfit_experiment::Experiment;
@@ -15,9 +14,9 @@
 //! ```
 
 mod description;
+mod digest;
 mod error;
 mod features;
-mod model;
 mod outcome;
 mod partial;
 mod runner;
@@ -25,10 +24,11 @@ mod runner;
 pub use description::{
     BoundarySpec, Experiment, FeatureKind, RegressionSpec, SdeSpec, SimulationSpec, Solver,
 };
+pub use digest::Digest;
 pub use error::Error;
-pub use model::{Evaluation, Forecast, Model, ModelKind, ModelOptions, Series, Targets, Training};
 pub use outcome::{Counts, FeatureFit, Outcome, median_scores};
 pub use partial::Partial;
 pub use roughfit_compute::quantile;
+pub use roughfit_model::Effect;
 pub use roughfit_regression::Scores;
 pub use runner::{Explanation, Rows, Runner};

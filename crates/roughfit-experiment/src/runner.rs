@@ -6,13 +6,13 @@ mod rows;
 
 use std::ops::{ControlFlow, Range};
 
+use roughfit_model::MAX_KERNEL_PATHS;
 use roughfit_regression::{LeastSquares, Matrix, StreamingLeastSquares};
 use roughfit_sde::{Formula, Keep, Settings, Simulator, Statistics};
 
 pub use self::rows::{Explanation, Rows};
 use crate::description::pairs;
 use crate::features::FeatureSet;
-use crate::model::MAX_KERNEL_PATHS;
 use crate::{Counts, Error, Experiment, FeatureKind, Partial, Solver};
 
 /// Training folds, where there is a penalty to choose.
@@ -37,6 +37,8 @@ const BLOCK_STEPS: usize = 1 << 25;
 pub struct Runner {
     experiment: Experiment,
     states: usize,
+    /// The names of the driver's channels: time, and then the noises.
+    channels: Vec<String>,
     /// One keeps whole paths. The other keeps what the formulas read, to filter cheaply.
     whole: Simulator,
     brief: Simulator,
@@ -51,7 +53,8 @@ impl Runner {
     /// Checks the whole description, and simulates nothing yet.
     pub fn new(experiment: &Experiment) -> Result<Self, Error> {
         let Experiment { simulation, regression: spec, .. } = experiment;
-        let (sde, settings) = (experiment.sde.build()?, simulation.settings());
+        let sde = experiment.sde.build()?;
+        let settings = simulation.settings();
         Error::require(!spec.target.trim().is_empty(), "target", "is missing from [regression]")?;
         Error::require(!spec.features.is_empty(), "features", "needs at least one kind")?;
         Error::require(spec.train > 0.0 && spec.train < 1.0, "train", "must be between 0 and 1")?;
@@ -81,33 +84,43 @@ impl Runner {
         let mut parameters = pairs(&experiment.sde.parameters);
         parameters.extend([("T", simulation.horizon), ("t", simulation.horizon)]);
         let formula = |text: &str| Formula::parse(text, &variables, &parameters);
-        let (target, filter) =
-            (formula(&spec.target)?, spec.filter.as_deref().map(formula).transpose()?);
+        let target = formula(&spec.target)?;
+        let filter = spec.filter.as_deref().map(formula).transpose()?;
         let states = sde.states().len();
         let read = || filter.iter().chain([&target]).flat_map(Formula::variables);
         let [mean, min, max] = [1, 2, 3].map(|kind| read().any(|index| index / states == kind));
         let statistics = Statistics { mean, min, max };
         let simulator =
             |keep| Simulator::new(&sde, &Settings { keep, statistics, ..settings.clone() });
-        let (whole, brief) = (simulator(Keep::Every(1))?, simulator(Keep::Terminal)?);
+        let whole = simulator(Keep::Every(1))?;
+        let brief = simulator(Keep::Terminal)?;
 
         // A pair stays on one side: its paths are mirror images.
         let unit = 1 + usize::from(simulation.antithetic);
         let train = (spec.train * simulation.paths as f64).round() as usize / unit * unit;
-        let (kernels, kinds): (Vec<_>, Vec<_>) =
-            spec.features.iter().partition(|&&kind| kind == FeatureKind::Kernel);
-        Error::require(
-            kernels.is_empty() || train <= MAX_KERNEL_PATHS,
-            "kernel",
-            "takes at most 10,000 training paths",
-        )?;
-        let sets = kinds
-            .into_iter()
-            .map(|&kind| FeatureSet::new(kind, experiment, sde.noise_names(), train));
-        let sets = sets.collect::<Result<_, _>>()?;
+        let channels = [vec!["t".to_owned()], sde.noise_names()].concat();
+        let mut sets = Vec::new();
+        for kind in &spec.features {
+            match kind {
+                FeatureKind::Increments => {
+                    sets.push(FeatureSet::increments(experiment, channels.len()))
+                }
+                FeatureKind::Signature => {
+                    sets.push(FeatureSet::signatures(experiment, channels.len(), train)?)
+                }
+                FeatureKind::LogSignature => {
+                    sets.push(FeatureSet::log_signatures(experiment, channels.len(), train)?)
+                }
+                FeatureKind::Kernel if train > MAX_KERNEL_PATHS => {
+                    return Err(roughfit_model::Error::TooManyKernelPaths { paths: train }.into());
+                }
+                FeatureKind::Kernel => {}
+            }
+        }
         Ok(Self {
             experiment: experiment.clone(),
             states,
+            channels,
             whole,
             brief,
             target,
@@ -139,7 +152,7 @@ impl Runner {
         let folds =
             if self.experiment.regression.solver == Solver::LeastSquares { 1 } else { FOLDS };
         let state = |set: &FeatureSet| {
-            vec![StreamingLeastSquares::new(LeastSquares::default(), set.width, 1); folds + 1]
+            vec![StreamingLeastSquares::new(LeastSquares::default(), set.width(), 1); folds + 1]
         };
         let mut partial = Partial {
             experiment: self.experiment.to_toml(),
@@ -149,11 +162,12 @@ impl Runner {
             test_targets: StreamingLeastSquares::new(LeastSquares::default(), 1, 1),
             states: self.sets.iter().map(state).collect(),
         };
-        let width = self.sets.iter().fold(1_usize, |width, set| width.saturating_add(set.width));
+        let width = self.sets.iter().fold(1_usize, |width, set| width.saturating_add(set.width()));
         // Folding in is efficient only with several rows for each column.
         let rows_wanted = (BLOCK_VALUES / width).max((6 * width).min(4 * BLOCK_VALUES / width));
         let block = rows_wanted.min(BLOCK_STEPS / self.whole.steps()).clamp(64, 1 << 16);
-        let (mut rows, mut first) = (Rows::default(), range.start);
+        let mut rows = Rows::default();
+        let mut first = range.start;
         while first < range.end {
             let end = range.end.min(first + block).min(if first < self.train {
                 self.train
@@ -182,7 +196,8 @@ impl Runner {
             )?;
         }
         for ((set, x), states) in self.sets.iter().zip(&rows.features).zip(&mut partial.states) {
-            let (x, y) = (Matrix::new(x, set.width)?, Matrix::column(&rows.targets));
+            let x = Matrix::new(x, set.width())?;
+            let y = Matrix::column(&rows.targets);
             match states.as_mut_slice() {
                 [.., test] if !trains => test.push(x, y, None)?,
                 [only, _] => only.push(x, y, None)?,

@@ -1,166 +1,204 @@
 //! Dates in the spellings that people use, as days since 1970.
 
-use jiff::Timestamp;
-use jiff::civil::{Date, DateTime, Time};
+use jiff::civil::{Date, Time};
 use jiff::fmt::strtime;
+use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
+use roughfit_path::TimeUnit;
 
-use crate::{DateOrder, Problem};
+use crate::options::DateOrder;
 
 pub(crate) const DAY_SECONDS: f64 = 86_400.0;
+/// The years that a run of digits may start or end with. Others are likelier to be plain numbers.
+const PACKED_YEARS: std::ops::Range<i16> = 1800..2200;
 
-/// Two-digit years come first, since `%Y` would take them as they are.
-const NAMED: [&str; 10] = [
-    "%d-%b-%y",
-    "%d %b %y",
-    "%d %b %Y",
-    "%d %B %Y",
-    "%d-%b-%Y",
-    "%b %d, %Y",
-    "%B %d, %Y",
-    "%b %d %Y",
-    "%B %d %Y",
-    "%d%b%Y",
+/// These name a month, which stands for its first day. A day is put before the text to parse it.
+/// They are tried before days, since `Jan 2024` would otherwise be the 20th of January 24.
+const MONTHS: [&str; 12] = [
+    "%d %Y-%m", "%d %Y/%m", "%d %YM%m", "%d %m/%Y", "%d %m-%Y", "%d %m.%Y", "%d %b %Y", "%d %B %Y",
+    "%d %b-%Y", "%d %Y %b", "%d %Y-%b", "%d %b-%y",
 ];
-/// These name a month, which stands for its first day.
-const MONTHS: [&str; 4] = ["%d %Y-%m", "%d %b %Y", "%d %B %Y", "%d %b-%y"];
-const CLOCKS: [&str; 5] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%I:%M%p"];
+const DAYS: [&str; 17] = [
+    "%d-%b-%Y",
+    "%d-%b-%y",
+    "%d %b %Y",
+    "%d %b %y",
+    "%d %B %Y",
+    "%d %B %y",
+    "%b %d, %Y",
+    "%b %d, %y",
+    "%B %d, %Y",
+    "%B %d, %y",
+    "%b %d %Y",
+    "%b %d %y",
+    "%B %d %Y",
+    "%d/%b/%Y",
+    "%Y-%b-%d",
+    "%a, %d %b %Y",
+    "%A, %B %d, %Y",
+];
+const CLOCKS: [&str; 6] =
+    ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f %z", "%H:%M:%S%.f %:z"];
 
-/// A reader of dates, and what it has learned of a file's habits.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Dates {
-    pub order: Option<DateOrder>,
-    pub saw_date: bool,
-    pub saw_number: bool,
-    /// A date that can only be day first, one that can only be month first, one that could be
-    /// either, and one that could be year first too.
-    examples: [Option<String>; 4],
+/// A date, with any time of day.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stamp {
+    /// Since 1970. A local time counts as UTC.
+    pub days: f64,
+    /// Whether it has a time of day but no offset.
+    pub is_local: bool,
+    pub has_short_year: bool,
 }
 
-/// Two-digit years run from 1969 to 2068, as in POSIX.
-fn full_year(year: i16) -> i16 {
-    match year {
-        ..69 => year + 2000,
-        69..100 => year + 1900,
-        _ => year,
+/// So many ticks as days. Every format goes through here, so that all round alike.
+pub(crate) fn days(ticks: i64, per_second: i64) -> f64 {
+    let fraction = ticks.rem_euclid(per_second) as f64 / per_second as f64;
+    (ticks.div_euclid(per_second) as f64 + fraction) / DAY_SECONDS
+}
+
+fn days_of(span: SignedDuration) -> f64 {
+    const BILLION: i128 = 1_000_000_000;
+    let fraction = span.as_nanos().rem_euclid(BILLION) as f64 / BILLION as f64;
+    (span.as_nanos().div_euclid(BILLION) as f64 + fraction) / DAY_SECONDS
+}
+
+/// A day, and whether its year had two digits.
+#[derive(Clone, Copy)]
+struct Day {
+    date: Date,
+    has_short_year: bool,
+}
+
+impl Day {
+    /// Two-digit years run from 1969 to 2068, as in POSIX.
+    fn of_fields(year: &str, month: &str, day: &str) -> Option<Self> {
+        let number: i16 = year.parse().ok()?;
+        let full = match year.len() {
+            2 if number < 69 => 2000 + number,
+            2 => 1900 + number,
+            4 => number,
+            _ => return None,
+        };
+        let date = Date::new(full, month.parse().ok()?, day.parse().ok()?).ok()?;
+        Some(Self { date, has_short_year: year.len() == 2 })
+    }
+
+    fn in_order([first, second, third]: [&str; 3], order: DateOrder) -> Option<Self> {
+        match order {
+            DateOrder::DayFirst => Self::of_fields(third, second, first),
+            DateOrder::MonthFirst => Self::of_fields(third, first, second),
+            DateOrder::YearFirst if third.len() <= 2 => Self::of_fields(first, second, third),
+            DateOrder::YearFirst | DateOrder::YearMonth => None,
+        }
+    }
+
+    /// Six or eight digits with nothing between them.
+    fn packed(text: &str, order: Option<DateOrder>) -> Option<Self> {
+        let is_likely = |day: &Self| PACKED_YEARS.contains(&day.date.year());
+        let in_order = || Self::in_order([&text[..2], &text[2..4], &text[4..]], order?);
+        let year_first = || Self::of_fields(&text[..4], &text[4..6], &text[6..]);
+        let day = match (text.len(), order) {
+            (8, _) => year_first().filter(is_likely).or_else(in_order),
+            (6, Some(DateOrder::YearMonth)) => Self::of_fields(&text[..4], &text[4..], "1"),
+            (6, _) => in_order(),
+            _ => None,
+        };
+        day.filter(is_likely)
+    }
+
+    /// `1970 Q1`, `1970-Q1`, `1970Q1` or `Q1 1970`.
+    fn quarter(text: &str) -> Option<Self> {
+        let (before, after) = text.split_once(['Q', 'q'])?;
+        let (quarter, rest) = after.split_at_checked(1)?;
+        let year = format!("{before}{rest}");
+        let month = ["1", "4", "7", "10"].get(quarter.parse::<usize>().ok()?.checked_sub(1)?)?;
+        Self::of_fields(year.trim_matches([' ', '-', '/']), month, "1")
+            .filter(|day| !day.has_short_year)
+    }
+
+    fn formatted(format: &str, text: &str) -> Option<Self> {
+        let date = strtime::parse(format, text).ok()?.to_date().ok()?;
+        // `%Y` takes two digits as they are, so those are left to a format with `%y`.
+        (date.year() > 999).then(|| Self { date, has_short_year: format.contains("%y") })
+    }
+
+    fn parse(text: &str, order: Option<DateOrder>) -> Option<Self> {
+        if is_digits(text) {
+            return Self::packed(text, order);
+        }
+        let fields: Vec<&str> = text.split(['/', '.', '-']).map(str::trim).collect();
+        if let [first, second, third] = fields[..]
+            && fields.iter().all(|field| is_digits(field))
+        {
+            let order = if first.len() == 4 { DateOrder::YearFirst } else { order? };
+            return Self::in_order([first, second, third], order);
+        }
+        let first_day = format!("1 {text}");
+        Self::quarter(text)
+            .or_else(|| MONTHS.iter().find_map(|format| Self::formatted(format, &first_day)))
+            .or_else(|| DAYS.iter().find_map(|format| Self::formatted(format, text)))
+            .or_else(|| Self::formatted("%u %G W%V", &first_day.replace('-', " ")))
     }
 }
 
-impl Dates {
-    pub fn new(order: Option<DateOrder>) -> Self {
-        Self { order, ..Self::default() }
-    }
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
 
-    pub fn seen(&mut self, days: f64) -> f64 {
-        self.saw_date = true;
-        days
-    }
+/// The day's part of a stamp, and its time of day if it has one.
+pub(crate) fn split_clock(text: &str) -> (&str, Option<&str>) {
+    let Some(colon) = text.find(':') else { return (text, None) };
+    let start = text[..colon].rfind([' ', 'T']).map_or(0, |space| space + 1);
+    (text[..start].trim_end_matches([' ', 'T', ',']), Some(&text[start..]))
+}
 
-    pub fn merge(&mut self, other: Self) {
-        self.saw_date |= other.saw_date;
-        self.saw_number |= other.saw_number;
-        for (own, other) in self.examples.iter_mut().zip(other.examples) {
-            *own = own.take().or(other);
+fn time_and_offset(text: &str) -> Option<(Time, Option<Offset>)> {
+    let parsed = CLOCKS.iter().find_map(|format| strtime::parse(format, text).ok())?;
+    Some((parsed.to_time().ok()?, parsed.offset()))
+}
+
+/// A time of day alone, in days.
+pub(crate) fn parse_clock(text: &str) -> Option<f64> {
+    let (time, _) = time_and_offset(text)?;
+    Some(days_of(time.duration_since(Time::midnight())))
+}
+
+/// A span as pandas writes it, such as `1 days 12:00:00`, in days.
+pub(crate) fn parse_span(text: &str) -> Option<f64> {
+    let (whole, clock) = text.split_once(" days")?;
+    let (time, _) = if clock.is_empty() {
+        (Time::midnight(), None)
+    } else {
+        time_and_offset(clock.trim_start_matches([' ', '+']))?
+    };
+    let whole = SignedDuration::from_hours(24 * i64::from(whole.parse::<i32>().ok()?));
+    Some(days_of(whole + time.duration_since(Time::midnight())))
+}
+
+/// A date that is all numbers, and does not start with a four-digit year, needs an `order`.
+pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Option<Stamp> {
+    let in_utc = ["UTC", "GMT"].iter().find_map(|zone| text.strip_suffix(zone)).map(str::trim_end);
+    let text = in_utc.unwrap_or(text);
+    let iso = if is_digits(text) { None } else { Pieces::parse(text).ok() };
+    let (day, time, offset) = match iso {
+        Some(iso) => {
+            (Day { date: iso.date(), has_short_year: false }, iso.time(), iso.to_numeric_offset())
         }
-    }
-
-    /// The order in which the doubtful dates must be read.
-    pub fn order(&self) -> Result<DateOrder, Problem> {
-        let ask = |question| {
-            Err(Problem::Ambiguous {
-                question,
-                option: "--dates day-first, month-first or year-first",
-            })
-        };
-        match &self.examples {
-            [.., Some(any)] => {
-                ask(format!("`{any}` could have its day, its month or its year first"))
+        None => match split_clock(text) {
+            (day, None) => (Day::parse(day, order)?, None, None),
+            (day, Some(clock)) => {
+                let (time, offset) = time_and_offset(clock)?;
+                (Day::parse(day, order)?, Some(time), offset)
             }
-            [Some(day), Some(month), ..] => {
-                ask(format!("`{day}` has its day first, but `{month}` its month"))
-            }
-            [None, None, Some(either), _] => {
-                ask(format!("`{either}` could have its day or its month first"))
-            }
-            [None, Some(_), Some(_), _] => Ok(DateOrder::MonthFirst),
-            _ => Ok(DateOrder::DayFirst),
-        }
-    }
-
-    /// A time with no offset counts as UTC, and a time of day alone as one on the first day.
-    pub fn parse(&mut self, text: &str) -> Option<f64> {
-        let instant = match text.parse::<DateTime>() {
-            Ok(civil) if text.len() <= "2024-01-31 12:00".len() => {
-                Offset::UTC.to_timestamp(civil).ok()?
-            }
-            iso => match text.parse::<Timestamp>() {
-                Ok(instant) => instant,
-                Err(_) => {
-                    Offset::UTC.to_timestamp(iso.ok().or_else(|| self.spelled(text))?).ok()?
-                }
-            },
-        };
-        Some(self.seen(instant.as_duration().as_secs_f64() / DAY_SECONDS))
-    }
-
-    fn spelled(&mut self, text: &str) -> Option<DateTime> {
-        let Some(colon) = text.find(':') else { return Some(self.day(text)?.into()) };
-        let start = text[..colon].rfind([' ', 'T']).map_or(0, |space| space + 1);
-        let clock = CLOCKS.iter().find_map(|format| Time::strptime(format, &text[start..]).ok())?;
-        let day = text[..start].trim_end_matches([' ', 'T', ',']);
-        Some(
-            if day.is_empty() { Date::constant(1970, 1, 1) } else { self.day(day)? }
-                .to_datetime(clock),
-        )
-    }
-
-    fn day(&mut self, text: &str) -> Option<Date> {
-        let read = |format: &str, text: &str| strtime::parse(format, text).ok()?.to_date().ok();
-        let parts: Vec<&str> = text.split(['/', '.', '-']).collect();
-        let numbers: Option<Vec<i16>> = parts.iter().map(|part| part.parse().ok()).collect();
-        let date = |year: i16, month: i16, day: i16| {
-            Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()
-        };
-        match numbers.as_deref() {
-            Some(&[year, month, day]) if parts[0].len() == 4 => date(year, month, day),
-            // With two digits each, `24-01-13` is as likely to start with its year.
-            Some(&[_, _, _])
-                if self.order.is_none()
-                    && text.len() == 8
-                    && parts[2].len() == 2
-                    && text.contains('-') =>
-            {
-                self.examples[3].get_or_insert_with(|| text.to_owned());
-                Some(Date::constant(1970, 1, 1))
-            }
-            Some(&[year, month, day]) if self.order == Some(DateOrder::YearFirst) => {
-                date(full_year(year), month, day)
-            }
-            Some(&[first, second, year]) => {
-                let year = full_year(year);
-                let (day_first, month_first) =
-                    (date(year, second, first), date(year, first, second));
-                // Dates written with points have their day first wherever they are used.
-                let kind = match (self.order, day_first, month_first) {
-                    (Some(DateOrder::MonthFirst), ..) => return month_first,
-                    (Some(DateOrder::DayFirst), ..) => return day_first,
-                    _ if day_first == month_first => return day_first,
-                    (_, None, _) => 1,
-                    (_, _, Some(_)) if !text.contains('.') => 2,
-                    _ => 0,
-                };
-                self.examples[kind].get_or_insert_with(|| text.to_owned());
-                day_first.or(month_first)
-            }
-            _ => {
-                let month = || MONTHS.iter().find_map(|format| read(format, &format!("1 {text}")));
-                // `Jan 2024` would otherwise read as the 20th of a year 24.
-                month()
-                    .filter(|date| date.year() > 999)
-                    .or_else(|| NAMED.iter().find_map(|format| read(format, text)))
-            }
-        }
-    }
+        },
+    };
+    let civil = day.date.to_datetime(time.unwrap_or_default());
+    Some(Stamp {
+        days: days_of(offset.unwrap_or(Offset::UTC).to_timestamp(civil).ok()?.as_duration()),
+        is_local: time.is_some() && offset.is_none() && in_utc.is_none(),
+        has_short_year: day.has_short_year,
+    })
 }
 
 /// A time in days since 1970, in ISO 8601 to the millisecond.
@@ -169,9 +207,51 @@ impl Dates {
 /// assert_eq!(roughfit_io::date_text(1.5), "1970-01-02T12:00:00");
 /// ```
 pub fn date_text(days: f64) -> String {
-    let instant = Timestamp::from_millisecond((days * DAY_SECONDS * 1e3).round() as i64);
-    let text = |instant| {
-        Offset::UTC.to_datetime(instant).to_string().trim_end_matches("T00:00:00").to_owned()
-    };
-    instant.map_or_else(|_| days.to_string(), text)
+    match Timestamp::from_millisecond((days * DAY_SECONDS * 1e3).round() as i64) {
+        Ok(instant) => {
+            Offset::UTC.to_datetime(instant).to_string().trim_end_matches("T00:00:00").to_owned()
+        }
+        Err(_) => days.to_string(),
+    }
+}
+
+/// A time of a series, as a date if it is one.
+///
+/// ```
+/// assert_eq!(roughfit_io::time_text(1.5, roughfit_path::TimeUnit::Plain), "1.5");
+/// ```
+pub fn time_text(time: f64, unit: TimeUnit) -> String {
+    if unit == TimeUnit::Days { date_text(time) } else { time.to_string() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_spelling_has_its_date() {
+        for (text, date) in [
+            ("Jan-24", "2024-01-01"),
+            ("01/2024", "2024-01-01"),
+            ("1970 Q2", "1970-04-01"),
+            ("Q4-1999", "1999-10-01"),
+            ("1991 Jul", "1991-07-01"),
+            ("2020M03", "2020-03-01"),
+            ("Jan 2024", "2024-01-01"),
+            ("2024-W05", "2024-01-29"),
+            ("Dec 31, 99", "1999-12-31"),
+            ("31DEC1999", "1999-12-31"),
+            ("20240102", "2024-01-02"),
+            ("20240102T1300+01", "2024-01-02T12:00:00"),
+            ("2024-01-02 13:00:00 +0100", "2024-01-02T12:00:00"),
+            ("2024-01-02 13:00:00.5 UTC", "2024-01-02T13:00:00.5"),
+            ("2024/1/2 1:05 PM", "2024-01-02T13:05:00"),
+            ("Tue, 02 Jan 2024 13:00:00 GMT", "2024-01-02T13:00:00"),
+        ] {
+            assert_eq!(parse(text, None).map(|stamp| date_text(stamp.days)).unwrap(), date);
+        }
+        for text in ["16:00", "01/02/2024", "2024", "2024-13", "Q5 2020", "2024-01-02 13:00 EST"] {
+            assert_eq!(parse(text, None), None, "{text}");
+        }
+    }
 }

@@ -3,7 +3,86 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-/// What is wrong with a file. Messages name options as the command line spells them.
+use roughfit_path::Advice;
+
+/// Messages show at most so many characters of a cell, and so many columns' names.
+const EXCERPT: usize = 60;
+const LISTED_COLUMNS: usize = 20;
+
+/// Two readings of a file, between which an option must decide.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages describe the variants and their fields")]
+pub enum Question {
+    #[error("each line could be two cells, or one number with a decimal comma")]
+    Separator,
+    #[error("the first row could be data, or could name the columns")]
+    Header,
+    #[error("the mark in `{text}` could be for decimals or for thousands")]
+    Decimal { text: String },
+    #[error("`{text}` could have its day or its month first")]
+    DayOrMonth { text: String },
+    #[error("`{text}` could have its year first or last")]
+    Year { text: String },
+    #[error("`{text}` could be a year and a month, or a date with a two-digit year")]
+    SixDigits { text: String },
+    #[error("`{first}` and `{second}` have their days and months in different orders")]
+    MixedDates { first: String, second: String },
+    #[error("each row could be one point of a path, or a whole path")]
+    Layout,
+    #[error("`{first}` or `{second}` could be the id")]
+    Id { first: String, second: String },
+    #[error("every row has its own `{name}`, so each path would be a single point")]
+    RowIds { name: String },
+    #[error("`{first}` or `{second}` could be the time")]
+    Time { first: String, second: String },
+    #[error("`{name}` is named like a time, but does not keep rising, so it may be a measurement")]
+    TimeOrChannel { name: String },
+    #[error(
+        "the times of path `{id}` go back and repeat, so it may be several series, or its clock was \
+         changed"
+    )]
+    SeveralSeries { id: String },
+    #[error("`{first}` or `{second}` could be the target")]
+    Target { first: String, second: String },
+    #[error("the shape {shape:?} has more channels than points, so its axes may be swapped")]
+    Axes { shape: Vec<usize> },
+}
+
+impl Question {
+    fn advice(&self) -> Advice {
+        Advice::new(match self {
+            Self::Separator => "say which with {separator=comma} or {decimal=comma}",
+            Self::Header => "say which with {header=yes} or {header=no}",
+            Self::Decimal { .. } => "say which with {decimal=comma} or {decimal=point}",
+            Self::DayOrMonth { .. } | Self::MixedDates { .. } => {
+                "say which with {dates=day-first} or {dates=month-first}"
+            }
+            Self::Year { .. } => {
+                "say which with {dates=year-first}, {dates=day-first} or {dates=month-first}"
+            }
+            Self::SixDigits { .. } => {
+                "say which with {dates=year-month}, {dates=year-first} or {dates=day-first}"
+            }
+            Self::Layout => "say which with {layout=long} or {layout=wide}",
+            Self::Id { .. } => "say which with {id}",
+            Self::RowIds { .. } => "name the paths' column with {id}, or give {id=none}",
+            Self::Time { .. } | Self::TimeOrChannel { .. } => {
+                "name the time's column with {time}, or give {time=none}"
+            }
+            Self::SeveralSeries { .. } => {
+                "name the column that tells series apart with {id}, or name the time's with {time} \
+                 to have the rows sorted"
+            }
+            Self::Target { .. } => "say which with {target}",
+            Self::Axes { .. } => {
+                "say which with {axes=path,channel,point} or {axes=path,point,channel}"
+            }
+        })
+    }
+}
+
+/// What is wrong with a file.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages describe the variants and their fields")]
@@ -12,40 +91,70 @@ pub enum Problem {
     Io(#[from] std::io::Error),
     #[error(transparent)]
     Path(#[from] roughfit_path::Error),
+    #[error(transparent)]
+    Ambiguous(#[from] Question),
     #[error("this is not a readable {format} file: {cause}")]
     Damaged { format: &'static str, cause: String },
+    #[error("this is {format}, which is not read; save the data as CSV, Parquet, .npy or .ts")]
+    Unsupported { format: &'static str },
+    #[error("Parquet needs the feature `parquet` of roughfit-io")]
+    NoParquet,
     #[error("the text is not UTF-8; save the file as UTF-8 (in Excel, as CSV UTF-8)")]
     Encoding,
+    #[error("a quote is opened and never closed")]
+    OpenQuote,
     #[error("this file is also read or written by this command; name another")]
     Overwrite,
     #[error("there are no data")]
     Empty,
-    #[error(
-        "`{text}` is not a finite number; if this column is no channel, name it with --id, --time \
-         or --target, or choose with --channels"
-    )]
+    #[error("no column is left to be a channel")]
+    NoChannels,
+    #[error("there are no targets")]
+    NoTargets,
+    #[error("`{text}` is not a finite number")]
     Number { text: String },
-    #[error("`{text}` is neither a number nor a date")]
-    Time { text: String },
+    #[error("the time `{text}` is not {expected}")]
+    Time { text: String, expected: &'static str },
     #[error("the {what} is missing")]
     Missing { what: &'static str },
     #[error("expected {expected} {what}, found {found}")]
     Count { what: &'static str, expected: usize, found: usize },
-    #[error("there is no column `{name}`; the columns are: {columns}")]
-    NoColumn { name: String, columns: String },
+    #[error(
+        "expected {expected} targets, found {found} under the header `{header}`; if that is a \
+         target too, put a header above it"
+    )]
+    TargetCount { expected: usize, found: usize, header: String },
+    #[error(
+        "there is no column `{name}`; the columns, which may also be counted from 1, are: {}",
+        columns[..columns.len().min(LISTED_COLUMNS)].join(", ")
+    )]
+    NoColumn { name: String, columns: Vec<String> },
     #[error("`{name}` is not one of: {}", options.join(", "))]
     Choice { name: String, options: &'static [&'static str] },
     #[error("`{name}` appears twice")]
     Repeated { name: String },
-    #[error("{question}; say which with {option}")]
-    Ambiguous { question: String, option: &'static str },
-    #[error(
-        "path `{id}` has two targets, `{first}` and `{second}`; to forecast a column, use \
-         --horizon"
-    )]
+    #[error("path `{id}` has two targets, `{first}` and `{second}`")]
     TwoTargets { id: String, first: String, second: String },
-    #[error("path `{id}` has no {what}")]
-    Incomplete { id: String, what: String },
+    #[error("path `{id}` has no values")]
+    NoValues { id: String },
+    #[error("the row `{name}` sums up the others, and is not a path; remove it")]
+    Summary { name: String },
+    #[error("the times of day in path `{id}` go back, as they do past midnight; add their dates")]
+    Midnight { id: String },
+    #[error(
+        "the local times of path `{id}` go back at {time}, as they do when clocks change; write them \
+         in UTC, or with their offsets"
+    )]
+    ClockChange { id: String, time: String },
+    #[error(
+        "the two-digit years of path `{id}` leap from {from} to {to}; write them with four digits"
+    )]
+    Century { id: String, from: String, to: String },
+    #[error(
+        "this series' channels are stamped at different times; resample them to shared times, or \
+         save them as a table with blanks, in which each value holds until the next"
+    )]
+    StampsDiffer,
     #[error(
         "the axes `{axes}` do not fit an array of {dimensions} dimensions; list path, point and \
          channel in its order"
@@ -53,22 +162,76 @@ pub enum Problem {
     Axes { axes: String, dimensions: usize },
 }
 
+impl Problem {
+    /// Which options would help, if any would.
+    pub fn advice(&self) -> Option<Advice> {
+        let text = match self {
+            Self::Ambiguous(question) => return Some(question.advice()),
+            Self::NoTargets => {
+                "name their column with {target} or give them with {targets}, or forecast with \
+                 {horizon}"
+            }
+            Self::Number { .. } => {
+                "if this column is no channel, name it with {id}, {time} or {target}, or choose the \
+                 others with {channels}"
+            }
+            Self::Time { .. } => "mend it, or name another column with {time}",
+            Self::TwoTargets { .. } => {
+                "if this column is a channel, list it in {channels}, or forecast it with {horizon}"
+            }
+            _ => return None,
+        };
+        Some(Advice::new(text))
+    }
+}
+
+/// A column of a table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// Counted from 1.
+    pub number: usize,
+    /// Empty if it has none.
+    pub name: String,
+}
+
 /// A problem and its place.
+///
+/// ```
+/// use roughfit_io::{Problem, Question};
+///
+/// let folder = tempfile::tempdir()?;
+/// let file = folder.path().join("a.csv");
+/// std::fs::write(&file, "date,x\n01/02/2024,1\n")?;
+/// let error = roughfit_io::read(&file, &Default::default()).unwrap_err();
+/// assert!(matches!(*error.problem, Problem::Ambiguous(Question::DayOrMonth { .. })));
+/// assert_eq!(error.advice().unwrap().options().next(), Some("dates"));
+/// # Ok::<(), std::io::Error>(())
+/// ```
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Error {
-    /// The file.
-    pub file: PathBuf,
-    /// The line or, in Parquet, the row, counted from 1.
+    /// The file, unless the data were in memory.
+    pub file: Option<PathBuf>,
+    /// The line or, in Parquet or a frame, the row, counted from 1.
     pub line: Option<usize>,
-    /// The column's number, counted from 1, and its name if it has one.
-    pub column: Option<(usize, String)>,
+    /// The column.
+    pub column: Option<Place>,
     /// What is wrong there.
     pub problem: Box<Problem>,
 }
 
 impl Error {
+    /// The part of the message that names options, if any does.
+    pub fn advice(&self) -> Option<Advice> {
+        match &*self.problem {
+            Problem::Path(cause) => cause.advice(),
+            problem => problem.advice(),
+        }
+    }
+
+    /// Names the file, unless one within it is named already.
     pub(crate) fn in_file(self, file: &Path) -> Self {
-        Self { file: file.to_owned(), ..self }
+        Self { file: self.file.or_else(|| Some(file.to_owned())), ..self }
     }
 
     pub(crate) fn on_line(self, line: usize) -> Self {
@@ -81,28 +244,38 @@ impl Error {
     }
 
     pub(crate) fn in_column(self, index: usize, name: &str) -> Self {
-        Self { column: Some((index + 1, name.to_owned())), ..self }
+        Self { column: Some(Place { number: index + 1, name: name.to_owned() }), ..self }
     }
 }
 
 impl<Cause: Into<Problem>> From<Cause> for Error {
     fn from(cause: Cause) -> Self {
-        Self { file: PathBuf::new(), line: None, column: None, problem: Box::new(cause.into()) }
+        Self { file: None, line: None, column: None, problem: Box::new(cause.into()) }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.file.display())?;
+        let mut places: Vec<String> =
+            self.file.iter().map(|file| file.display().to_string()).collect();
         if let Some(line) = self.line {
-            write!(f, ", line {line}")?;
+            places.push(format!("{} {line}", if self.file.is_some() { "line" } else { "row" }));
         }
         match &self.column {
-            Some((number, name)) if name.is_empty() => write!(f, ", column {number}")?,
-            Some((number, name)) => write!(f, ", column {number} ({name})")?,
+            Some(Place { number, name }) if name.is_empty() => {
+                places.push(format!("column {number}"))
+            }
+            Some(Place { number, name }) => places.push(format!("column {number} ({name})")),
             None => {}
         }
-        write!(f, ": {}", self.problem)
+        if !places.is_empty() {
+            write!(f, "{}: ", places.join(", "))?;
+        }
+        write!(f, "{}", self.problem)?;
+        match self.problem.advice() {
+            Some(advice) => write!(f, "; {advice}"),
+            None => Ok(()),
+        }
     }
 }
 
@@ -114,10 +287,6 @@ pub(crate) fn damaged<Cause: fmt::Display>(format: &'static str) -> impl Fn(Caus
 }
 
 /// Enough of a cell to find it by.
-pub(crate) fn excerpt(text: &[u8]) -> String {
-    String::from_utf8_lossy(text)
-        .chars()
-        .take(60)
-        .map(|c| if c.is_control() { ' ' } else { c })
-        .collect()
+pub(crate) fn excerpt(text: &str) -> String {
+    text.chars().take(EXCERPT).map(|c| if c.is_control() { ' ' } else { c }).collect()
 }

@@ -1,63 +1,56 @@
-//! Reading and writing paths as CSV, `.ts`, `.npy` and Parquet.
+//! Files and frames to [`Series`](roughfit_path::Series), and tables to files.
 //!
-//! [`read`] takes files as people save or type them. Where a file could mean two things, the error
-//! says so and names the option that decides. A missing value takes the one before it in its
-//! path and channel, or the first one after it if there is none; they are counted in a note.
+//! Reading has two stages. [`sniff`] finds a file's [`Dialect`]: its separator, header, decimal mark
+//! and dates, and what each column is for. A strict reader then holds every row to that dialect.
+//! Whatever was sniffed can be overridden in the [`Options`]. Where a file could mean two things,
+//! the error says so and names the option that decides.
+//!
+//! CSV, `.ts` and `.npy` are always there. Parquet needs the feature `parquet`.
 //!
 //! ```
-//! use roughfit_io::{Options, read};
+//! use roughfit_io::{Decimal, Options, read};
 //!
 //! let folder = tempfile::tempdir()?;
 //! let file = folder.path().join("prices.csv");
 //! std::fs::write(&file, "Closing prices\n\nDate;Price\n02.01.2024;1,5\n01.01.2024;2\n")?;
-//! let dataset = read(&file, &Options::default())?;
-//! assert_eq!(dataset.paths.view().values(), [2.0, 1.5]);
+//! let reading = read(&file, &Options::default())?;
+//! assert_eq!(reading.series.paths().values(), [2.0, 1.5]);
+//! assert_eq!(reading.dialect.decimal, Some(Decimal::Comma));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assemble;
 mod cell;
-mod columnar;
-mod columns;
-mod dataset;
 mod date;
-mod delimited;
 mod dialect;
 mod error;
-mod npy;
+mod formats;
+mod number;
 mod options;
+mod order;
 mod output;
+mod read;
+mod reader;
+mod reading;
 mod rows;
+mod sniff;
+mod source;
+mod table;
 mod targets;
-mod ts;
+mod time;
 mod writer;
 
-use std::path::Path;
-
-pub use dataset::{Dataset, Targets};
-pub use date::date_text;
-pub use delimited::read_text;
-pub use error::{Error, Problem};
-pub use options::{DateOrder, Decimal, Layout, Options};
+pub use date::{date_text, time_text};
+pub use dialect::Dialect;
+pub use error::{Error, Place, Problem, Question};
+pub use formats::array::Array;
+pub use formats::frame::{Column, Frame, Values};
+pub use options::{DateOrder, Decimal, Expected, Layout, Options, Pick, Purpose, Separator};
 pub use output::Output;
-pub use targets::read_with_targets;
+pub use read::{
+    read, read_array, read_frame, read_frames, read_list, read_with_targets, sniff, sniff_frame,
+    with_targets,
+};
+pub use reading::{Note, Reading};
+pub use source::read_text;
 pub use writer::{Format, TableWriter};
-
-/// Reads paths from a file, in the format that its extension names. Any other is read as CSV.
-pub fn read(file: &Path, options: &Options) -> Result<Dataset, Error> {
-    let is_ts = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ts"));
-    let read_with = |options: &Options| match Format::of(file) {
-        _ if is_ts => ts::read(file, options),
-        Format::Csv => delimited::read(file, options),
-        Format::Npy => npy::read(file, options),
-        Format::Parquet => columnar::read(file, options),
-    };
-    let dataset = || {
-        let mut rows = read_with(options)?;
-        // Day and month are read in that order until the whole file has had its say.
-        if options.dates.is_none() && rows.dates.order()? == DateOrder::MonthFirst {
-            rows = read_with(&Options { dates: Some(DateOrder::MonthFirst), ..options.clone() })?;
-        }
-        Dataset::assemble(rows, options)
-    };
-    dataset().map_err(|error: Error| error.in_file(file))
-}

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
-use crate::{Error, Problem};
+use crate::error::{Error, Problem};
 
 /// The temporary files that exist now.
 fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
@@ -63,7 +63,8 @@ impl Output {
             }
             let target = destination(target)?;
             let existing = fs::metadata(&target).ok();
-            let (folder, mut unfinished) = (target.parent().unwrap_or(&target), unfinished());
+            let folder = target.parent().unwrap_or(&target);
+            let mut unfinished = unfinished();
             fs::create_dir_all(folder)?;
             // Made as any file is, so that it gets the usual permissions.
             let (file, temporary) = tempfile::Builder::new()

@@ -1,51 +1,71 @@
 //! Points in the order that a file gives them.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use roughfit_compute::reserve;
 
 use crate::cell::Cell;
-use crate::date::Dates;
-use crate::{Decimal, Problem};
+use crate::error::Problem;
+use crate::number::is_missing;
 
-#[derive(Default)]
+/// How a table tells its paths apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ids {
+    /// An id comes with each of a path's points.
+    Repeated,
+    /// An id comes once, with the whole path.
+    Unique,
+    /// There are none.
+    Numbered,
+}
+
+/// Consecutive points of one path. A file of interleaved paths has a run for each row, so it is small.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Run {
+    pub path: u32,
+    pub points: u32,
+}
+
 pub(crate) struct Rows {
     pub channels: usize,
-    /// None if the file does not name its channels.
-    pub names: Option<Vec<String>>,
     /// As (point, channel), with NaN for what is missing.
     pub values: Vec<f64>,
     /// One for each point, or none at all.
     pub times: Vec<f64>,
-    /// Each run of consecutive points of one path: the path, and how many they are.
-    pub runs: Vec<(u32, u32)>,
-    pub points: usize,
+    pub runs: Vec<Run>,
+    pub kind_of_ids: Ids,
     pub ids: Vec<String>,
     /// One for each path; empty where it is missing.
     pub targets: Vec<String>,
-    /// Whether paths have no ids of their own, and are numbered from 0 instead.
-    pub numbered: bool,
-    /// Whether the file declares its targets to be classes, or numbers.
-    pub classes: Option<bool>,
-    pub dates: Dates,
-    pub decimal: Option<Decimal>,
-    pub notes: Vec<String>,
+    points: usize,
+    /// How many of the last points came from blank rows.
+    blank_points: usize,
+    known: HashMap<Box<[u8]>, u32>,
     /// The last run's id, if it was stored as a number.
     last_number: Option<f64>,
-    known: HashMap<Box<[u8]>, u32>,
-    /// Whether each path may be begun only once.
-    unique: bool,
 }
 
 impl Rows {
-    pub fn new(channels: usize, dates: Dates) -> Self {
-        Self { channels, dates, ..Self::default() }
+    pub fn new(channels: usize, kind_of_ids: Ids) -> Self {
+        Self {
+            channels,
+            values: Vec::new(),
+            times: Vec::new(),
+            runs: Vec::new(),
+            kind_of_ids,
+            ids: Vec::new(),
+            targets: Vec::new(),
+            points: 0,
+            blank_points: 0,
+            known: HashMap::new(),
+            last_number: None,
+        }
     }
 
-    pub fn new_path(&mut self, id: String) -> u32 {
-        self.ids.push(id);
-        self.targets.push(String::new());
-        self.ids.len() as u32 - 1
+    /// The number of points that have a path.
+    pub fn points(&self) -> usize {
+        self.points
     }
 
     /// Makes room for more points.
@@ -56,37 +76,41 @@ impl Rows {
         }
     }
 
-    /// Gives the next `count` points to a path.
+    pub fn new_path(&mut self, id: String) -> u32 {
+        self.ids.push(id);
+        self.targets.push(String::new());
+        self.ids.len() as u32 - 1
+    }
+
+    /// The path of a long table without ids.
     #[inline(always)]
-    pub fn assign(&mut self, path: u32, count: usize) {
-        self.points += count;
-        match self.runs.last_mut() {
-            // More points than this can count are refused later.
-            Some(last) if last.0 == path => last.1 = last.1.wrapping_add(count as u32),
-            _ => self.runs.push((path, count as u32)),
-        }
+    pub fn only_path(&mut self) -> u32 {
+        if self.ids.is_empty() { self.new_path("0".to_owned()) } else { 0 }
     }
 
     #[inline(always)]
-    pub fn path_of(&mut self, id: Cell<'_>, unique: bool) -> Result<u32, Problem> {
-        match (id, self.runs.last().filter(|_| !unique)) {
-            (Cell::Text(text), Some(&(last, _))) if self.ids[last as usize].as_bytes() == text => {
-                Ok(last)
+    pub fn path_of(&mut self, id: Cell<'_>) -> Result<u32, Problem> {
+        if let (Ids::Repeated, Some(last)) = (self.kind_of_ids, self.runs.last()) {
+            let is_same = match id {
+                Cell::Text(text) => self.ids[last.path as usize].as_bytes() == text,
+                Cell::Number(number) => self.last_number == Some(number),
+                Cell::Date(_) => false,
+            };
+            if is_same {
+                return Ok(last.path);
             }
-            (Cell::Number(number), Some(&(last, _))) if self.last_number == Some(number) => {
-                Ok(last)
-            }
-            _ => self.look_up(id, unique),
         }
+        self.look_up(id)
     }
 
-    fn look_up(&mut self, id: Cell<'_>, unique: bool) -> Result<u32, Problem> {
+    fn look_up(&mut self, id: Cell<'_>) -> Result<u32, Problem> {
         self.last_number = if let Cell::Number(number) = id { Some(number) } else { None };
-        let id = id.name()?;
-        self.unique = unique;
+        let id = id.text()?;
         match self.known.get(id.as_bytes()) {
             _ if id.is_empty() => Err(Problem::Missing { what: "id" }),
-            Some(_) if unique => Err(Problem::Repeated { name: id.into_owned() }),
+            Some(_) if self.kind_of_ids == Ids::Unique => {
+                Err(Problem::Repeated { name: id.into_owned() })
+            }
             Some(&path) => Ok(path),
             None => {
                 self.known.insert(id.as_bytes().into(), self.ids.len() as u32);
@@ -95,46 +119,102 @@ impl Rows {
         }
     }
 
-    pub fn set_target(&mut self, path: u32, target: &str) -> Result<(), Problem> {
+    /// A path's target may stand in any of its rows, with the others' missing.
+    pub fn set_target(&mut self, path: u32, target: Cell<'_>) -> Result<(), Problem> {
         let own = &mut self.targets[path as usize];
-        if own.is_empty() {
-            target.clone_into(own);
-        } else if !target.is_empty() && own != target {
+        let target = target.text()?;
+        if *own == target || target.is_empty() {
+            return Ok(());
+        }
+        if is_missing(own) {
+            *own = target.into_owned();
+        } else if !is_missing(&target) {
             let id = self.ids[path as usize].clone();
-            return Err(Problem::TwoTargets { id, first: own.clone(), second: target.to_owned() });
+            return Err(Problem::TwoTargets {
+                id,
+                first: own.clone(),
+                second: target.into_owned(),
+            });
         }
         Ok(())
     }
 
+    /// Gives the next `count` points to a path.
+    #[inline(always)]
+    pub fn assign(&mut self, path: u32, count: usize) {
+        self.points += count;
+        self.blank_points = 0;
+        match self.runs.last_mut() {
+            // More points than this can count are refused later.
+            Some(last) if last.path == path => last.points = last.points.wrapping_add(count as u32),
+            _ => self.runs.push(Run { path, points: count as u32 }),
+        }
+    }
+
     /// Gives the values that have no path yet to `path`. Empty points at their end are padding,
     /// not missing values, and are dropped.
-    pub fn close_padded(&mut self, path: u32) {
-        let start = self.points;
-        let mut points = self.values[start * self.channels..].chunks(self.channels);
-        let end = start
-            + points
-                .rposition(|point| !point.iter().all(|value| value.is_nan()))
-                .map_or(0, |last| last + 1);
-        self.values.truncate(end * self.channels);
-        self.times.truncate(end);
-        self.assign(path, end - start);
+    pub fn assign_unpadded(&mut self, path: u32) {
+        let mut points = self.values[self.points * self.channels..].chunks(self.channels);
+        let last = points.rposition(|point| !point.iter().all(|value| value.is_nan()));
+        let count = last.map_or(0, |last| last + 1);
+        self.values.truncate((self.points + count) * self.channels);
+        self.times.truncate(self.points + count);
+        self.assign(path, count);
+    }
+
+    /// Adds a point of missing values to the only path.
+    pub fn add_blank(&mut self) {
+        let blank_points = self.blank_points + 1;
+        self.values.resize(self.values.len() + self.channels, f64::NAN);
+        let path = self.only_path();
+        self.assign(path, 1);
+        self.blank_points = blank_points;
+    }
+
+    /// Drops the blank rows that end the table, as a spreadsheet leaves them.
+    pub fn drop_trailing_blanks(&mut self) {
+        self.points -= self.blank_points;
+        self.values.truncate(self.points * self.channels);
+        if let Some(last) = self.runs.last_mut() {
+            last.points = last.points.wrapping_sub(self.blank_points as u32);
+        }
+        self.blank_points = 0;
+    }
+
+    /// Adds some rows of these columns to the last run.
+    pub fn extend_run(&mut self, times: Option<&[f64]>, channels: &[&[f64]], rows: Range<usize>) {
+        let Some(&Run { path, .. }) = self.runs.last().filter(|_| !rows.is_empty()) else { return };
+        self.assign(path, rows.len());
+        if let Some(times) = times {
+            self.times.extend_from_slice(&times[rows.clone()]);
+        }
+        let start = self.values.len();
+        self.values.resize(start + rows.len() * channels.len(), 0.0);
+        for (channel, column) in channels.iter().enumerate() {
+            let points = self.values[start..].chunks_exact_mut(channels.len());
+            for (point, value) in points.zip(&column[rows.clone()]) {
+                point[channel] = *value;
+            }
+        }
     }
 
     /// Adds the rows that follow these in the file.
     pub fn append(&mut self, other: Self) -> Result<(), Problem> {
+        let is_all_blank = other.blank_points == other.points;
+        let blank_points = other.blank_points + if is_all_blank { self.blank_points } else { 0 };
         let mut paths = Vec::new();
         for (id, target) in other.ids.iter().zip(&other.targets) {
-            let path = if self.numbered {
-                self.new_path(String::new())
-            } else {
-                self.path_of(Cell::Text(id.as_bytes()), other.unique)?
+            let path = match self.kind_of_ids {
+                Ids::Numbered => self.new_path(String::new()),
+                Ids::Repeated | Ids::Unique => self.look_up(Cell::Text(id.as_bytes()))?,
             };
-            self.set_target(path, target)?;
+            self.set_target(path, Cell::Text(target.as_bytes()))?;
             paths.push(path);
         }
-        for (path, count) in other.runs {
-            self.assign(paths[path as usize], count as usize);
+        for run in other.runs {
+            self.assign(paths[run.path as usize], run.points as usize);
         }
+        self.blank_points = blank_points;
         for (own, more) in [(&mut self.values, other.values), (&mut self.times, other.times)] {
             if own.is_empty() {
                 *own = more;
@@ -143,7 +223,6 @@ impl Rows {
                 own.extend(more);
             }
         }
-        self.dates.merge(other.dates);
         Ok(())
     }
 }

@@ -1,33 +1,34 @@
 //! Writing tables as CSV, `.npy` or Parquet, a block of rows at a time.
 
+#[cfg(feature = "parquet")]
+mod parquet;
+
 use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::Arc;
 
 use npyz::WriterBuilder;
-use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
-use parquet::data_type::{ByteArray, ByteArrayType, DoubleType};
-use parquet::errors::ParquetError;
-use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
-use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::types::Type;
 use rayon::prelude::*;
 
 /// Values that one thread turns into text at a time.
 const TEXT_BLOCK: usize = 1 << 14;
+/// The most that an `f64` takes as text.
+const NUMBER_BYTES: usize = 24;
+/// The most columns that a table may have.
+const MAX_COLUMNS: usize = 1 << 24;
 /// About the memory that the Parquet library holds for each column, with its metadata.
 const PARQUET_COLUMN_BYTES: usize = 4096;
 
 /// A format that tables are written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// Numbers are exact, and NaN is an empty cell. A name that a spreadsheet would take for a
     /// formula gets an apostrophe in front.
     Csv,
     /// The numbers alone, as `f64` in C order.
     Npy,
-    /// Text and `f64` columns.
+    /// Text and `f64` columns. It needs the feature `parquet`.
     Parquet,
 }
 
@@ -36,17 +37,22 @@ impl Format {
     pub fn of(file: &Path) -> Self {
         match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "npy" => Self::Npy,
-            "parquet" | "pq" => Self::Parquet,
+            "parquet" | "parq" | "pq" => Self::Parquet,
             _ => Self::Csv,
         }
     }
 
-    /// Refuses a table of so many columns, if writing it would not fit in memory.
+    /// Refuses a table of so many columns, if that is over 2^24 or would not fit in memory.
     ///
     /// ```
     /// assert!(roughfit_io::Format::Parquet.check_room(1 << 50).is_err());
     /// ```
     pub fn check_room(self, columns: usize) -> io::Result<()> {
+        if columns > MAX_COLUMNS {
+            return Err(io::Error::other(format!(
+                "{columns} columns are more than the 16 million that a table may have"
+            )));
+        }
         let bytes = if self == Self::Parquet { PARQUET_COLUMN_BYTES } else { 0 };
         roughfit_compute::require_memory::<u8>(&[columns, bytes]).map_err(io::Error::other)
     }
@@ -56,7 +62,8 @@ enum Sink<W: Write + Send> {
     Csv(W),
     /// With the number of values that are still to come.
     Npy(W, usize),
-    Parquet(SerializedFileWriter<W>),
+    #[cfg(feature = "parquet")]
+    Parquet(parquet::Writer<W>),
 }
 
 /// Writes a table whose first columns are text and whose others are numbers.
@@ -103,8 +110,8 @@ impl<W: Write + Send> TableWriter<W> {
                 let shape: Vec<u64> =
                     rows.iter().chain([&numbers.len()]).map(|&length| length as u64).collect();
                 // The library's writer takes one value at a time, so it writes only the header.
-                let (options, mut header) =
-                    (npyz::WriteOptions::<f64>::new().default_dtype(), Vec::new());
+                let options = npyz::WriteOptions::<f64>::new().default_dtype();
+                let mut header = Vec::new();
                 drop(options.shape(&shape).writer(&mut header).begin_nd()?);
                 out.write_all(&header)?;
                 Sink::Npy(
@@ -112,39 +119,13 @@ impl<W: Write + Send> TableWriter<W> {
                     rows.iter().fold(numbers.len(), |all, &length| all.saturating_mul(length)),
                 )
             }
+            #[cfg(feature = "parquet")]
             Format::Parquet => {
                 format.check_room(numbers.len())?;
-                let field = |(index, name): (usize, &str)| {
-                    let (physical, logical) = if index < texts.len() {
-                        (Physical::BYTE_ARRAY, Some(LogicalType::String))
-                    } else {
-                        (Physical::DOUBLE, None)
-                    };
-                    Type::primitive_type_builder(name, physical)
-                        .with_repetition(Repetition::REQUIRED)
-                        .with_logical_type(logical)
-                        .build()
-                        .map(Arc::new)
-                };
-                let schema = Type::group_type_builder("table")
-                    .with_fields(names.enumerate().map(field).collect::<Result<_, _>>()?)
-                    .build()?;
-                // Floats seldom repeat or compress, so looking for that would be most of the work.
-                let plain = WriterProperties::builder()
-                    .set_dictionary_enabled(false)
-                    .set_statistics_enabled(EnabledStatistics::None);
-                let packed = |builder: WriterPropertiesBuilder, name: &&str| {
-                    builder
-                        .set_column_dictionary_enabled((*name).into(), true)
-                        .set_column_compression((*name).into(), Compression::SNAPPY)
-                };
-                let properties = texts.iter().fold(plain, packed).build();
-                Sink::Parquet(SerializedFileWriter::new(
-                    out,
-                    Arc::new(schema),
-                    Arc::new(properties),
-                )?)
+                Sink::Parquet(parquet::start(out, texts, numbers.iter().map(AsRef::as_ref))?)
             }
+            #[cfg(not(feature = "parquet"))]
+            Format::Parquet => return Err(io::Error::other(crate::error::Problem::NoParquet)),
         };
         Ok(Self { sink, numbers: numbers.len() })
     }
@@ -184,7 +165,8 @@ impl<W: Write + Send> TableWriter<W> {
                 *left = left.checked_sub(numbers.len()).ok_or_else(wrong_shape)?;
                 out.write_all(bytemuck::cast_slice(numbers))
             }
-            Sink::Parquet(writer) => Ok(write_group(writer, texts, numbers, width)?),
+            #[cfg(feature = "parquet")]
+            Sink::Parquet(writer) => Ok(parquet::write_group(writer, texts, numbers, width)?),
         }
     }
 
@@ -193,6 +175,7 @@ impl<W: Write + Send> TableWriter<W> {
         match self.sink {
             Sink::Csv(mut out) | Sink::Npy(mut out, 0) => out.flush(),
             Sink::Npy(..) => Err(wrong_shape()),
+            #[cfg(feature = "parquet")]
             Sink::Parquet(writer) => writer.into_inner()?.flush(),
         }
     }
@@ -207,9 +190,11 @@ fn csv_text(
     rows: std::ops::Range<usize>,
     numbers: &[f64],
 ) -> io::Result<Vec<u8>> {
-    let (mut out, mut digits, width) =
-        (Vec::with_capacity(24 * numbers.len()), zmij::Buffer::new(), numbers.len() / rows.len());
-    let (mut quoter, mut start) = (csv::Writer::from_writer(Vec::new()), 0);
+    let mut out = Vec::with_capacity(NUMBER_BYTES * numbers.len());
+    let mut digits = zmij::Buffer::new();
+    let width = numbers.len() / rows.len();
+    let mut quoter = csv::Writer::from_writer(Vec::new());
+    let mut start = 0;
     for (position, row) in rows.enumerate() {
         // Numbers need no quotes, and a path's id repeats on all its rows.
         if !texts.is_empty() && (position == 0 || texts.iter().any(|own| own[row] != own[row - 1]))
@@ -239,32 +224,4 @@ fn inert(text: &str) -> Cow<'_, str> {
     let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r'])
         && !text.parse().is_ok_and(f64::is_finite);
     if is_formula { format!("'{text}").into() } else { text.into() }
-}
-
-fn write_group<W: Write + Send>(
-    writer: &mut SerializedFileWriter<W>,
-    texts: &[Vec<&str>],
-    numbers: &[f64],
-    width: usize,
-) -> Result<(), ParquetError> {
-    let (mut group, mut index) = (writer.next_row_group()?, 0);
-    while let Some(mut column) = group.next_column()? {
-        if let Some(texts) = texts.get(index) {
-            let mut values: Vec<ByteArray> = Vec::new();
-            for texts in texts.chunks(TEXT_BLOCK) {
-                values.clear();
-                for run in texts.chunk_by(|a, b| a == b) {
-                    values.extend(std::iter::repeat_n(ByteArray::from(run[0]), run.len()));
-                }
-                column.typed::<ByteArrayType>().write_batch(&values, None, None)?;
-            }
-        } else {
-            let values: Vec<f64> =
-                numbers.iter().copied().skip(index - texts.len()).step_by(width).collect();
-            column.typed::<DoubleType>().write_batch(&values, None, None)?;
-        }
-        column.close()?;
-        index += 1;
-    }
-    group.close().map(drop)
 }

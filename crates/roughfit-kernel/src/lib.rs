@@ -34,7 +34,7 @@ mod two_sample;
 pub use kernel::Kernel;
 pub use lift::StaticKernel;
 pub use mmd::TwoSampleTest;
-pub use roughfit_path::{Batch, BatchView, Transform};
+pub use roughfit_path::{Batch, BatchView, Series, Transform};
 pub use scaling::{LARGEST_SCALED_SIZE, limit_sizes};
 pub use two_sample::Comparison;
 
@@ -56,4 +56,11 @@ pub enum Error {
     StaticKernel { first: usize, second: usize },
     #[error("gradients need the untruncated kernel with a linear or RBF static kernel")]
     NoGradient,
+}
+
+impl Error {
+    /// The part of the message that names options, if any does.
+    pub fn advice(&self) -> Option<roughfit_path::Advice> {
+        if let Self::Path(cause) = self { cause.advice() } else { None }
+    }
 }

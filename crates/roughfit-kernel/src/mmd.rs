@@ -26,13 +26,7 @@ pub struct TwoSampleTest {
 
 /// Both samples in one batch, the first one first.
 pub(crate) fn pooled(x: BatchView<'_>, y: BatchView<'_>) -> Result<Batch, Error> {
-    let fewest = x.len().min(y.len());
-    roughfit_path::Error::require(
-        fewest >= 2,
-        "the number of paths in each sample",
-        "at least 2",
-        fewest as f64,
-    )?;
+    check_sizes(x.len(), y.len())?;
     roughfit_path::Error::check_count("channels", x.channels(), y.channels())?;
     x.check_finite()?;
     y.check_finite()?;
@@ -186,4 +180,10 @@ impl Kernel {
         let pool = Pool::new(self.gram(pooled(x, y)?.view())?, x.len() + y.len());
         Ok(pool.test(x.len(), permutations, seed))
     }
+}
+
+pub(crate) fn check_sizes(first: usize, second: usize) -> Result<(), Error> {
+    let fewest = first.min(second);
+    let setting = "the number of paths in each sample";
+    Ok(roughfit_path::Error::require(fewest >= 2, setting, "at least 2", fewest as f64)?)
 }

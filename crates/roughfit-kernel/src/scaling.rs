@@ -10,7 +10,7 @@ const SIZE_CAP: f64 = 10.0;
 
 /// The larger of a channel's reach and the root of its quadratic variation.
 fn size(path: PathView<'_>, channel: usize) -> f64 {
-    let values = path.values()[channel..].iter().step_by(path.channels());
+    let values = path.channel(channel);
     let start = path.values()[channel];
     let reach = values.clone().map(|value| (value - start).abs()).fold(0.0, f64::max);
     // In units of the reach no square overflows. A channel that stands still gives NaN, which

@@ -8,10 +8,10 @@
 mod ranks;
 mod summaries;
 
-use roughfit_path::{Batch, BatchView, Spikes, Transform};
+use roughfit_path::{Batch, BatchView, Lead, Series, Spikes, Transform};
 
 use self::ranks::Ranks;
-use crate::mmd::{Pool, check_permutations, p_value, pooled};
+use crate::mmd::{Pool, check_permutations, check_sizes, p_value, pooled};
 use crate::{Error, Kernel, LARGEST_SCALED_SIZE, StaticKernel, TwoSampleTest, limit_sizes};
 
 /// Before any evidence, the kernel counts as much as this share of all rank statistics together.
@@ -22,7 +22,7 @@ const TIE: f64 = 1e-9;
 /// A permutation test of whether two samples of paths come from one law.
 ///
 /// By default it sees differences in level, volatility, roughness, shape and the dependence of
-/// channels, whatever the paths' units and offsets. Points count as equally spaced.
+/// channels, whatever the paths' units and offsets.
 ///
 /// The statistic is `log(sum of exp(z^2 / 2) + w exp(m / 2))`. Each `z` is the normal score of a
 /// rank statistic of one summary of the paths, `m` is the kernel's squared MMD on the scale of a
@@ -80,37 +80,52 @@ impl Comparison {
     /// The kernel's squared MMD, and the p-value. If `scale`, `transforms`, `bandwidth` or `depth`
     /// chooses a kernel, the p-value is that of its MMD alone.
     pub fn test(&self, x: BatchView<'_>, y: BatchView<'_>) -> Result<TwoSampleTest, Error> {
+        self.test_pooled(&Series::new(pooled(x, y)?), x.len())
+    }
+
+    /// The same for series. Their channels are matched by name, and their times count. A channel that
+    /// a path lacks takes its mean over both samples.
+    pub fn test_series(&self, x: &Series, y: &Series) -> Result<TwoSampleTest, Error> {
+        check_sizes(x.len(), y.len())?;
+        let mut all = Series::concat([x, y])?;
+        all.check_bounded()?;
+        all.fill(Lead::FirstValue, &all.means())?;
+        self.test_pooled(&all, x.len())
+    }
+
+    /// The first so many paths are one sample, and the rest are the other.
+    fn test_pooled(&self, all: &Series, first: usize) -> Result<TwoSampleTest, Error> {
         check_permutations(self.permutations)?;
         let usual = if self.scale { vec![Transform::Time, Transform::BasePoint] } else { vec![] };
         let kernel = Kernel {
             tolerance: self.tolerance,
             static_kernel: StaticKernel::rbf_or_linear(self.bandwidth),
-            transforms: self.transforms.clone().unwrap_or(usual),
+            transforms: all.with_own_clock(&self.transforms.clone().unwrap_or(usual))?,
             normalize: self.normalize.unwrap_or(self.scale),
             depth: self.depth,
         };
         if !self.scale {
-            return kernel.two_sample_test(x, y, self.permutations, self.seed);
+            let pool = Pool::new(kernel.gram(all.paths())?, all.len());
+            return Ok(pool.test(first, self.permutations, self.seed));
         }
-        let all = pooled(x, y)?;
-        let pool = Pool::new(scaled_gram(kernel, all.clone())?, all.view().len());
+        let pool = Pool::new(scaled_gram(kernel, all.paths().to_batch())?, all.len());
         if self.transforms.is_some() || self.bandwidth.is_some() || self.depth.is_some() {
-            return Ok(pool.test(x.len(), self.permutations, self.seed));
+            return Ok(pool.test(first, self.permutations, self.seed));
         }
-        let ranks = Ranks::new(&summaries::of(all.view())?, x.len())?;
-        let deviation = pool.null_deviation(x.len());
-        let statistic = |first: &[usize]| {
+        let ranks = Ranks::new(&summaries::of(all)?, first)?;
+        let deviation = pool.null_deviation(first);
+        let statistic = |sample: &[usize]| {
             // On the scale of a squared normal score, which has mean 1 and variance 2.
-            let of_kernel = 1.0 + std::f64::consts::SQRT_2 * pool.estimate(first) / deviation;
+            let of_kernel = 1.0 + std::f64::consts::SQRT_2 * pool.estimate(sample) / deviation;
             let weight = KERNEL_WEIGHT * ranks.len().max(1) as f64;
-            let mut logs = ranks.scores(first);
+            let mut logs = ranks.scores(sample);
             logs.iter_mut().for_each(|score| *score *= *score / 2.0);
             logs.push(of_kernel / 2.0 + weight.ln());
             log_sum_exp(&logs)
         };
-        let sizes = [x.len(), y.len()];
+        let sizes = [first, all.len() - first];
         let p_value = p_value(sizes, self.permutations, self.seed, TIE, statistic);
-        Ok(TwoSampleTest { p_value, ..pool.test(x.len(), 0, self.seed) })
+        Ok(TwoSampleTest { p_value, ..pool.test(first, 0, self.seed) })
     }
 }
 

@@ -20,11 +20,9 @@ use crate::spikes::{Extremes, wild_step};
 /// # Ok::<(), roughfit_path::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct Breaks {
-    /// None for a channel that ordinarily stands still.
-    limits: Vec<Option<f64>>,
+    /// The least such jump. None for a channel that ordinarily stands still.
+    pub limits: Vec<Option<f64>>,
 }
 
 impl Breaks {

@@ -10,7 +10,7 @@ use std::ops::Range;
 pub use self::channels::find_name;
 pub use self::missing::Lead;
 use crate::path::check_stamps;
-use crate::{Batch, BatchView, Error, Transform};
+use crate::{Batch, BatchView, Error, Transform, Windows};
 
 /// What the times of a series count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -130,6 +130,10 @@ impl Series {
         self.paths.paths_mut()
     }
 
+    pub(crate) fn batch_mut(&mut self) -> &mut Batch {
+        &mut self.paths
+    }
+
     /// The values, and any times.
     pub fn into_parts(self) -> (Batch, Option<Vec<f64>>) {
         (self.paths, self.times)
@@ -170,11 +174,22 @@ impl Series {
 
     /// The paths as a signature takes them: filled, and transformed with this series' own clock.
     pub fn transform(&self, transforms: &[Transform]) -> Result<Cow<'_, Batch>, Error> {
+        self.transform_for(Windows::Whole, transforms)
+    }
+
+    /// The same, for signatures over some windows. It refuses what [`Windows::check_causal`] does.
+    pub fn transform_for(
+        &self,
+        windows: Windows,
+        transforms: &[Transform],
+    ) -> Result<Cow<'_, Batch>, Error> {
         let filled = self.filled(Lead::under(transforms));
         if transforms.is_empty() {
             return Ok(filled);
         }
-        Ok(Cow::Owned(filled.view().transform(&self.with_own_clock(transforms)?)?))
+        let transforms = self.with_own_clock(transforms)?;
+        windows.check_causal(self.paths(), &transforms)?;
+        Ok(Cow::Owned(filled.view().transform(&transforms)?))
     }
 
     /// A copy of some paths, in the given order. Panics if one is out of bounds.
@@ -217,27 +232,39 @@ impl Series {
         }
     }
 
-    /// These paths followed by others, whose channels are matched to these. Both must have times,
-    /// or neither; but evenly spaced times say nothing that the other lacks, and are dropped.
-    pub fn chain(&self, others: &Self) -> Result<Self, Error> {
-        let others = others.select(&self.channels)?;
-        let mut paths = self.paths.clone();
-        for path in others.paths().iter() {
-            paths.push(path.values())?;
+    /// The paths of several series, one after another, with the channels of the first.
+    ///
+    /// All must have times, or none. But evenly spaced times say nothing that a series without them
+    /// lacks, and are then dropped.
+    pub fn concat<'a>(all: impl IntoIterator<Item = &'a Self>) -> Result<Self, Error> {
+        let all: Vec<&Self> = all.into_iter().collect();
+        let first = all.first().ok_or(Error::NoPoints { path: 0 })?;
+        let are_all_timed = all.iter().all(|series| series.times.is_some());
+        if !are_all_timed && !all.iter().all(|series| series.is_evenly_spaced()) {
+            return Err(Error::TimesOnOneSide);
         }
-        let times = match (self.times(), others.times()) {
-            (Some(first), Some(second)) => Some([first, second].concat()),
-            _ if self.is_evenly_spaced() && others.is_evenly_spaced() => None,
-            _ => return Err(Error::TimesOnOneSide),
-        };
+        let mut paths = Batch::new(first.channels.len())?;
+        let mut ids = Vec::new();
+        let mut times = Vec::new();
+        for series in &all {
+            // Without names on one side, only positions can match.
+            let matched =
+                if first.is_named { series.select(&first.channels)? } else { (*series).clone() };
+            Error::check_count("channels", first.channels.len(), matched.channels.len())?;
+            for path in matched.paths().iter() {
+                paths.push(path.values())?;
+            }
+            ids.extend(series.ids());
+            times.extend(series.times().unwrap_or_default());
+        }
         Ok(Self {
             paths,
-            channels: self.channels.clone(),
-            is_named: self.is_named,
-            ids: Some([self.ids(), others.ids()].concat()),
-            times,
-            unit: self.unit,
-            columns: self.columns.clone(),
+            channels: first.channels.clone(),
+            is_named: first.is_named,
+            ids: Some(ids),
+            times: are_all_timed.then_some(times),
+            unit: first.unit,
+            columns: first.columns.clone(),
         })
     }
 

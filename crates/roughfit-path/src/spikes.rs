@@ -2,13 +2,15 @@
 
 use roughfit_compute::quantile;
 
-use crate::{Batch, BatchView, Error};
+use crate::{Batch, BatchView, Error, Series};
 
 /// Paths are cut until there are about this many stretches, so that one of them cannot set a limit.
 const LEAST_STRETCHES: usize = 20;
 /// The share of stretches that count as ordinary.
 const ORDINARY_SHARE: f64 = 0.8;
 
+/// A wild value jumps this many times as far as the largest step of an ordinary stretch.
+const STEP_FACTOR: f64 = 20.0;
 /// The ordinary step near a value is the median of so many before it.
 const RECENT_STEPS: usize = 16;
 
@@ -31,11 +33,13 @@ const RECENT_STEPS: usize = 16;
 /// # Ok::<(), roughfit_path::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct Spikes {
     /// None for a channel that ordinarily stands still, in which no size of jump is known to be wild.
-    limits: Vec<Option<f64>>,
+    pub limits: Vec<Option<f64>>,
+    /// A wild value also jumps this many times as far as the median of the latest steps.
+    pub step_factor: f64,
+    /// The number of those steps.
+    pub recent_steps: usize,
 }
 
 /// One channel over one stretch of a path.
@@ -67,8 +71,7 @@ impl Extremes {
             let cuts = cuts.min(steps);
             for cut in 0..cuts {
                 let stretch = path.part(cut * steps / cuts, (cut + 1) * steps / cuts);
-                let values = stretch.values()[channel..].iter().step_by(path.channels());
-                all.push(Self::of(values.copied()));
+                all.push(Self::of(stretch.channel(channel)));
             }
         }
         all
@@ -78,13 +81,10 @@ impl Extremes {
 /// The least wild step, unless the channel ordinarily stands still.
 pub(crate) fn wild_step(stretches: &[Extremes]) -> Option<f64> {
     let step = quantile(stretches.iter().map(|own| own.largest_step), ORDINARY_SHARE);
-    (step > 0.0).then_some(Spikes::STEP_FACTOR * step)
+    (step > 0.0).then_some(STEP_FACTOR * step)
 }
 
 impl Spikes {
-    /// A wild value jumps this many times as far as the largest step of an ordinary stretch.
-    pub const STEP_FACTOR: f64 = 20.0;
-
     /// The limits that these paths show.
     pub fn of(paths: BatchView<'_>) -> Self {
         let limit = |channel: usize| {
@@ -93,7 +93,11 @@ impl Spikes {
                 - quantile(all.iter().map(|own| own.least), 1.0 - ORDINARY_SHARE);
             Some(wild_step(&all)?.max(range)).filter(|limit| limit.is_finite())
         };
-        Self { limits: (0..paths.channels()).map(limit).collect() }
+        Self {
+            limits: (0..paths.channels()).map(limit).collect(),
+            step_factor: STEP_FACTOR,
+            recent_steps: RECENT_STEPS,
+        }
     }
 
     /// Gives each wild value the value before it, or after it at the start, and counts them.
@@ -104,48 +108,59 @@ impl Spikes {
         for path in paths.paths_mut() {
             for (channel, limit) in self.limits.iter().enumerate() {
                 if let Some(limit) = *limit {
-                    count += remove_from(&mut path[channel..], channels, limit);
+                    count += self.remove_from(&mut path[channel..], channels, limit);
                 }
             }
         }
         Ok(count)
     }
-}
 
-/// Mends every `stride`th value.
-fn remove_from(values: &mut [f64], stride: usize, limit: f64) -> usize {
-    let series = || values.iter().step_by(stride);
-    let steps = || series().zip(series().skip(1)).map(|(from, to)| (to - from).abs());
-    if steps().all(|step| step <= limit) {
-        return 0;
+    /// The same for a series, which must have no missing values.
+    pub fn clean(&self, series: &mut Series) -> Result<usize, Error> {
+        self.remove(series.batch_mut())
     }
-    let steps: Vec<f64> = steps().collect();
-    let is_far = |point: usize, distance: f64| {
-        let first = point.saturating_sub(RECENT_STEPS + 1);
-        let is_like_recent = |recent: &[f64]| {
-            distance <= Spikes::STEP_FACTOR * quantile(recent.iter().copied(), 0.5)
+
+    /// From this point of a path on, what is made of the points so far depends on no later one.
+    pub fn look_ahead(&self) -> usize {
+        self.recent_steps.max(2)
+    }
+
+    /// Mends every `stride`th value.
+    fn remove_from(&self, values: &mut [f64], stride: usize, limit: f64) -> usize {
+        let series = || values.iter().step_by(stride);
+        let steps = || series().zip(series().skip(1)).map(|(from, to)| (to - from).abs());
+        if steps().all(|step| step <= limit) {
+            return 0;
+        }
+        let steps: Vec<f64> = steps().collect();
+        let is_far = |point: usize, distance: f64| {
+            let first = point.saturating_sub(self.recent_steps + 1);
+            let is_like_recent = |recent: &[f64]| {
+                distance <= self.step_factor * quantile(recent.iter().copied(), 0.5)
+            };
+            distance > limit
+                && !steps.get(first..first + self.recent_steps).is_some_and(is_like_recent)
         };
-        distance > limit && !steps.get(first..first + RECENT_STEPS).is_some_and(is_like_recent)
-    };
 
-    let mut count = 0;
-    if let Some(&third) = values.get(2 * stride)
-        && is_far(0, steps[0].min((third - values[0]).abs()))
-    {
-        values[0] = values[stride];
-        count += 1;
-    }
-    let mut previous = values[0];
-    let mut was_wild = false;
-    for (point, value) in values.iter_mut().step_by(stride).enumerate() {
-        was_wild = !was_wild && is_far(point, (*value - previous).abs());
-        if was_wild {
-            *value = previous;
+        let mut count = 0;
+        if let Some(&third) = values.get(2 * stride)
+            && is_far(0, steps[0].min((third - values[0]).abs()))
+        {
+            values[0] = values[stride];
             count += 1;
         }
-        previous = *value;
+        let mut previous = values[0];
+        let mut was_wild = false;
+        for (point, value) in values.iter_mut().step_by(stride).enumerate() {
+            was_wild = !was_wild && is_far(point, (*value - previous).abs());
+            if was_wild {
+                *value = previous;
+                count += 1;
+            }
+            previous = *value;
+        }
+        count
     }
-    count
 }
 
 #[cfg(test)]
@@ -153,7 +168,9 @@ mod tests {
     use super::*;
 
     fn mended(mut values: Vec<f64>) -> (Vec<f64>, usize) {
-        let count = remove_from(&mut values, 1, 10.0);
+        let spikes =
+            Spikes { limits: Vec::new(), step_factor: STEP_FACTOR, recent_steps: RECENT_STEPS };
+        let count = spikes.remove_from(&mut values, 1, 10.0);
         (values, count)
     }
 

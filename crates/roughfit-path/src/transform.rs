@@ -162,6 +162,12 @@ impl Transform {
         Ok(transforms.iter().fold(names.to_vec(), |names, next| next.output_names(&names)))
     }
 
+    /// The number of channels after some transforms, given that before.
+    pub fn channels_after(transforms: &[Self], channels: usize) -> Result<usize, Error> {
+        Self::check_list(transforms)?;
+        Ok(transforms.iter().fold(channels, |channels, next| next.output_shape(1, channels).1))
+    }
+
     /// Whether a signature would see nothing but the two ends of paths with so many channels,
     /// unless time is added.
     ///

@@ -2,6 +2,14 @@
 
 use pyo3::PyErr;
 use pyo3::exceptions::{PyMemoryError, PyValueError};
+use roughfit_path::Advice;
+
+pyo3::create_exception!(
+    roughfit,
+    OptionError,
+    PyValueError,
+    "An error that an option can settle. Its message names the option."
+);
 
 pub struct Failure(pub PyErr);
 pub type Result<T> = std::result::Result<T, Failure>;
@@ -22,18 +30,40 @@ pub fn invalid(message: impl ToString) -> Failure {
     Failure(PyValueError::new_err(message.to_string()))
 }
 
-/// A size that was refused is a `MemoryError`, however deep it lies. The rest are `ValueError`s.
+/// An option as a keyword argument.
+fn keyword(option: &str, value: Option<&str>) -> String {
+    match value {
+        None => format!("{option}="),
+        Some("yes") => format!("{option}=True"),
+        Some("no") => format!("{option}=False"),
+        Some(value) => format!("{option}=\"{value}\""),
+    }
+}
+
+fn advised(advice: Option<Advice>, error: impl ToString) -> Failure {
+    match advice {
+        Some(advice) => Failure(OptionError::new_err(advice.respell(&error.to_string(), keyword))),
+        None => invalid(error),
+    }
+}
+
+/// Takes each crate with the variants that wrap another crate's error, and how to get its advice.
+/// So a size that was refused is a `MemoryError`, however deep it lies.
 macro_rules! failures {
-    ($($source:ident: $($wrapper:ident)*;)*) => {$(
+    ($($source:ident wraps [$($wrapper:ident),*], advice $advice:expr;)*) => {$(
         impl From<$source::Error> for Failure {
             fn from(error: $source::Error) -> Self {
                 match error {
                     $($source::Error::$wrapper(inner) => inner.into(),)*
-                    other => invalid(other),
+                    other => advised($advice(&other), other),
                 }
             }
         }
     )*};
+}
+
+fn none<E>(_: &E) -> Option<Advice> {
+    None
 }
 
 impl From<roughfit_compute::TooLarge> for Failure {
@@ -44,19 +74,12 @@ impl From<roughfit_compute::TooLarge> for Failure {
 
 impl From<serde_json::Error> for Failure {
     fn from(error: serde_json::Error) -> Self {
-        // The position is in JSON that the user never saw.
-        invalid(error.to_string().split(" at line ").next().unwrap_or_default())
+        invalid(format!("the pickled state is damaged: {error}"))
     }
 }
 
 impl From<pythonize::PythonizeError> for Failure {
     fn from(error: pythonize::PythonizeError) -> Self {
-        invalid(error)
-    }
-}
-
-impl From<roughfit_report::Error> for Failure {
-    fn from(error: roughfit_report::Error) -> Self {
         invalid(error)
     }
 }
@@ -67,16 +90,18 @@ impl From<roughfit_io::Error> for Failure {
             roughfit_io::Problem::Io(cause) => {
                 Self(std::io::Error::new(cause.kind(), error.to_string()).into())
             }
-            _ => invalid(error),
+            _ => advised(error.advice(), error),
         }
     }
 }
 
 failures! {
-    roughfit_path: TooLarge;
-    roughfit_regression: TooLarge;
-    roughfit_signature: TooLarge Path;
-    roughfit_kernel: TooLarge Path;
-    roughfit_sde: TooLarge Path;
-    roughfit_experiment: TooLarge Path Sde Signature Regression Kernel;
+    roughfit_path wraps [TooLarge], advice roughfit_path::Error::advice;
+    roughfit_regression wraps [TooLarge], advice none;
+    roughfit_signature wraps [TooLarge, Path], advice none;
+    roughfit_kernel wraps [TooLarge, Path], advice none;
+    roughfit_sde wraps [TooLarge, Path], advice none;
+    roughfit_model wraps [TooLarge, Path, Signature, Regression, Kernel],
+        advice roughfit_model::Error::advice;
+    roughfit_experiment wraps [TooLarge, Path, Sde, Signature, Regression, Model], advice none;
 }

@@ -1,186 +1,157 @@
-//! Experiments and models. Their results and states cross as JSON.
+//! Experiments.
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pythonize::{depythonize, pythonize};
-use roughfit_experiment::{Counts, ModelOptions, Outcome, Partial, Runner, Series, Targets};
+use roughfit_experiment::Runner;
 
-use crate::arrays::{Paths, TransformArgument, c_slice, transforms};
-use crate::error::{Result, invalid};
+use crate::error::Result;
 use crate::threads::run;
+
+type Tables<'py> = Bound<'py, PyAny>;
 
 #[pyclass(frozen, module = "roughfit._native")]
 pub struct Experiment(roughfit_experiment::Experiment);
 
-fn merged(parts: &[String]) -> Result<Partial> {
-    let mut parts = parts.iter().map(|part| serde_json::from_str::<Partial>(part));
-    parts
-        .next()
-        .ok_or_else(|| invalid("there are no parts"))?
-        .map_err(Into::into)
-        .and_then(|first| parts.try_fold(first, |all, part| Ok(all.merge(part?)?)))
-}
-
 #[pymethods]
 impl Experiment {
     #[new]
-    fn new(tables: &Bound<'_, PyAny>) -> Result<Self> {
+    fn new(tables: &Tables<'_>) -> Result<Self> {
         Ok(Self(depythonize(tables)?))
     }
 
-    /// An experiment file's tables.
     #[staticmethod]
-    fn describe<'py>(py: Python<'py>, toml: &str) -> Result<Bound<'py, PyAny>> {
-        Ok(pythonize(py, &roughfit_experiment::Experiment::from_toml(toml)?)?)
+    fn from_toml(text: &str) -> Result<Self> {
+        Ok(Self(roughfit_experiment::Experiment::from_toml(text)?))
     }
 
-    /// The same for the paper's first or second table.
     #[staticmethod]
-    fn of_paper(py: Python<'_>, table: usize) -> Result<Bound<'_, PyAny>> {
-        use roughfit_experiment::Experiment;
-        Ok(pythonize(py, &if table == 1 { Experiment::table1() } else { Experiment::table2() })?)
+    fn table1() -> Self {
+        Self(roughfit_experiment::Experiment::table1())
     }
 
-    /// Takes a list of the outcomes' counts.
-    fn note_on_failures(&self, counts: &Bound<'_, PyAny>) -> Result<Option<String>> {
-        Ok(self.0.note_on_failures(&depythonize::<Vec<Counts>>(counts)?))
+    #[staticmethod]
+    fn table2() -> Self {
+        Self(roughfit_experiment::Experiment::table2())
     }
 
-    fn run(&self, py: Python<'_>, report: Option<std::path::PathBuf>) -> Result<String> {
+    fn tables<'py>(&self, py: Python<'py>) -> Result<Tables<'py>> {
+        Ok(pythonize(py, &self.0)?)
+    }
+
+    fn note_on_failures(&self, outcomes: Vec<PyRef<'_, Outcome>>) -> Option<String> {
+        let counts: Vec<_> = outcomes.iter().map(|outcome| outcome.0.counts).collect();
+        self.0.note_on_failures(&counts)
+    }
+
+    fn run(&self, py: Python<'_>, report: Option<PathBuf>) -> Result<Vec<Outcome>> {
         run(py, || {
-            let outcomes: Vec<Outcome> = self.0.run_repeats(|_| ControlFlow::Continue(()))?;
+            let outcomes = self.0.run_repeats(|_| ControlFlow::Continue(()))?;
             if let Some(file) = report {
-                let page = roughfit_report::experiment_report("Experiment", &self.0, &outcomes)?;
+                let digest = self.0.digest(&outcomes[0])?;
+                let page = roughfit_report::experiment_report("Experiment", &outcomes, &digest);
                 roughfit_io::Output::write_all_or_none([(file.as_path(), page.as_bytes())])?;
             }
-            Ok(serde_json::to_string(&outcomes)?)
+            Ok(outcomes.into_iter().map(Outcome).collect())
         })
     }
 
-    fn run_range(&self, py: Python<'_>, first: usize, end: usize) -> Result<String> {
+    fn run_range(&self, py: Python<'_>, first: usize, end: usize) -> Result<Partial> {
         run(py, || {
-            Ok(serde_json::to_string(
-                &Runner::new(&self.0)?.run_range(first..end, |_| ControlFlow::Continue(()))?,
-            )?)
+            let runner = Runner::new(&self.0)?;
+            Ok(Partial(runner.run_range(first..end, |_| ControlFlow::Continue(()))?))
         })
     }
 
-    #[staticmethod]
-    fn merge(py: Python<'_>, parts: Vec<String>) -> Result<String> {
-        run(py, || Ok(serde_json::to_string(&merged(&parts)?)?))
-    }
-
-    fn finish(&self, py: Python<'_>, parts: Vec<String>) -> Result<String> {
-        run(py, || Ok(serde_json::to_string(&Runner::new(&self.0)?.finish(&merged(&parts)?)?)?))
+    fn finish(&self, py: Python<'_>, partial: &Partial) -> Result<Outcome> {
+        run(py, || Ok(Outcome(Runner::new(&self.0)?.finish(&partial.0)?)))
     }
 }
 
-/// Paths, their channels' names and any times.
-#[derive(FromPyObject)]
-struct SeriesArgument<'py>(Paths<'py>, Vec<String>, Option<PyReadonlyArray1<'py, f64>>);
-
-impl SeriesArgument<'_> {
-    fn series(&self) -> Result<Series<'_>> {
-        Ok(Series {
-            paths: self.0.view()?,
-            channels: &self.1,
-            times: self.2.as_ref().map(|times| c_slice!(times)).transpose()?,
-        })
-    }
-}
-
-#[derive(FromPyObject)]
-enum TargetsArgument {
-    Classes(Vec<String>),
-    Numbers(Vec<f64>),
-}
-
-/// The fields of [`ModelOptions`].
-type OptionsArgument =
-    (Option<String>, Option<usize>, Option<Vec<TransformArgument>>, bool, Option<f64>);
-
+/// What some paths of an experiment contribute. It pickles, to cross a cluster.
 #[pyclass(frozen, module = "roughfit._native")]
-pub struct Model(roughfit_experiment::Model);
+pub struct Partial(roughfit_experiment::Partial);
 
 #[pymethods]
-impl Model {
+impl Partial {
     #[new]
-    fn new(json: &str) -> Result<Self> {
-        Ok(Self(roughfit_experiment::Model::from_json(json)?))
+    fn new(pickled: &[u8]) -> Result<Self> {
+        Ok(Self(serde_json::from_slice(pickled)?))
     }
 
-    #[staticmethod]
-    fn load(file: std::path::PathBuf) -> Result<Self> {
-        Self::new(&roughfit_io::read_text(&file)?)
+    fn __getnewargs__(&self) -> Result<(Vec<u8>,)> {
+        Ok((serde_json::to_vec(&self.0)?,))
     }
 
-    fn save(&self, file: std::path::PathBuf) -> Result<()> {
-        Ok(roughfit_io::Output::write_all_or_none([(file.as_path(), self.0.to_json().as_bytes())])?)
+    fn merge(&self, py: Python<'_>, other: &Self) -> Result<Self> {
+        run(py, || Ok(Self(self.0.clone().merge(other.0.clone())?)))
     }
+}
 
-    #[staticmethod]
-    fn fit(
-        py: Python<'_>,
-        series: SeriesArgument<'_>,
-        targets: TargetsArgument,
-        options: OptionsArgument,
-    ) -> Result<Self> {
-        let (model, depth, steps, least_squares, bandwidth) = options;
-        let (series, transforms) = (series.series()?, steps.map(transforms).transpose()?);
-        let kind = ModelOptions { model, depth, transforms, least_squares, bandwidth }.kind()?;
-        let targets = match targets {
-            TargetsArgument::Classes(labels) => Targets::Classes(labels),
-            TargetsArgument::Numbers(numbers) => Targets::Numbers(numbers),
+#[pyclass(frozen, module = "roughfit._native")]
+pub struct Outcome(roughfit_experiment::Outcome);
+
+/// Of paths, as a dict.
+#[derive(IntoPyObject)]
+struct Counts {
+    paths: usize,
+    exploded: usize,
+    left_domain: usize,
+    filtered: usize,
+    train: usize,
+    test: usize,
+}
+
+#[pyclass(frozen, get_all, module = "roughfit._native")]
+pub struct FeatureFit {
+    name: String,
+    mse: f64,
+    r2: f64,
+    intercept: f64,
+    columns: Vec<String>,
+    coefficients: Vec<f64>,
+    rank: Option<usize>,
+    penalty: Option<f64>,
+}
+
+#[pymethods]
+impl Outcome {
+    #[getter]
+    fn fits(&self) -> Vec<FeatureFit> {
+        let converted = |fit: &roughfit_experiment::FeatureFit| FeatureFit {
+            name: fit.name.clone(),
+            mse: fit.scores.mse,
+            r2: fit.scores.r2,
+            intercept: fit.model.intercepts()[0],
+            columns: fit.columns.clone(),
+            coefficients: fit.model.coefficients().to_vec(),
+            rank: fit.rank,
+            penalty: fit.penalty,
         };
-        run(py, || Ok(Self(roughfit_experiment::Model::fit(series, &targets, &kind)?)))
-    }
-
-    #[staticmethod]
-    fn fit_forecast(
-        py: Python<'_>,
-        series: SeriesArgument<'_>,
-        channel: &str,
-        horizon: usize,
-        window: Option<usize>,
-    ) -> Result<(Self, f64, f64)> {
-        let series = series.series()?;
-        run(py, || {
-            let (model, evaluation) =
-                roughfit_experiment::Model::fit_forecast(series, channel, horizon, window)?;
-            let (_, mse, naive) = evaluation.scores()?[0];
-            Ok((Self(model), mse, naive))
-        })
-    }
-
-    /// The outputs, and the notes on the series.
-    fn outputs<'py>(
-        &self,
-        py: Python<'py>,
-        series: SeriesArgument<'_>,
-    ) -> Result<(Bound<'py, PyArray1<f64>>, Vec<String>)> {
-        let series = series.series()?;
-        let (outputs, notes) = run(py, || Ok((self.0.outputs(series)?, self.0.notes_on(series)?)))?;
-        Ok((outputs.into_pyarray(py), notes))
+        self.0.fits.iter().map(converted).collect()
     }
 
     #[getter]
-    fn channels(&self) -> &[String] {
-        self.0.channels()
+    fn counts(&self) -> Counts {
+        let roughfit_experiment::Counts { paths, exploded, left_domain, filtered, train, test } =
+            self.0.counts;
+        Counts { paths, exploded, left_domain, filtered, train, test }
     }
 
     #[getter]
-    fn classes(&self) -> &[String] {
-        self.0.classes()
+    fn conditional(&self) -> Option<&str> {
+        self.0.conditional.as_deref()
     }
 
     #[getter]
-    fn training(&self) -> Result<String> {
-        Ok(serde_json::to_string(self.0.training())?)
+    fn seed(&self) -> u64 {
+        self.0.seed
     }
 
-    fn __getnewargs__(&self) -> (String,) {
-        (self.0.to_json(),)
+    #[getter]
+    fn scheme(&self) -> String {
+        self.0.scheme.to_string()
     }
 }

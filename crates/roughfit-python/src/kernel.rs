@@ -4,111 +4,118 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use roughfit_kernel::{BatchView, Comparison, StaticKernel};
 
-use crate::arrays::{Paths, TransformArgument, transforms};
+use crate::arrays::Paths;
 use crate::error::Result;
+use crate::series::Series;
 use crate::threads::{run, run_sized};
+use crate::transform::Transforms;
 
 type Vector<'py> = Bound<'py, PyArray1<f64>>;
 
+/// Roughly the multiply-adds that a pair of points takes, beside one for each channel.
+const CELL_COST: f64 = 100.0;
+
 /// Roughly the multiply-adds for all pairs.
 fn work(x: BatchView<'_>, y: BatchView<'_>) -> f64 {
-    (100 / x.channels() + 1) as f64
-        * x.values().len() as f64
-        * (y.values().len() / y.channels()) as f64
+    let points = |paths: BatchView<'_>| (paths.values().len() / paths.channels()) as f64;
+    points(x) * points(y) * (CELL_COST + x.channels() as f64)
 }
 
 #[pyclass(frozen, module = "roughfit._native")]
 pub struct Kernel(roughfit_kernel::Kernel);
 
+/// The gradients are flat.
+#[pyclass(frozen, get_all, module = "roughfit._native")]
+pub struct MmdGradient {
+    mmd: f64,
+    of_x: Py<PyArray1<f64>>,
+    of_y: Py<PyArray1<f64>>,
+}
+
 #[pymethods]
 impl Kernel {
     #[new]
-    fn new(
-        tolerance: f64,
-        bandwidth: Option<f64>,
-        steps: Vec<TransformArgument>,
-        normalize: bool,
-        depth: Option<usize>,
-    ) -> Result<Self> {
-        let static_kernel = StaticKernel::rbf_or_linear(bandwidth);
-        Ok(Self(roughfit_kernel::Kernel {
+    #[pyo3(signature = (*, tolerance, bandwidth, normalize, depth))]
+    fn new(tolerance: f64, bandwidth: Option<f64>, normalize: bool, depth: Option<usize>) -> Self {
+        Self(roughfit_kernel::Kernel {
             tolerance,
-            static_kernel,
-            transforms: transforms(steps)?,
+            static_kernel: StaticKernel::rbf_or_linear(bandwidth),
+            transforms: Vec::new(),
             normalize,
             depth,
-        }))
+        })
     }
 
-    fn gram<'py>(
-        &self,
-        py: Python<'py>,
-        x: Paths<'_>,
-        y: Option<Paths<'_>>,
-    ) -> Result<Vector<'py>> {
-        let (x, y) = (x.view()?, y.as_ref().map(Paths::view).transpose()?);
-        let size = work(x, y.unwrap_or(x));
-        Ok(run_sized(py, size, || Ok(y.map_or_else(|| self.0.gram(x), |y| self.0.cross(x, y))?))?
-            .into_pyarray(py))
+    fn gram<'py>(&self, py: Python<'py>, x: Paths<'_>) -> Result<Vector<'py>> {
+        let x = x.view()?;
+        Ok(run_sized(py, work(x, x), || Ok(self.0.gram(x)?))?.into_pyarray(py))
+    }
+
+    fn cross<'py>(&self, py: Python<'py>, x: Paths<'_>, y: Paths<'_>) -> Result<Vector<'py>> {
+        let x = x.view()?;
+        let y = y.view()?;
+        Ok(run_sized(py, work(x, y), || Ok(self.0.cross(x, y)?))?.into_pyarray(py))
     }
 
     fn pairs<'py>(&self, py: Python<'py>, x: Paths<'_>, y: Paths<'_>) -> Result<Vector<'py>> {
-        let (x, y) = (x.view()?, y.view()?);
+        let x = x.view()?;
+        let y = y.view()?;
         Ok(run_sized(py, work(x, y), || Ok(self.0.pairs(x, y)?))?.into_pyarray(py))
     }
 
     fn mmd(&self, py: Python<'_>, x: Paths<'_>, y: Paths<'_>) -> Result<f64> {
-        let (x, y) = (x.view()?, y.view()?);
+        let x = x.view()?;
+        let y = y.view()?;
         run(py, || Ok(self.0.mmd(x, y)?))
     }
 
-    fn mmd_with_gradient<'py>(
-        &self,
-        py: Python<'py>,
-        x: Paths<'_>,
-        y: Paths<'_>,
-    ) -> Result<(f64, Vector<'py>, Vector<'py>)> {
-        let (x, y) = (x.view()?, y.view()?);
-        let (mmd, [x, y]) = run(py, || Ok(self.0.mmd_with_gradient(x, y)?))?;
-        Ok((mmd, x.into_values().into_pyarray(py), y.into_values().into_pyarray(py)))
+    fn mmd_with_gradient(&self, py: Python<'_>, x: Paths<'_>, y: Paths<'_>) -> Result<MmdGradient> {
+        let x = x.view()?;
+        let y = y.view()?;
+        let (mmd, gradients) = run(py, || Ok(self.0.mmd_with_gradient(x, y)?))?;
+        let [of_x, of_y] = gradients.map(|own| own.into_values().into_pyarray(py).unbind());
+        Ok(MmdGradient { mmd, of_x, of_y })
     }
 }
 
-/// The fields of a [`Comparison`], by name. Those that are None keep their defaults.
+/// The fields of a [`Comparison`], as a dict. Those that are None keep their defaults.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct ComparisonArgument {
+pub struct Settings<'py> {
     permutations: Option<usize>,
     seed: Option<u64>,
     tolerance: Option<f64>,
     scale: bool,
-    transforms: Option<Vec<TransformArgument>>,
+    transforms: Option<PyRef<'py, Transforms>>,
     bandwidth: Option<f64>,
     normalize: Option<bool>,
     depth: Option<usize>,
 }
 
-/// The squared MMD and the p-value.
+#[pyclass(frozen, get_all, module = "roughfit._native")]
+pub struct TwoSampleTest {
+    mmd: f64,
+    p_value: f64,
+}
+
 #[pyfunction]
 pub fn two_sample_test(
     py: Python<'_>,
-    x: Paths<'_>,
-    y: Paths<'_>,
-    options: ComparisonArgument,
-) -> Result<(f64, f64)> {
+    x: &Series,
+    y: &Series,
+    settings: Settings<'_>,
+) -> Result<TwoSampleTest> {
     let usual = Comparison::default();
     let comparison = Comparison {
-        permutations: options.permutations.unwrap_or(usual.permutations),
-        seed: options.seed.unwrap_or(usual.seed),
-        tolerance: options.tolerance.unwrap_or(usual.tolerance),
-        scale: options.scale,
-        transforms: options.transforms.map(transforms).transpose()?,
-        bandwidth: options.bandwidth,
-        normalize: options.normalize,
-        depth: options.depth,
+        permutations: settings.permutations.unwrap_or(usual.permutations),
+        seed: settings.seed.unwrap_or(usual.seed),
+        tolerance: settings.tolerance.unwrap_or(usual.tolerance),
+        scale: settings.scale,
+        transforms: settings.transforms.map(|own| own.0.clone()),
+        bandwidth: settings.bandwidth,
+        normalize: settings.normalize,
+        depth: settings.depth,
     };
-    let x = x.view()?;
-    let y = y.view()?;
-    let test = run(py, || Ok(comparison.test(x, y)?))?;
-    Ok((test.mmd, test.p_value))
+    let test = run(py, || Ok(comparison.test_series(&x.0, &y.0)?))?;
+    Ok(TwoSampleTest { mmd: test.mmd, p_value: test.p_value })
 }

@@ -1,65 +1,112 @@
 //! Simulation.
 
-use numpy::IntoPyArray;
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 use pythonize::depythonize;
 use roughfit_experiment::{SdeSpec, SimulationSpec};
+use roughfit_path::Batch;
 use roughfit_sde::{Keep, Settings, Simulator, Status};
 
-use crate::arrays::Paths;
+use crate::arrays::{Paths, shaped};
 use crate::error::{Result, invalid};
 use crate::threads::run_sized;
 
-/// `tables` are an experiment file's `[sde]` and `[simulation]`. `counts` are the first
-/// path, the gap between kept points (0 for final values) and the halvings.
+// These rough costs decide only whether a call is worth handing to the threads.
+/// The operations for one equation in one step.
+const STEP_COST: f64 = 30.0;
+/// Levy areas add an operation to each step for every so many steps.
+const STEPS_PER_AREA_OPERATION: f64 = 16.0;
+/// Paths are simulated so many at a time, however few are asked for.
+const ROW_PATHS: usize = 32;
+
+/// What an experiment file's `[simulation]` cannot say, as a dict.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Request<'py> {
+    /// The index of the first path.
+    #[pyo3(default)]
+    first: usize,
+    /// The gap between kept points. Without it, only final values are kept.
+    every: Option<usize>,
+    #[pyo3(default)]
+    halvings: u32,
+    /// Paths to solve along, in place of noise.
+    #[pyo3(default)]
+    driver: Option<Paths<'py>>,
+    /// Whether those are Brownian.
+    #[pyo3(default)]
+    brownian: bool,
+}
+
+/// The fields of Python's `Run`.
+#[pyclass(frozen, get_all, module = "roughfit._native")]
+pub struct Run {
+    terminal: Py<PyAny>,
+    exploded: Py<PyArray1<bool>>,
+    left_domain: Py<PyArray1<bool>>,
+    stopped_at: Py<PyArray1<f64>>,
+    solution: Option<Py<PyAny>>,
+    driver: Option<Py<PyAny>>,
+    states: Vec<String>,
+    scheme: String,
+    /// A count of the failed paths in words, if there are any.
+    failures: Option<String>,
+}
+
+/// `sde` and `simulation` are the tables of an experiment file.
 #[pyfunction]
-pub fn simulate<'py>(
-    py: Python<'py>,
-    tables: (Bound<'py, PyAny>, Bound<'py, PyAny>),
-    counts: (usize, usize, u32),
-    given: Option<(Paths<'py>, bool)>,
-) -> Result<Bound<'py, PyDict>> {
-    let sde: SdeSpec = depythonize(&tables.0)?;
-    let simulation: SimulationSpec = depythonize(&tables.1)?;
-    let (first, every, halvings) = counts;
-    let end = first.checked_add(simulation.paths);
-    let end = end.ok_or_else(|| invalid("first + paths must be at most 2**64 - 1"))?;
+#[pyo3(signature = (*, sde, simulation, request))]
+pub fn simulate(
+    py: Python<'_>,
+    sde: &Bound<'_, PyAny>,
+    simulation: &Bound<'_, PyAny>,
+    request: Request<'_>,
+) -> Result<Run> {
+    let sde: SdeSpec = depythonize(sde)?;
+    let simulation: SimulationSpec = depythonize(simulation)?;
+    let paths = simulation.paths;
+    let end = request.first.checked_add(paths);
+    let range =
+        request.first..end.ok_or_else(|| invalid("first + paths must be at most 2**64 - 1"))?;
     let mut settings = Settings {
-        keep: if every == 0 { Keep::Terminal } else { Keep::Every(every) },
-        halvings,
+        keep: request.every.map_or(Keep::Terminal, Keep::Every),
+        halvings: request.halvings,
         ..simulation.settings()
     };
-    if let Some((paths, brownian)) = given {
-        let Settings { driver, steps, .. } = Settings::along(paths.view()?.to_batch(), brownian);
-        settings = Settings { driver, steps, ..settings };
+    if let Some(given) = request.driver {
+        let along = Settings::along(given.view()?.to_batch(), request.brownian);
+        settings = Settings { driver: along.driver, steps: along.steps, ..settings };
     }
-    let steps = settings.steps as f64 * 2_f64.powi(halvings as i32);
-    // Levy areas make a step's cost grow with the steps, and a row has 32 paths.
-    let row = (30.0 + steps / 16.0) * sde.equations.len() as f64;
-    let size = steps * simulation.paths.max(32) as f64 * row;
-    let (sde, simulator, result) = run_sized(py, size, || {
+
+    let steps = settings.steps as f64 * 2_f64.powi(request.halvings as i32);
+    let step_cost = (STEP_COST + steps / STEPS_PER_AREA_OPERATION) * sde.equations.len() as f64;
+    let size = steps * step_cost * paths.max(ROW_PATHS) as f64;
+    let (sde, simulator, run) = run_sized(py, size, || {
         let sde = sde.build()?;
         let simulator = Simulator::new(&sde, &settings)?;
-        let result = simulator.run(first..end)?;
-        Ok((sde, simulator, result))
+        let run = simulator.run(range)?;
+        Ok((sde, simulator, run))
     })?;
-    let outcome = |status: &Status| match *status {
-        Status::Completed => (0_u8, f64::NAN),
-        Status::Exploded { time } => (1, time),
-        Status::LeftDomain { time } => (2, time),
+
+    let flags =
+        |test: fn(&Status) -> bool| PyArray1::from_iter(py, run.status.iter().map(test)).unbind();
+    let stopped_at = |status: &Status| match *status {
+        Status::Completed => f64::NAN,
+        Status::Exploded { time } | Status::LeftDomain { time } => time,
     };
-    let (codes, times): (Vec<u8>, Vec<f64>) = result.status.iter().map(outcome).unzip();
-    let found = PyDict::new(py);
-    found.set_item("states", sde.states())?;
-    found.set_item("scheme", simulator.scheme().to_string())?;
-    found.set_item("shape", (simulator.kept_points(), sde.noises() + 1))?;
-    found.set_item("failures", result.tally().failures())?;
-    found.set_item("status", codes.into_pyarray(py))?;
-    found.set_item("stopped_at", times.into_pyarray(py))?;
-    found.set_item("terminal", result.terminal.into_pyarray(py))?;
-    found
-        .set_item("solution", result.solution.map(|paths| paths.into_values().into_pyarray(py)))?;
-    found.set_item("driver", result.driver.map(|paths| paths.into_values().into_pyarray(py)))?;
-    Ok(found)
+    let kept = |batch: Batch| {
+        let shape = [paths, simulator.kept_points(), batch.view().channels()];
+        shaped(py, batch.into_values(), &shape)
+    };
+    Ok(Run {
+        exploded: flags(|status| matches!(status, Status::Exploded { .. })),
+        left_domain: flags(|status| matches!(status, Status::LeftDomain { .. })),
+        stopped_at: run.status.iter().map(stopped_at).collect::<Vec<_>>().into_pyarray(py).unbind(),
+        failures: run.tally().failures(),
+        terminal: shaped(py, run.terminal, &[paths, sde.states().len()])?,
+        solution: run.solution.map(kept).transpose()?,
+        driver: run.driver.map(kept).transpose()?,
+        states: sde.states().to_vec(),
+        scheme: simulator.scheme().to_string(),
+    })
 }

@@ -170,7 +170,7 @@ def test_objects_pickle():
     for model, data in [
         (rf.RidgeCV().fit(rows, y), rows),
         (rf.ElasticNetCV(cv=2).fit(rows, y), rows),
-        (rf.Model.fit(X, y), X),
+        (rf.Model.fit(X, y, task="regression"), X),
     ]:
         assert_array_equal(again(model).predict(data), model.predict(data))
     assert_allclose(

@@ -113,7 +113,7 @@ LIMITS = {
     ),
     "horizon": ("forecast(n, 2)", 50_000, 50_001, "horizon"),
     "window": ("forecast(1, n)", 100_000, 100_001, "window"),
-    "header": ("titled(n)", 29, 30, "header|number"),
+    "header": ("titled(n)", 99, 100, "header|number"),
     "threads": ("rf.set_threads(n)", 1024, 1025, "1024"),
 }
 

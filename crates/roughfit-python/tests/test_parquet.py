@@ -3,7 +3,9 @@
 import datetime
 from decimal import Decimal
 
+import dask.dataframe as dd
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -76,3 +78,34 @@ def test_a_row_of_nulls_is_a_missing_point_unless_rows_have_keys(tmp_path):
     with pytest.warns(UserWarning, match="missing values: 1;"):
         assert read(tmp_path, {"x": [1, None, 3]}).paths[0].tolist() == [[1], [1], [3]]
     assert read(tmp_path, {"t": [0, None, 1], "x": [1, None, 3]}).paths[0].tolist() == [[1], [3]]
+
+
+def test_a_folder_from_dask_has_no_channel_of_row_numbers(tmp_path):
+    frame = pd.DataFrame({"id": np.arange(12) // 4, "x": np.arange(12.0)})
+    dd.from_pandas(frame, npartitions=12).to_parquet(tmp_path / "parts")
+    frame.to_parquet(tmp_path / "by_id", partition_cols=["id"])
+    for folder in ["parts", "by_id"]:
+        found = rf.read(tmp_path / folder)
+        assert (found.ids, found.channels) == (["0", "1", "2"], ["x"])
+        assert_array_equal(np.ravel(found.paths), frame["x"])
+
+
+def test_a_flipped_bit_under_a_checksum_is_refused(tmp_path):
+    options = {"write_page_checksum": True, "compression": "none", "write_statistics": False}
+    read(tmp_path, {"x": [1.5, 2.5]}, use_dictionary=False, **options)
+    file = tmp_path / "x.parquet"
+    file.write_bytes(
+        file.read_bytes().replace(np.float64(2.5).tobytes(), np.float64(3.5).tobytes())
+    )
+    with pytest.raises(ValueError, match="(?i)checksum"):
+        rf.read(file)
+
+
+def test_targets_may_be_parquet_and_a_truth_value_is_one_class(tmp_path):
+    frame = pd.DataFrame({"id": np.arange(12) // 2, "x": np.arange(12.0) ** 2})
+    labels = pd.DataFrame({"id": np.arange(6), "label": np.arange(6) > 2})[::-1]
+    labels.to_parquet(tmp_path / "labels.parquet")
+    labels.to_csv(tmp_path / "labels.csv", index=False)
+    for name in ["labels.parquet", "labels.csv"]:
+        found = rf.read(frame, targets=tmp_path / name)
+        assert found.targets.tolist() == ["False"] * 3 + ["True"] * 3

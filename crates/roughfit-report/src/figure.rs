@@ -4,13 +4,20 @@ use kuva::plot::{BarPlot, LinePlot, ScatterPlot};
 use kuva::render::layout::{Layout, TickFormat};
 use kuva::render::plots::Plot;
 
-use crate::Error;
-
 /// Okabe and Ito's colours, which readers with any colour vision can tell apart.
 const COLOURS: [&str; 7] =
     ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"];
 /// PNG pixels for each unit of the SVG.
+#[cfg(feature = "png")]
 const PNG_SCALE: f32 = 2.5;
+
+/// Why a figure could not be drawn.
+#[cfg(feature = "png")]
+#[derive(Debug, thiserror::Error)]
+#[error("cannot draw the figure: {cause}")]
+pub struct DrawError {
+    cause: String,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Style {
@@ -127,7 +134,7 @@ fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
     }
 }
 
-/// Curve on one pair of axes.
+/// Curves on one pair of axes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figure {
     labels: [String; 2],
@@ -190,8 +197,9 @@ impl Figure {
     }
 
     /// The figure as PNG, 1,700 pixels wide.
-    pub fn png(&self) -> Result<Vec<u8>, Error> {
+    #[cfg(feature = "png")]
+    pub fn png(&self) -> Result<Vec<u8>, DrawError> {
         let (plots, layout) = self.scene();
-        kuva::render_to_png(plots, layout, PNG_SCALE).map_err(|cause| Error::Draw { cause })
+        kuva::render_to_png(plots, layout, PNG_SCALE).map_err(|cause| DrawError { cause })
     }
 }

@@ -1,5 +1,8 @@
 //! Tables, figures and pages from plain results. Users' text stays text in all of them.
 //!
+//! Nothing is computed here. The features `experiment` and `model` add the pages of those crates'
+//! results, and `png` adds figures as PNG.
+//!
 //! ```
 //! use roughfit_report::{Curve, Figure};
 //!
@@ -7,23 +10,22 @@
 //! assert!(figure.svg().contains("Y &lt; 3"));
 //! ```
 
+#[cfg(feature = "experiment")]
+mod experiment;
 mod figure;
+#[cfg(feature = "model")]
+mod model;
 mod page;
-mod reports;
+#[cfg(any(feature = "experiment", feature = "model"))]
+mod sections;
 mod table;
 
+#[cfg(feature = "experiment")]
+pub use experiment::{experiment_report, outcome_table, scores_csv};
+#[cfg(feature = "png")]
+pub use figure::DrawError;
 pub use figure::{Curve, Figure, bar_chart};
-
-pub use reports::{evaluation_table, experiment_report, model_report, outcome_table};
-pub use table::{Table, number, r2, scores_csv};
-
-/// Why a report could not be made.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages describe the variants and their fields")]
-pub enum Error {
-    #[error(transparent)]
-    Experiment(#[from] roughfit_experiment::Error),
-    #[error("cannot draw the figure: {cause}")]
-    Draw { cause: String },
-}
+#[cfg(feature = "model")]
+pub use model::{evaluation_table, model_report};
+pub use page::Page;
+pub use table::{Table, number, r2};

@@ -12,9 +12,18 @@ th, td { padding: .25rem .8rem; border-bottom: 1px solid #d8dee6; text-align: ri
 th:first-child, td:first-child { text-align: left; padding-left: 0 }
 pre { background: #f3f5f8; padding: .8rem; overflow-x: auto }";
 
-pub(crate) struct Page(String);
+/// An HTML page that needs no other file.
+///
+/// ```
+/// let mut page = roughfit_report::Page::new("Results");
+/// page.section("Scores", "x < 1");
+/// assert!(page.finish().contains("<p>x &lt; 1</p>"));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Page(String);
 
 impl Page {
+    /// Starts a page.
     pub fn new(title: &str) -> Self {
         let title = encode_text(title);
         Self(format!(
@@ -24,15 +33,27 @@ impl Page {
         ))
     }
 
-    pub fn element(&mut self, tag: &str, text: &str) {
+    /// Adds a heading.
+    pub fn heading(&mut self, text: &str) {
+        self.element("h2", text);
+    }
+
+    /// Adds text with its lines and spaces as they are.
+    pub fn listing(&mut self, text: &str) {
+        self.element("pre", text);
+    }
+
+    fn element(&mut self, tag: &str, text: &str) {
         self.0 += &format!("<{tag}>{}</{tag}>\n", encode_text(text));
     }
 
+    /// Adds a heading and a paragraph.
     pub fn section(&mut self, heading: &str, text: &str) {
-        self.element("h2", heading);
+        self.heading(heading);
         self.element("p", text);
     }
 
+    /// Adds a table.
     pub fn table(&mut self, table: &Table) {
         self.0 += "<div><table>\n";
         for (row, tag) in
@@ -44,10 +65,12 @@ impl Page {
         self.0 += "</table></div>\n";
     }
 
+    /// Adds a figure, as SVG.
     pub fn figure(&mut self, figure: &Figure) {
         self.0 += &format!("<div>{}</div>\n", figure.svg());
     }
 
+    /// The whole page.
     pub fn finish(self) -> String {
         self.0 + "</html>\n"
     }

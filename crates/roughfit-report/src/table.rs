@@ -1,7 +1,5 @@
 //! Tables of text.
 
-use roughfit_experiment::Scores;
-
 /// Four significant digits, with an exponent for small and large sizes.
 ///
 /// ```
@@ -24,13 +22,6 @@ pub fn number(value: f64) -> String {
 /// ```
 pub fn r2(value: f64) -> String {
     format!("{value:.*}", (1.0 - (1.0 - value).log10().floor()).clamp(3.0, 12.0) as usize)
-}
-
-/// A CSV file with the header `features,mse,r2`, at full precision.
-pub fn scores_csv(rows: &[(String, Scores)]) -> String {
-    let lines =
-        rows.iter().map(|(name, scores)| format!("{name},{:e},{}\n", scores.mse, scores.r2));
-    format!("features,mse,r2\n{}", lines.collect::<String>())
 }
 
 /// A header and rows of text.

@@ -4,7 +4,7 @@ use roughfit_compute::for_each;
 use roughfit_regression::{ElasticNet, Linear, Ridge, StreamingLeastSquares};
 
 use super::Runner;
-use crate::features::FeatureSet;
+use crate::features::{FeatureSet, Nested};
 use crate::{Counts, Error, FeatureFit, Outcome, Partial, Solver};
 
 impl Runner {
@@ -29,8 +29,8 @@ impl Runner {
         };
         need(counts.train, least, "training".to_owned())?;
         need(counts.test, 2, "testing".to_owned())?;
-        for (name, columns) in self.sets.iter().filter(|set| set.pruned).flat_map(|set| &set.fits) {
-            need(counts.train, columns + 1, format!("training {name}"))?;
+        for fit in self.sets.iter().filter(|set| set.is_pruned).flat_map(|set| &set.fits) {
+            need(counts.train, fit.width + 1, format!("training {}", fit.name))?;
         }
 
         let mut fits = vec![Vec::new(); self.sets.len()];
@@ -57,34 +57,36 @@ impl Runner {
         set: &FeatureSet,
         states: &[StreamingLeastSquares],
     ) -> Result<Vec<FeatureFit>, Error> {
-        let (spec, (test, folds)) = (&self.experiment.regression, split(states)?);
-        let (names, penalties) = (set.column_names(), spec.penalties.clone());
-        let counts: Vec<usize> = set.fits.iter().map(|&(_, leading)| leading).collect();
+        let spec = &self.experiment.regression;
+        let (test, folds) = split(states)?;
+        let names = set.map.names(&self.channels)?;
+        let counts: Vec<usize> = set.fits.iter().map(|fit| fit.width).collect();
         let unpenalised = if spec.solver == Solver::LeastSquares {
             folds[0].solve_nested(&counts)?
         } else {
             Vec::new()
         };
-        let fit = |(index, (name, leading)): (usize, &(String, usize))| {
+        let fit = |(index, Nested { name, width }): (usize, &Nested)| {
             let plain = unpenalised.get(index);
             let (model, penalty) = if let Some(fit) = plain {
                 (fit.model.clone(), None)
             } else {
-                let (penalties, standardize) = (penalties.clone(), true);
+                let penalties = spec.penalties.clone();
+                let standardize = true;
                 let l1_ratio = if spec.solver == Solver::Lasso { 1.0 } else { spec.l1_ratio };
                 let tuned = match spec.solver {
                     Solver::Ridge => {
-                        Ridge { penalties, standardize }.fit_streamed(folds, *leading)?
+                        Ridge { penalties, standardize }.fit_streamed(folds, *width)?
                     }
                     _ => ElasticNet { l1_ratio, penalties, standardize }
-                        .fit_streamed(folds, *leading)?,
+                        .fit_streamed(folds, *width)?,
                 };
                 (tuned.model, Some(tuned.penalty))
             };
             Ok(FeatureFit {
                 name: name.clone(),
                 scores: test.score(&model)?,
-                columns: names[..*leading].to_vec(),
+                columns: names[..*width].to_vec(),
                 model,
                 rank: plain.map(|fit| fit.rank),
                 standard_errors: plain

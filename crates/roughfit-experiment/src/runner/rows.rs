@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use roughfit_compute::{for_each, zeroed};
+use roughfit_model::{Effect, Series, leading_features};
 use roughfit_regression::Matrix;
 use roughfit_sde::{Formula, Run, Status};
 
@@ -27,11 +28,12 @@ pub struct Rows {
 
 /// A fit, seen on some paths.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Explanation {
     /// One for each path.
     pub predicted: Vec<f64>,
-    /// Names of features, with their effects.
-    pub leading: Vec<(String, f64)>,
+    /// The features that move it most.
+    pub leading: Vec<Effect>,
 }
 
 const NO_SUCH_FIT: Error = Error::Key { key: "fit", problem: "is past the last fit" };
@@ -47,14 +49,14 @@ impl Runner {
     /// The features of `rows` for one of an outcome's fits, as (path, feature).
     pub fn features(&self, rows: &Rows, fit: usize) -> Result<Vec<f64>, Error> {
         let sets = self.sets.iter().zip(&rows.features);
-        let mut fits = sets
-            .flat_map(|(set, x)| set.fits.iter().map(move |&(_, leading)| (x, set.width, leading)));
+        let mut fits =
+            sets.flat_map(|(set, x)| set.fits.iter().map(move |fit| (x, set.width(), fit.width)));
         match fits.nth(fit) {
             Some((x, width, leading)) => {
                 Ok(x.chunks(width).flat_map(|row| &row[..leading]).copied().collect())
             }
             None if self.experiment.regression.features.contains(&FeatureKind::Kernel) => {
-                self.kernel_features(&self.train_kernel()?, rows)
+                self.kernel_features(rows)
             }
             None => Err(NO_SUCH_FIT),
         }
@@ -68,13 +70,10 @@ impl Runner {
         fit: usize,
         rows: &Rows,
     ) -> Result<Explanation, Error> {
-        let (x, FeatureFit { model, columns, .. }) =
-            (self.features(rows, fit)?, outcome.fits.get(fit).ok_or(NO_SUCH_FIT)?);
+        let x = self.features(rows, fit)?;
+        let FeatureFit { model, columns, .. } = outcome.fits.get(fit).ok_or(NO_SUCH_FIT)?;
         let predicted = model.predict(Matrix::new(&x, model.features())?)?;
-        Ok(Explanation {
-            predicted,
-            leading: crate::model::leading_features(model, columns.clone(), &x),
-        })
+        Ok(Explanation { predicted, leading: leading_features(model, columns.clone(), &x) })
     }
 
     pub(super) fn fill_rows(&self, range: Range<usize>, rows: &mut Rows) -> Result<(), Error> {
@@ -96,10 +95,10 @@ impl Runner {
         }
         rows.features.resize(self.sets.len(), Vec::new());
         for (x, set) in rows.features.iter_mut().zip(&self.sets) {
-            if x.capacity() < rows.paths.len().saturating_mul(set.width) {
-                *x = zeroed(&[rows.paths.len(), set.width])?;
+            if x.capacity() < rows.paths.len().saturating_mul(set.width()) {
+                *x = zeroed(&[rows.paths.len(), set.width()])?;
             }
-            x.resize(rows.paths.len() * set.width, 0.0);
+            x.resize(rows.paths.len() * set.width(), 0.0);
         }
 
         let mut judged = vec![(Vec::new(), Counts::default()); rows.paths.len().div_ceil(TASK)];
@@ -107,7 +106,7 @@ impl Runner {
             .features
             .iter_mut()
             .zip(&self.sets)
-            .map(|(x, set)| x.chunks_mut(TASK * set.width))
+            .map(|(x, set)| x.chunks_mut(TASK * set.width()))
             .collect();
         let tasks = rows.paths.chunks(TASK).zip(&mut judged);
         let tasks = tasks
@@ -116,8 +115,11 @@ impl Runner {
         for_each(tasks, cycles, |(): &mut (), ((paths, (targets, counts)), outputs)| {
             let run = self.whole.run(paths.iter().copied())?;
             *targets = self.judge(&run, paths, counts)?;
-            let drivers = run.driver.as_ref().expect("whole paths are kept").view();
-            self.sets.iter().zip(outputs).try_for_each(|(set, out)| set.write(drivers, out))
+            let drivers = Series::new(run.driver.expect("whole paths are kept"));
+            for (set, out) in self.sets.iter().zip(outputs) {
+                set.map.write(&drivers, out)?;
+            }
+            Ok::<_, Error>(())
         })?;
 
         if self.filter.is_none() {
@@ -129,14 +131,14 @@ impl Runner {
             rows.targets.push(target);
             rows.paths[kept] = rows.paths[row];
             for (x, set) in rows.features.iter_mut().zip(&self.sets).filter(|_| kept < row) {
-                x.copy_within(row * set.width..(row + 1) * set.width, kept * set.width);
+                x.copy_within(row * set.width()..(row + 1) * set.width(), kept * set.width());
             }
         }
         rows.paths.truncate(rows.targets.len());
         rows.features
             .iter_mut()
             .zip(&self.sets)
-            .for_each(|(x, set)| x.truncate(rows.targets.len() * set.width));
+            .for_each(|(x, set)| x.truncate(rows.targets.len() * set.width()));
         rows.counts.train = rows.paths.partition_point(|&path| path < self.train);
         rows.counts.test = rows.paths.len() - rows.counts.train;
         Ok(())

@@ -1,7 +1,7 @@
 //! Numbers that describe a path's level, shape, volatility, roughness and dependence.
 
 use roughfit_compute::{checkpoint, quantile, require_memory};
-use roughfit_path::{BatchView, PathView};
+use roughfit_path::{PathView, Series};
 
 use crate::Error;
 
@@ -13,24 +13,30 @@ const LAGS: usize = 6;
 const PARTNERS: usize = 8;
 /// A size below this, in a channel of size 1, is rounding. It keeps ratios and logarithms finite.
 const NEGLIGIBLE: f64 = 1e-4;
+/// Summaries of times are made this small, so that times within a thousandth of a path tie. Files
+/// often round them that far.
+const TIMING_SIZE: f64 = 1e-2;
 /// More than the summaries of one channel, with its pairs.
 const SUMMARIES_OF_CHANNEL: usize = 80;
 
 /// A row of summaries for each path. Each channel is first brought to a typical size of 1.
-pub(super) fn of(paths: BatchView<'_>) -> Result<Vec<Vec<f64>>, Error> {
+pub(super) fn of(series: &Series) -> Result<Vec<Vec<f64>>, Error> {
+    let paths = series.paths();
     // The ranks take two columns for each summary, twice over.
     require_memory::<f64>(&[paths.len(), paths.channels(), 5 * SUMMARIES_OF_CHANNEL])?;
     let centres = paths.median_start();
     let sizes: Vec<f64> = (centres.iter().enumerate())
         .map(|(channel, centre)| {
-            let size = |path| column(path, channel).map(|x| (x - centre).abs()).fold(0.0, f64::max);
+            let size = |path: PathView<'_>| {
+                path.channel(channel).map(|x| (x - centre).abs()).fold(0.0, f64::max)
+            };
             quantile(paths.iter().map(size).filter(|&size| size > 0.0), 0.5).max(f64::MIN_POSITIVE)
         })
         .collect();
     let summarize = |path: PathView<'_>| {
         checkpoint();
         let scaled = |channel| -> Vec<f64> {
-            column(path, channel).map(|x| (x - centres[channel]) / sizes[channel]).collect()
+            path.channel(channel).map(|x| (x - centres[channel]) / sizes[channel]).collect()
         };
         let channels: Vec<Vec<f64>> = (0..path.channels()).map(scaled).collect();
         let mut row = vec![path.points() as f64];
@@ -43,11 +49,25 @@ pub(super) fn of(paths: BatchView<'_>) -> Result<Vec<Vec<f64>>, Error> {
         }
         row
     };
-    Ok(paths.iter().map(summarize).collect())
+    let mut rows: Vec<Vec<f64>> = paths.iter().map(summarize).collect();
+    add_timing(series, &mut rows);
+    Ok(rows)
 }
 
-fn column(path: PathView<'_>, channel: usize) -> impl Iterator<Item = f64> {
-    path.values()[channel..].iter().step_by(path.channels()).copied()
+/// If there are times: how long each path lasts, and how early and how unevenly its points come.
+fn add_timing(series: &Series, rows: &mut [Vec<f64>]) {
+    let all = (0..series.len()).filter_map(|path| series.times_of(path));
+    let duration = |times: &[f64]| times[times.len() - 1] - times[0];
+    let usual = quantile(all.clone().map(duration), 0.5).max(f64::MIN_POSITIVE);
+    for (times, row) in all.zip(rows) {
+        let span = duration(times).max(f64::MIN_POSITIVE);
+        let shares = [
+            span / usual,
+            mean(times.iter().map(|time| time - times[0])) / span,
+            changes(times, 1).fold(0.0, f64::max) / span,
+        ];
+        row.extend(shares.map(|share| TIMING_SIZE * share));
+    }
 }
 
 /// 0 if there are no values.

@@ -53,7 +53,12 @@ impl Series {
     /// # Ok::<(), roughfit_path::Error>(())
     /// ```
     pub fn select(&self, names: &[String]) -> Result<Self, Error> {
-        if !self.is_named || self.channels == names {
+        // A frame without names of its own numbers its columns from 0.
+        let is_numbered =
+            self.channels.iter().zip(0..).all(|(name, number)| name.parse() == Ok(number));
+        let is_positional = !self.is_named
+            || (is_numbered && !names.iter().all(|name| self.channels.contains(name)));
+        if is_positional || self.channels == names {
             return self.clone().with_channels(names);
         }
         let exact: HashMap<&String, usize> = self.channels.iter().zip(0..).collect();

@@ -1,6 +1,7 @@
 """Fast path signatures, signature kernels, SDE simulation and regression.
 
-Paths are arrays of shape (..., points, channels), or lists of (points, channels) arrays.
+Paths are arrays of shape (..., points, channels), lists of (points, channels) arrays, pandas
+frames, or what ``read`` gives.
 ``roughfit.sklearn``, ``roughfit.torch`` and ``roughfit.dask`` fit those libraries.
 
 >>> import roughfit as rf
@@ -20,9 +21,10 @@ from ._algebra import (
 )
 from ._arrays import whole
 from ._experiment import Experiment, FeatureFit, Outcome
-from ._files import Dataset, read
+from ._files import Dataset, read, sniff
 from ._kernel import mmd, mmd_with_gradient, signature_gram, signature_kernel, two_sample_test
 from ._model import Model
+from ._native import OptionError
 from ._regression import ElasticNetCV, LeastSquares, RidgeCV, StreamingLeastSquares
 from ._sde import Run, Sde
 from ._signature import (
@@ -48,6 +50,7 @@ __all__ = [
     "FeatureFit",
     "LeastSquares",
     "Model",
+    "OptionError",
     "Outcome",
     "RidgeCV",
     "Run",
@@ -75,6 +78,7 @@ __all__ = [
     "signature_vjp",
     "signature_words",
     "sliding_signatures",
+    "sniff",
     "transform",
     "two_sample_test",
     "weighted_words",

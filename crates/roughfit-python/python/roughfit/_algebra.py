@@ -4,6 +4,8 @@ Arrays do not know what they hold, so these take the channels, the depth and, fo
 signatures, the basis.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -12,17 +14,18 @@ from ._arrays import Array, floats, narrowed, numbers, whole
 from ._signature import plan_for
 
 
-def _apply(plan: _native.Plan, target: _native.Plan | None, *operands: ArrayLike) -> Array:
+def _apply(
+    operation: Callable[..., Array], plan: _native.Plan, width: int, *operands: ArrayLike
+) -> Array:
+    """An operation on the plan's rows, whose results have this width, over any batch axes."""
     arrays = [np.atleast_1d(floats(operand)) for operand in operands]
     for array in arrays:
         if array.shape[-1] != plan.width:
             raise ValueError(f"expected {plan.width} coefficients, found {array.shape[-1]}")
     if arrays[0].shape != arrays[-1].shape:
         arrays = list(np.broadcast_arrays(*arrays))
-    first, *rest = [floats(array.reshape(-1, plan.width), np.float64) for array in arrays]
-    values = plan.algebra(first, rest[0] if rest else None, target)
-    shape = *arrays[0].shape[:-1], (target or plan).width
-    return narrowed(values.reshape(shape), np.result_type(*arrays))
+    values = operation(*[floats(array.reshape(-1, plan.width), np.float64) for array in arrays])
+    return narrowed(values.reshape(*arrays[0].shape[:-1], width), np.result_type(*arrays))
 
 
 def join(
@@ -33,12 +36,14 @@ def join(
     >>> join([1, 0.5], [2, 2], channels=1, depth=2).tolist()
     [3.0, 4.5]
     """
-    return _apply(plan_for(channels, depth, basis), None, first, second)
+    plan = plan_for(channels, depth, basis)
+    return _apply(plan.join, plan, plan.width, first, second)
 
 
 def inverse(values: ArrayLike, channels: int, depth: int) -> Array:
     """The signature of the path run backwards."""
-    return _apply(plan_for(channels, depth, None), None, values)
+    plan = plan_for(channels, depth, None)
+    return _apply(plan.invert, plan, plan.width, values)
 
 
 def convert(
@@ -49,7 +54,9 @@ def convert(
     >>> convert([1, 2, 1], 2, 2, "words", None).tolist()
     [1.0, 2.0, 0.5, 2.0, 0.0, 2.0]
     """
-    return _apply(plan_for(channels, depth, source), plan_for(channels, depth, target), values)
+    plan = plan_for(channels, depth, source)
+    other = plan_for(channels, depth, target)
+    return _apply(lambda rows: plan.convert(rows, other), plan, other.width, values)
 
 
 def words(channels: int, depth: int) -> list[tuple[int, ...]]:
@@ -75,5 +82,9 @@ def brownian_signature(
     With ``time``, time is a first channel.
     """
     return _native.brownian_signature(
-        numbers(drift), numbers(covariance), horizon, whole(depth, "depth"), time
+        drift=numbers(drift),
+        covariance=numbers(covariance),
+        horizon=horizon,
+        depth=whole(depth, "depth"),
+        time=time,
     )

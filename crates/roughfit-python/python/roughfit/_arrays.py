@@ -1,8 +1,7 @@
 """From whatever users pass to the contiguous arrays that the native part takes, and back."""
 
-import json
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,14 +11,14 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _native
 
 Array: TypeAlias = NDArray[Any]
-PathsLike: TypeAlias = ArrayLike | Sequence[ArrayLike]
-#: An array or, for paths given as a list of arrays, a list.
+#: An array, a list of arrays, a frame, a list of frames or a Dataset.
+PathsLike: TypeAlias = ArrayLike | Sequence[Any]
+#: An array or, for paths whose lengths may differ, a list.
 PerPath: TypeAlias = Any
 #: Names such as "time" and "lead-lag", or ("scale", factors) and ("stamps", times).
 Transforms: TypeAlias = Sequence[str | tuple[str, ArrayLike]]
 
-
-_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+NO_TRANSFORMS = _native.Transforms([])
 
 
 def whole(value: Any, name: str) -> int:
@@ -31,6 +30,10 @@ def whole(value: Any, name: str) -> int:
     if not 0 <= count < 2**64:
         raise ValueError(f"{name} must be from 0 to 2**64 - 1, not {count}")
     return count
+
+
+def optional_whole(value: Any, name: str) -> int | None:
+    return None if value is None else whole(value, name)
 
 
 def _unmasked(values: Any) -> Any:
@@ -62,89 +65,75 @@ def floats(values: Any, dtype: DTypeLike | None = None) -> Array:
     return array if array.flags.aligned else array.copy()
 
 
-def column_names(data: Any) -> list[str] | None:
-    """The names of a frame's columns, or those that the frames of a list share."""
-    frames = data if isinstance(data, list | tuple) else [data]
-    found = {tuple(frame.columns) for frame in frames if hasattr(frame, "columns")}
-    if len(found) > 1:
-        raise ValueError("the frames must have the same columns in the same order")
-    names = list(found.pop()) if found else []
-    return names if names and all(isinstance(name, str) for name in names) else None
-
-
-def check_columns(data: Any, fitted: list[str] | None) -> None:
-    """Refuses frames whose columns are not those that were fitted."""
-    if fitted and (names := column_names(data)) and names != fitted:
-        raise ValueError(f"expected the columns {fitted}, in that order, not {names}")
-
-
 def numbers(values: ArrayLike) -> list[float]:
     """A flat list."""
     return list(floats(values, np.float64).ravel().tolist())
 
 
-def steps(transforms: Transforms) -> list[str | tuple[str, list[float]]]:
-    """Transforms as the native part takes them."""
-    listed = [transforms] if isinstance(transforms, str) else transforms or ()
-    return [step if isinstance(step, str) else (step[0], numbers(step[1])) for step in listed]
+def native_transforms(transforms: Transforms | None) -> _native.Transforms:
+    if not transforms:
+        return NO_TRANSFORMS
+    steps = []
+    for step in [transforms] if isinstance(transforms, str) else transforms:
+        if isinstance(step, str):
+            steps.append(_native.Transform(step))
+        else:
+            name, values = step
+            steps.append(_native.Transform(name, numbers(values)))
+    return _native.Transforms(steps)
 
 
-def to_json(value: Any) -> str:
-    """Python's JSON of settings, which may hold NumPy's numbers and infinities."""
-    try:
-        return json.dumps(value, default=lambda item: item.tolist())
-    except AttributeError as error:
-        raise TypeError(f"settings must be numbers, text, lists and dicts: {error}") from None
+def plain(setting: Any) -> Any:
+    """A copy of some settings, in Python's own types where they held NumPy's."""
+    if isinstance(setting, Mapping):
+        return {key: plain(value) for key, value in setting.items()}
+    if isinstance(setting, list | tuple):
+        return [plain(item) for item in setting]
+    if hasattr(setting, "tolist"):
+        return setting.tolist()
+    if setting is None or isinstance(setting, str | int | float):
+        return setting
+    raise TypeError(f"settings must be numbers, text, lists and dicts, not {setting!r}")
 
 
-def plain(settings: dict[str, Any]) -> dict[str, Any]:
-    """Settings in Python's own types."""
-    return dict(json.loads(to_json(settings)))
-
-
-def _is_ready(paths: Array) -> bool:
-    """A quick test for the usual input, where a microsecond counts."""
-    flags = paths.flags
-    return paths.dtype in _FLOATS and paths.ndim > 1 and flags.c_contiguous and flags.aligned
+def listed_paths(data: Any) -> list[Any] | None:
+    """The items of a list, a tuple or a column of objects, if they are (points, channels) paths."""
+    is_column = getattr(data, "ndim", 0) == 1 and data.dtype == object
+    if not (is_column or isinstance(data, list | tuple)):
+        return None
+    items = list(data)
+    return items if items and np.ndim(items[0]) == 2 else None
 
 
 class Paths(NamedTuple):
-    """Values as (..., point, channel), and each path's offset if they came as a list."""
+    """Paths as the native part takes them."""
 
+    #: As (..., point, channel) or, with offsets, as (point, channel), path after path.
     values: Array
-    offsets: NDArray[np.uintp] | None
+    #: If the lengths may differ, each path's first point, and then the number of points.
+    offsets: NDArray[np.uintp] | None = None
 
     @classmethod
-    def of(
-        cls, paths: PathsLike, transforms: Transforms = (), dtype: DTypeLike | None = None
-    ) -> "Paths":
-        """Reads an array or a list of arrays, and transforms it."""
-        if type(paths) is np.ndarray and dtype is None and _is_ready(paths):
-            return cls(paths, None).transformed(transforms)
-        items: Any = getattr(paths, "paths", paths)
-        paths = items
-        if type(items) is list and set(map(type, items)) == {np.ndarray} and items[0].ndim == 2:
-            return cls._of_list(items, dtype).transformed(transforms)
-        if type(paths) is not np.ndarray or paths.dtype == object:
-            items = getattr(paths, "values", paths) if getattr(paths, "ndim", 0) == 1 else paths
-            is_list = isinstance(items, list | tuple) or getattr(items, "dtype", None) == np.dtype(
-                object
-            )
-            if is_list and len(items) and np.ndim(items[0]) == 2 and getattr(items, "ndim", 1) == 1:
-                column_names(list(items))
-                return cls._of_list([floats(path, dtype) for path in items], dtype).transformed(
-                    transforms
-                )
-        values = floats(items, dtype)
+    def of(cls, paths: Any, dtype: DTypeLike | None = None) -> "Paths":
+        """Takes an array or a list of arrays, just as they are."""
+        if items := listed_paths(paths):
+            return cls._of_list(items, dtype)
+        values = floats(paths, dtype)
         if values.ndim < 2:
             raise ValueError(
                 f"paths need shape (..., points, channels), not {values.shape}; "
                 + ("for one channel, use x[:, None]" if values.size else "there are none")
             )
-        return cls(values, None).transformed(transforms)
+        return cls(values)
 
     @classmethod
-    def _of_list(cls, arrays: list[Array], dtype: DTypeLike | None) -> "Paths":
+    def of_batch(cls, batch: _native.Batch) -> "Paths":
+        return cls(batch.values, batch.offsets)
+
+    @classmethod
+    def _of_list(cls, arrays: list[Any], dtype: DTypeLike | None) -> "Paths":
+        if set(map(type, arrays)) != {np.ndarray}:
+            arrays = [floats(path, dtype) for path in arrays]
         try:
             values = np.concatenate(arrays)
         except ValueError:
@@ -153,7 +142,8 @@ class Paths(NamedTuple):
             raise ValueError(
                 f"path {index} has shape {arrays[index].shape}, not (points, {channels})"
             ) from None
-        return cls(floats(values, dtype), offsets_of(list(map(len, arrays))))
+        offsets = accumulate(map(len, arrays), initial=0)
+        return cls(floats(values, dtype), np.fromiter(offsets, np.uintp, len(arrays) + 1))
 
     @property
     def channels(self) -> int:
@@ -164,29 +154,23 @@ class Paths(NamedTuple):
         """The axes that count paths."""
         return self.values.shape[:-2] if self.offsets is None else (len(self.offsets) - 1,)
 
-    def transformed(self, transforms: Transforms, cotangent: "Paths | None" = None) -> "Paths":
-        """These paths transformed or, given a cotangent of that shape, its gradient."""
-        if not transforms:
-            return cotangent or self
-        values, points, channels = _native.transform(self, steps(transforms), cotangent)
-        if self.offsets is None:
-            return Paths(values.reshape(*self.batch, max(points, default=1), channels), None)
-        return Paths(values.reshape(-1, channels), offsets_of(points))
+    def alike(self, batch: _native.Batch) -> "Paths":
+        """As many other paths, in the form of these."""
+        if self.offsets is not None:
+            return Paths.of_batch(batch)
+        points = int(batch.offsets[1]) if len(batch.offsets) > 1 else 1
+        return Paths(batch.values.reshape(*self.batch, points, batch.values.shape[-1]))
 
     def widened(self) -> "Paths":
         return Paths(self.values.astype(np.float64, copy=False), self.offsets)
 
-    def like(self, flat: Array) -> "Paths":
+    def with_values(self, flat: Array) -> "Paths":
         """Other values for the same points."""
         return Paths(flat.reshape(self.values.shape), self.offsets)
 
     def unpack(self) -> PerPath:
-        """The form in which the paths came."""
+        """An array, or a list of arrays."""
         return self.values if self.offsets is None else split(self.values, self.offsets.tolist())
-
-
-def offsets_of(points: list[int]) -> NDArray[np.uintp]:
-    return np.fromiter(accumulate(points, initial=0), np.uintp, len(points) + 1)
 
 
 def split(rows: Array, offsets: list[int]) -> list[Array]:

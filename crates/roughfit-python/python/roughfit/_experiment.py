@@ -1,12 +1,11 @@
 """Experiments: simulate an equation, and regress on features of its driver."""
 
-import json
-import warnings
 from os import PathLike
 from typing import Any, NamedTuple
 
 from . import _native
 from ._arrays import plain
+from ._notes import warn
 
 
 class FeatureFit(NamedTuple):
@@ -34,18 +33,25 @@ class Outcome(NamedTuple):
     scheme: str
 
 
-def outcome_of(found: dict[str, Any]) -> Outcome:
-    fits = {
-        fit["name"]: FeatureFit(
-            **fit["scores"],
-            intercept=fit["model"]["intercepts"][0],
-            coefficients=dict(zip(fit["columns"], fit["model"]["coefficients"], strict=True)),
-            rank=fit["rank"],
-            penalty=fit["penalty"],
+def _fit_of(fit: _native.FeatureFit) -> FeatureFit:
+    coefficients = dict(zip(fit.columns, fit.coefficients, strict=True))
+    return FeatureFit(fit.mse, fit.r2, fit.intercept, coefficients, fit.rank, fit.penalty)
+
+
+def reported(experiment: _native.Experiment, outcomes: list[_native.Outcome]) -> list[Outcome]:
+    """Outcomes as users get them, with a warning if failed paths were left out of the scores."""
+    if note := experiment.note_on_failures(outcomes):
+        warn([note], RuntimeWarning)
+    return [
+        Outcome(
+            fits={fit.name: _fit_of(fit) for fit in outcome.fits},
+            counts=outcome.counts,
+            conditional=outcome.conditional,
+            seed=outcome.seed,
+            scheme=outcome.scheme,
         )
-        for fit in found["fits"]
-    }
-    return Outcome(fits, found["counts"], found["conditional"], found["seed"], found["scheme"])
+        for outcome in outcomes
+    ]
 
 
 class Experiment:
@@ -60,12 +66,14 @@ class Experiment:
     def __init__(
         self, sde: dict[str, Any], simulation: dict[str, Any], regression: dict[str, Any]
     ) -> None:
-        self.sde, self.simulation, self.regression = sde, simulation, regression
+        self.sde = sde
+        self.simulation = simulation
+        self.regression = regression
 
     @classmethod
     def from_toml(cls, text: str) -> "Experiment":
         """Reads an experiment file's text."""
-        return cls(**_native.Experiment.describe(text))
+        return cls(**_native.Experiment.from_toml(text).tables())
 
     @classmethod
     def load(cls, file: str | PathLike[str]) -> "Experiment":
@@ -76,35 +84,23 @@ class Experiment:
     @classmethod
     def table1(cls) -> "Experiment":
         """The experiment behind the paper's Table 1."""
-        return cls(**_native.Experiment.of_paper(1))
+        return cls(**_native.Experiment.table1().tables())
 
     @classmethod
     def table2(cls) -> "Experiment":
         """The experiment behind the paper's Table 2."""
-        return cls(**_native.Experiment.of_paper(2))
+        return cls(**_native.Experiment.table2().tables())
 
     def run(self, report: str | PathLike[str] | None = None) -> Outcome:
         """Runs once, with the experiment's seed, and may write an HTML report."""
         once = Experiment(self.sde, self.simulation | {"repeats": 1}, self.regression)
-        outcome = once._outcomes(report)[0]
-        warn_of_failures(self, [outcome])
-        return outcome
+        return once.run_repeats(report)[0]
 
     def run_repeats(self, report: str | PathLike[str] | None = None) -> list[Outcome]:
         """Runs each of the experiment's repeats."""
-        outcomes = self._outcomes(report)
-        warn_of_failures(self, outcomes)
-        return outcomes
-
-    def _outcomes(self, report: str | PathLike[str] | None) -> list[Outcome]:
-        return [outcome_of(found) for found in json.loads(native(self).run(report))]
+        experiment = native(self)
+        return reported(experiment, experiment.run(report))
 
 
 def native(experiment: Experiment) -> _native.Experiment:
     return _native.Experiment(plain(vars(experiment)))
-
-
-def warn_of_failures(experiment: Experiment, outcomes: list[Outcome]) -> None:
-    """Warns, at the caller's caller, if failed paths were left out of the scores."""
-    if note := native(experiment).note_on_failures([own.counts for own in outcomes]):
-        warnings.warn(note, RuntimeWarning, stacklevel=3)

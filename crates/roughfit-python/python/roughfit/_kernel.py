@@ -5,32 +5,52 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._arrays import Array, Paths, PathsLike, PerPath, Transforms, steps, whole
+from ._arrays import (
+    Array,
+    Paths,
+    PathsLike,
+    PerPath,
+    Transforms,
+    native_transforms,
+    optional_whole,
+)
+from ._data import Data, Prepared, is_labelled
+from ._frames import is_frame
 
 
 def _kernel(
-    tol: float,
-    *,
-    bandwidth: float | None = None,
-    transforms: Transforms = (),
-    normalize: bool = False,
-    depth: int | None = None,
+    tol: float, *, bandwidth: float | None = None, normalize: bool = False, depth: int | None = None
 ) -> _native.Kernel:
-    return _native.Kernel(
-        tol,
-        bandwidth,
-        steps(transforms),
-        normalize,
-        None if depth is None else whole(depth, "depth"),
-    )
+    depth = optional_whole(depth, "depth")
+    return _native.Kernel(tolerance=tol, bandwidth=bandwidth, normalize=normalize, depth=depth)
 
 
-def _wide(paths: PathsLike) -> Paths:
-    return Paths.of(paths, dtype=np.float64)
+def _prepared_pair(x: PathsLike, y: PathsLike, transforms: Transforms) -> list[Prepared]:
+    """Both samples in float64, with the channels of ``x`` and with one meaning of time."""
+    if not (is_labelled(x) or is_labelled(y)):
+        pair = [Prepared.of(x, transforms), Prepared.of(y, transforms)]
+        return [own._replace(dtype=np.dtype(np.float64)) for own in pair]
+    found = [Data.of(x), Data.of(y)]
+    matched = found[0].series.matched_with(found[1].series)
+    pair = []
+    for given, data, series in zip([x, y], found, matched, strict=True):
+        prepared = Prepared.of_series(series, native_transforms(transforms))
+        is_one_path = not data.has_ids if is_frame(given) else getattr(given, "ndim", 0) == 2
+        pair.append(prepared.as_one_path() if is_one_path else prepared)
+    return pair
+
+
+def _points(prepared: Prepared) -> Paths:
+    return prepared.transformed().widened()
 
 
 def signature_gram(
-    x: PathsLike, y: PathsLike | None = None, tol: float = 1e-6, **options: Any
+    x: PathsLike,
+    y: PathsLike | None = None,
+    tol: float = 1e-6,
+    *,
+    transforms: Transforms = (),
+    **options: Any,
 ) -> Array:
     """The signature kernel of each path of ``x`` with each of ``y``, or of ``x`` with itself.
 
@@ -44,30 +64,41 @@ def signature_gram(
     >>> round(float(signature_gram([[[0], [5]]], [[[0], [-5]]])[0, 0]), 5)
     -0.24594
     """
-    first, second = _wide(x), None if y is None else _wide(y)
-    return (
-        _kernel(tol, **options).gram(first, second).reshape(first.batch + (second or first).batch)
-    )
+    kernel = _kernel(tol, **options)
+    if y is None:
+        paths = _points(Prepared.of(x, transforms))
+        return kernel.gram(paths).reshape(paths.batch + paths.batch)
+    first, second = map(_points, _prepared_pair(x, y, transforms))
+    return kernel.cross(first, second).reshape(first.batch + second.batch)
 
 
-def signature_kernel(x: PathsLike, y: PathsLike, tol: float = 1e-6, **options: Any) -> Array:
+def signature_kernel(
+    x: PathsLike, y: PathsLike, tol: float = 1e-6, *, transforms: Transforms = (), **options: Any
+) -> Array:
     """The kernel of each path of ``x`` with the path of ``y`` in the same place."""
-    first = _wide(x)
-    return _kernel(tol, **options).pairs(first, _wide(y)).reshape(first.batch)
+    first, second = map(_points, _prepared_pair(x, y, transforms))
+    return _kernel(tol, **options).pairs(first, second).reshape(first.batch)
 
 
-def mmd(x: PathsLike, y: PathsLike, tol: float = 1e-6, **options: Any) -> float:
+def mmd(
+    x: PathsLike, y: PathsLike, tol: float = 1e-6, *, transforms: Transforms = (), **options: Any
+) -> float:
     """The unbiased estimate of the squared maximum mean discrepancy. It can be negative."""
-    return _kernel(tol, **options).mmd(_wide(x), _wide(y))
+    first, second = map(_points, _prepared_pair(x, y, transforms))
+    return _kernel(tol, **options).mmd(first, second)
 
 
 def mmd_with_gradient(
-    x: PathsLike, y: PathsLike, tol: float = 1e-6, **options: Any
+    x: PathsLike, y: PathsLike, tol: float = 1e-6, *, transforms: Transforms = (), **options: Any
 ) -> tuple[float, PerPath, PerPath]:
-    """``mmd``, with its gradients in the shapes of ``x`` and ``y``."""
-    first, second = _wide(x), _wide(y)
-    value, of_x, of_y = _kernel(tol, **options).mmd_with_gradient(first, second)
-    return value, first.like(of_x).unpack(), second.like(of_y).unpack()
+    """``mmd``, with its gradients in the shapes of ``x`` and ``y``, by the channels of ``x``."""
+    given_x, given_y = _prepared_pair(x, y, transforms)
+    first = _points(given_x)
+    second = _points(given_y)
+    found = _kernel(tol, **options).mmd_with_gradient(first, second)
+    of_x = given_x.gradient(first.with_values(found.of_x))
+    of_y = given_y.gradient(second.with_values(found.of_y))
+    return found.mmd, of_x, of_y
 
 
 def two_sample_test(
@@ -97,15 +128,15 @@ def two_sample_test(
     >>> two_sample_test(walks[:30], 1.5 * walks[30:])[1]
     0.001
     """
-    counts = {"permutations": permutations, "seed": seed, "depth": depth}
-    options: dict[str, Any] = {
-        name: None if count is None else whole(count, name) for name, count in counts.items()
-    }
-    options |= {
+    settings: _native.Comparison = {
+        "permutations": optional_whole(permutations, "permutations"),
+        "seed": optional_whole(seed, "seed"),
         "tolerance": tol,
         "scale": scale,
-        "transforms": None if transforms is None else steps(transforms),
+        "transforms": None if transforms is None else native_transforms(transforms),
         "bandwidth": bandwidth,
         "normalize": normalize,
+        "depth": optional_whole(depth, "depth"),
     }
-    return _native.two_sample_test(_wide(x), _wide(y), options)
+    test = _native.two_sample_test(Data.of(x).series, Data.of(y).series, settings)
+    return test.mmd, test.p_value

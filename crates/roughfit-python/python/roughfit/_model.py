@@ -1,33 +1,27 @@
 """Models of real series, interchangeable with the command line's."""
 
-import json
-import warnings
-from os import PathLike
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, Paths, PathsLike, Transforms, column_names, numbers, steps, whole
-from ._files import Dataset
+from ._arrays import Array, PathsLike, Transforms, native_transforms, optional_whole, whole
+from ._data import Data, is_labelled, targets_of
+from ._files import File
+from ._frames import is_default
+from ._notes import warn
 
 
-def _series(
-    data: PathsLike | Dataset, names: list[str] | None = None
-) -> tuple[Paths, list[str], Array | None]:
-    """A dataset's or a frame's channels have names of their own; an array's take ``names``."""
-    if isinstance(data, Dataset):
-        times = None if data.times is None else np.concatenate(data.times, dtype=np.float64)
-        return Paths.of(data.paths, dtype=np.float64), data.channels, times
-    paths = Paths.of(data, dtype=np.float64)
-    usual = [f"x{number + 1}" for number in range(paths.channels)]
-    return paths, column_names(data) or names or usual, None
-
-
-def _warn(notes: list[str]) -> None:
-    for note in notes:
-        warnings.warn(note, stacklevel=3)
+def in_path_order(targets: Any, data: Data) -> Any:
+    """A pandas Series that is indexed by the paths' ids, put in their order."""
+    if not data.has_ids or not hasattr(targets, "iloc") or is_default(targets.index):
+        return targets
+    ids = data.series.ids
+    positions = {str(label): position for position, label in enumerate(targets.index)}
+    if positions.keys() != set(ids) or len(targets) != len(ids):
+        return targets
+    return targets.iloc[[positions[own] for own in ids]]
 
 
 class Model:
@@ -44,7 +38,7 @@ class Model:
     @classmethod
     def fit(
         cls,
-        data: PathsLike | Dataset,
+        data: PathsLike,
         targets: ArrayLike | None = None,
         *,
         model: str | None = None,
@@ -52,8 +46,15 @@ class Model:
         transforms: Transforms | None = None,
         least_squares: bool = False,
         bandwidth: float | None = None,
+        task: str | None = None,
+        axes: str | None = None,
     ) -> "Model":
-        """Fits classes if the targets are text, and numbers otherwise. A Dataset brings its own.
+        """Fits a class or a number for each path. A Dataset or a frame may bring its own targets.
+
+        Text, truth values and categoricals are classes. Up to 20 distinct whole numbers need a
+        ``task``: "classification" or "regression". Classes are predicted as text. Targets in a
+        pandas Series that is indexed by the paths' ids are matched by those. ``axes`` names an
+        array's, such as "path,channel,point".
 
         ``model`` is "auto" (pooled sliding log signatures and dyadic signatures, with ridge),
         "signature", "log-signature" or "kernel"; by default, the first that takes the options
@@ -61,35 +62,54 @@ class Model:
         kernel. Signatures take ``depth`` (by default 4) and ``least_squares``, and the kernel
         takes an RBF ``bandwidth``.
         """
-        if targets is None and (targets := getattr(data, "targets", None)) is None:
-            raise ValueError("there are no targets")
-        values = np.asarray(targets)
-        if values.ndim != 1:
-            raise ValueError(f"the targets need shape (paths,), not {values.shape}")
-        is_text = values.dtype.kind in "USb" or any(isinstance(value, str) for value in values)
-        if is_text and values.dtype == object:
-            for index, value in enumerate(values):
-                if not isinstance(value, str):
-                    raise ValueError(f"target {index} is {value!r}, but others are text")
-        series = _series(data)
-        if not series[0].batch:
+        if axes is None and getattr(data, "ndim", 0) == 2 and not is_labelled(data):
             raise ValueError("the paths need shape (paths, points, channels); try X[:, :, None]")
-        options = (
-            model,
-            None if depth is None else whole(depth, "depth"),
-            None if transforms is None else steps(transforms),
-            least_squares,
-            bandwidth,
+        options = _native.Options(axes=axes).for_fit(has_own_targets=targets is not None)
+        found = Data.of(data, options)
+        if targets is not None:
+            wanted = targets_of(in_path_order(targets, found), task)
+        elif found.targets is not None:
+            wanted = found.targets if task is None else found.targets.declared(task)
+        else:
+            raise _native.OptionError("there are no targets; give them with targets=")
+        return cls._of_series(
+            found.series,
+            wanted,
+            model=model,
+            depth=depth,
+            transforms=transforms,
+            least_squares=least_squares,
+            bandwidth=bandwidth,
         )
-        listed = values.astype(str).tolist() if is_text else numbers(values)
-        fitted = cls(_native.Model.fit(series, listed, options))
-        _warn(fitted.training["notes"])
-        return fitted
+
+    @classmethod
+    def _of_series(
+        cls,
+        series: _native.Series,
+        targets: _native.Targets,
+        *,
+        model: str | None,
+        depth: int | None,
+        transforms: Transforms | None,
+        least_squares: bool,
+        bandwidth: float | None,
+    ) -> "Model":
+        fitted = _native.Model.fit(
+            series,
+            targets,
+            model=model,
+            depth=optional_whole(depth, "depth"),
+            transforms=None if transforms is None else native_transforms(transforms),
+            least_squares=least_squares,
+            bandwidth=bandwidth,
+        )
+        warn(fitted.notes)
+        return cls(fitted)
 
     @classmethod
     def fit_forecast(
         cls,
-        data: PathsLike | Dataset,
+        data: PathsLike,
         horizon: int,
         channel: str | None = None,
         window: int | None = None,
@@ -98,21 +118,22 @@ class Model:
 
         Also returns the last fifth's "mse", beside the naive forecast's "naive_mse".
         """
-        series = _series(data)
-        if channel is None and len(series[1]) > 1:
-            raise ValueError(f"name the channel to forecast: one of {series[1]}")
-        points = whole(horizon, "horizon"), None if window is None else whole(window, "window")
-        fitted, mse, naive = _native.Model.fit_forecast(series, channel or series[1][0], *points)
-        model = cls(fitted)
-        _warn(model.training["notes"])
-        return model, {"mse": mse, "naive_mse": naive}
+        options = _native.Options(layout="long").for_forecast()
+        fitted = _native.Model.fit_forecast(
+            Data.of(data, options).series,
+            horizon=whole(horizon, "horizon"),
+            channel=channel,
+            window=optional_whole(window, "window"),
+        )
+        warn(fitted.model.notes)
+        return cls(fitted.model), {"mse": fitted.mse, "naive_mse": fitted.naive_mse}
 
     @classmethod
-    def load(cls, file: str | PathLike[str]) -> "Model":
+    def load(cls, file: File) -> "Model":
         """Reads a model file."""
         return cls(_native.Model.load(file))
 
-    def save(self, file: str | PathLike[str]) -> None:
+    def save(self, file: File) -> None:
         """Writes a model file, whole or not at all."""
         self._fitted.save(file)
 
@@ -129,15 +150,22 @@ class Model:
     @property
     def training(self) -> dict[str, Any]:
         """What was chosen and found when it was fitted."""
-        return dict(json.loads(self._fitted.training))
+        return dict(self._fitted.training)
 
-    def outputs(self, data: PathsLike | Dataset) -> Array:
+    def outputs(self, data: PathsLike, *, axes: str | None = None) -> Array:
         """The numbers behind ``predict``: for classes, their scores, as (paths, classes)."""
-        values, notes = self._fitted.outputs(_series(data, self.channels))
-        _warn(notes)
-        return values.reshape(-1, len(self.classes)) if self.classes else values
+        return self._predict(self._series(data, axes)).outputs
 
-    def predict(self, data: PathsLike | Dataset) -> Array:
+    def predict(self, data: PathsLike, *, axes: str | None = None) -> Array:
         """A prediction for each path or, for a forecast, from each point after the first window."""
-        values = self.outputs(data)
-        return np.array(self.classes).take(values.argmax(axis=1)) if self.classes else values
+        prediction = self._predict(self._series(data, axes))
+        labels = prediction.labels
+        return prediction.outputs if labels is None else np.array(labels)
+
+    def _series(self, data: PathsLike, axes: str | None) -> _native.Series:
+        return Data.of(data, _native.Options(axes=axes).for_model(self._fitted)).series
+
+    def _predict(self, series: _native.Series) -> _native.Prediction:
+        prediction = self._fitted.predict(series)
+        warn(prediction.notes)
+        return prediction

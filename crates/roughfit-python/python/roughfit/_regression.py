@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, check_columns, column_names, floats, numbers, whole
-
-_Parameters = tuple[list[float], list[float]]
+from ._arrays import Array, floats, numbers, whole
+from ._frames import column_names, in_fitted_order
 
 #: Held while a streaming fit adopts its first state, so that two threads cannot each set one.
 _FIRST_PUSH = threading.Lock()
@@ -44,26 +43,25 @@ class _Linear:
         self._columns = column_names(X)
         return _features(X)
 
-    @staticmethod
-    def _shaped(parameters: _Parameters, flat: bool) -> tuple[Array, Any]:
-        coefficients, intercepts = np.array(parameters[0]), parameters[1]
-        if flat:
-            return coefficients, intercepts[0]
-        return coefficients.reshape(len(intercepts), -1), np.array(intercepts)
+    def _adopt(self, model: _native.Linear, *, flat: bool) -> None:
+        """``flat`` says that y had no axis of targets."""
+        self.coef_ = model.coefficients[0] if flat else model.coefficients
+        self.intercept_ = float(model.intercepts[0]) if flat else model.intercepts
 
     def predict(self, X: ArrayLike) -> Array:
         """Maps (rows, features) to (rows,) or (rows, targets)."""
         if not hasattr(self, "coef_"):
             raise ValueError("fit this model first")
-        check_columns(X, self._columns)
         values = _native.predict(
-            _features(X), np.atleast_2d(floats(self.coef_, np.float64)), numbers(self.intercept_)
+            _features(in_fitted_order(X, self._columns)),
+            coefficients=np.atleast_2d(floats(self.coef_, np.float64)),
+            intercepts=numbers(self.intercept_),
         )
         return values.reshape(-1, *self.coef_.shape[:-1])
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """R^2, averaged over the targets."""
-        return _native.scores(_targets(y), _targets(self.predict(X)))[1]
+        return _native.r2(actual=_targets(y), predicted=_targets(self.predict(X)))
 
 
 class LeastSquares(_Linear):
@@ -89,19 +87,22 @@ class LeastSquares(_Linear):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> "LeastSquares":
         """Fits y, of shape (rows,) or (rows, targets), on X, of shape (rows, features)."""
-        solved = _native.least_squares(
-            self._fitted_features(X), _targets(y), _weights(sample_weight), self.fit_intercept
+        fit = _native.least_squares(
+            self._fitted_features(X),
+            _targets(y),
+            weights=_weights(sample_weight),
+            intercept=self.fit_intercept,
         )
-        return self._take(solved, np.ndim(y) == 1)
+        return self._take(fit, flat=np.ndim(y) == 1)
 
-    def _take(
-        self, solved: tuple[_Parameters, int, _Parameters | None], flat: bool
-    ) -> "LeastSquares":
-        parameters, self.rank_, errors = solved
-        self.coef_, self.intercept_ = self._shaped(parameters, flat)
-        self.coef_stderr_, self.intercept_stderr_ = (
-            self._shaped(errors, flat) if errors else (None, None)
-        )
+    def _take(self, fit: _native.Fit, *, flat: bool) -> "LeastSquares":
+        self._adopt(fit.model, flat=flat)
+        self.rank_ = fit.rank
+        self.coef_stderr_ = None
+        self.intercept_stderr_ = None
+        if errors := fit.standard_errors:
+            self.coef_stderr_ = errors.coefficients[0] if flat else errors.coefficients
+            self.intercept_stderr_ = float(errors.intercepts[0]) if flat else errors.intercepts
         return self
 
 
@@ -114,6 +115,8 @@ class StreamingLeastSquares:
     [2.0]
     """
 
+    _columns: list[str] | None = None
+
     def __init__(self, fit_intercept: bool = True) -> None:
         self.fit_intercept = fit_intercept
         self._state: _native.Streaming | None = None
@@ -123,16 +126,19 @@ class StreamingLeastSquares:
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> "StreamingLeastSquares":
         """Adds a block of rows. Several threads may do so at once."""
-        x, targets, weights = _features(X), _targets(y), _weights(sample_weight)
+        targets = _targets(y)
+        weights = _weights(sample_weight)
         if self._state is None:
+            x = _features(X)
             state = _native.Streaming(x.shape[1], targets.shape[1], self.fit_intercept)
             state.push(x, targets, weights)
             with _FIRST_PUSH:
                 if self._state is None:
                     self._flat = np.ndim(y) == 1
+                    self._columns = column_names(X)
                     self._state = state
                     return self
-        self._state.push(x, targets, weights)
+        self._state.push(_features(in_fitted_order(X, self._columns)), targets, weights)
         self._flat = np.ndim(y) == 1
         return self
 
@@ -140,6 +146,8 @@ class StreamingLeastSquares:
         """A new state with the rows of both."""
         if self._state is None or other._state is None:
             return copy.deepcopy(other if self._state is None else self)
+        if self._columns and other._columns and self._columns != other._columns:
+            raise ValueError(f"one has the columns {self._columns}, and one {other._columns}")
         both = copy.copy(self)
         both._state = self._state.merged(other._state)
         return both
@@ -148,7 +156,9 @@ class StreamingLeastSquares:
         """The fit of all rows so far."""
         if self._state is None:
             raise ValueError("there are no rows")
-        return LeastSquares(self.fit_intercept)._take(self._state.solve(), self._flat)
+        fit = LeastSquares(self.fit_intercept)
+        fit._columns = self._columns
+        return fit._take(self._state.solve(), flat=self._flat)
 
 
 class _Penalised(_Linear):
@@ -158,18 +168,20 @@ class _Penalised(_Linear):
     mse_path_: Array
 
     def __init__(self, alphas: ArrayLike | None = None, *, standardize: bool | None = None) -> None:
-        self.alphas, self.standardize = alphas, standardize
+        self.alphas = alphas
+        self.standardize = standardize
 
-    def _penalties(self) -> tuple[list[float] | None, bool]:
-        standardize = self.alphas is None if self.standardize is None else self.standardize
-        return None if self.alphas is None else numbers(self.alphas), standardize
+    def _penalties(self) -> list[float] | None:
+        return None if self.alphas is None else numbers(self.alphas)
 
-    def _take(
-        self, chosen: tuple[_Parameters, float, list[tuple[float, float]]], flat: bool
-    ) -> None:
-        parameters, self.alpha_, errors = chosen
-        self.coef_, self.intercept_ = self._shaped(parameters, flat)
-        self.alphas_, self.mse_path_ = np.array(errors).T
+    def _standardizes(self) -> bool:
+        return self.alphas is None if self.standardize is None else self.standardize
+
+    def _take(self, tuned: _native.Tuned, *, flat: bool) -> None:
+        self._adopt(tuned.model, flat=flat)
+        self.alpha_ = tuned.penalty
+        self.alphas_ = np.array(tuned.penalties)
+        self.mse_path_ = np.array(tuned.errors)
 
 
 class RidgeCV(_Penalised):
@@ -181,10 +193,13 @@ class RidgeCV(_Penalised):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "RidgeCV":
         """Fits y, of shape (rows,) or (rows, targets), on X, of shape (rows, features)."""
-        self._take(
-            _native.ridge(self._fitted_features(X), _targets(y), *self._penalties()),
-            np.ndim(y) == 1,
+        tuned = _native.ridge(
+            self._fitted_features(X),
+            _targets(y),
+            penalties=self._penalties(),
+            standardize=self._standardizes(),
         )
+        self._take(tuned, flat=np.ndim(y) == 1)
         return self
 
 
@@ -204,18 +219,20 @@ class ElasticNetCV(_Penalised):
         standardize: bool | None = None,
     ) -> None:
         super().__init__(alphas, standardize=standardize)
-        self.l1_ratio, self.cv = l1_ratio, cv
+        self.l1_ratio = l1_ratio
+        self.cv = cv
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "ElasticNetCV":
         """Fits y, of shape (rows,), on X, of shape (rows, features)."""
         is_count = isinstance(self.alphas, int | np.integer)
-        chosen = _native.elastic_net(
+        tuned = _native.elastic_net(
             self._fitted_features(X),
             _targets(y),
-            self._penalties(),
-            self.l1_ratio,
-            whole(self.cv, "cv"),
-            whole(self.alphas, "alphas") if is_count else None,
+            penalties=self._penalties(),
+            count=whole(self.alphas, "alphas") if is_count else None,
+            standardize=self._standardizes(),
+            l1_ratio=self.l1_ratio,
+            folds=whole(self.cv, "cv"),
         )
-        self._take(chosen, np.ndim(y) == 1)
+        self._take(tuned, flat=np.ndim(y) == 1)
         return self

@@ -1,7 +1,6 @@
 """Simulating stochastic differential equations."""
 
 import json
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, Paths, PathsLike, plain, to_json, whole
+from ._arrays import Array, Paths, PathsLike, plain, whole
+from ._notes import warn
+
+#: More halvings than this are refused alike, and need not fit the native part's type.
+_MOST_HALVINGS = 99
 
 
 class Run(NamedTuple):
@@ -54,7 +57,7 @@ class Sde:
         boundaries: Mapping[str, Mapping[str, Any]] | None = None,
         commutative: bool = False,
     ) -> None:
-        self._table = to_json(
+        self._table = plain(
             {
                 "equations": [equations] if isinstance(equations, str) else list(equations),
                 "calculus": calculus,
@@ -67,6 +70,12 @@ class Sde:
         )
         #: The states' names, in the order of their equations.
         self.states = self.simulate(1, 1, 0).states
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # A pickle of 0.1.0 holds the table as JSON.
+        if isinstance(self._table, str):
+            self._table = json.loads(self._table)
 
     def simulate(
         self,
@@ -91,22 +100,22 @@ class Sde:
         ``halvings`` refines the same Brownian paths. A state past ``bound`` has exploded. If some
         paths fail, a RuntimeWarning counts them by cause.
         """
-        counts = {"steps": steps, "paths": paths, "seed": seed}
-        table = {name: whole(count, name) for name, count in counts.items()}
-        settings = {
+        simulation = {
             "horizon": horizon,
+            "steps": whole(steps, "steps"),
+            "paths": whole(paths, "paths"),
+            "seed": whole(seed, "seed"),
             "scheme": scheme,
             "hurst": hurst,
             "antithetic": antithetic,
             "bound": bound,
         }
-        return self._run(
-            table | settings,
-            keep,
-            whole(first, "first"),
-            min(whole(halvings, "halvings"), 99),
-            None,
-        )
+        request: _native.Request = {
+            "first": whole(first, "first"),
+            "every": _kept_gap(keep),
+            "halvings": min(whole(halvings, "halvings"), _MOST_HALVINGS),
+        }
+        return self._run(simulation, request)
 
     def solve(
         self,
@@ -121,48 +130,43 @@ class Sde:
 
         They need equally many points. An Ito equation needs them declared ``brownian``.
         """
-        paths = Paths.of(driver, dtype=np.float64)
+        paths = Paths.of(getattr(driver, "paths", driver), np.float64)
         if paths.values.size == 0 or paths.values.shape[-2] < 2:
             raise ValueError("the driver needs at least one path, of at least two points")
-        table = {
+        # The driver's own times replace the horizon and the steps.
+        simulation = {
             "horizon": 1,
             "steps": 1,
             "paths": int(np.prod(paths.batch)),
             "scheme": scheme,
             "bound": bound,
         }
-        return self._run(table, keep, 0, 0, (paths, brownian))
+        request: _native.Request = {"every": _kept_gap(keep), "driver": paths, "brownian": brownian}
+        return self._run(simulation, request)
 
-    def _run(
-        self,
-        table: dict[str, Any],
-        keep: str | int,
-        first: int,
-        halvings: int,
-        given: tuple[Paths, bool] | None,
-    ) -> Run:
-        every = (
-            {"terminal": 0, "paths": 1}.get(keep)
-            if isinstance(keep, str)
-            else whole(keep, "keep") or None
-        )
-        if every is None:
-            raise ValueError(f'keep must be "terminal", "paths" or at least 1, not {keep!r}')
-        found = _native.simulate(
-            (json.loads(self._table), plain(table)), (first, every, halvings), given
-        )
-        if found["failures"]:
-            message = f"{found['failures']}; their states are NaN from then on"
-            warnings.warn(message, RuntimeWarning, stacklevel=3)
-        status, states, (points, channels) = found["status"], found["states"], found["shape"]
+    def _run(self, simulation: dict[str, Any], request: "_native.Request") -> Run:
+        run = _native.simulate(sde=self._table, simulation=plain(simulation), request=request)
+        if run.failures:
+            warn([f"{run.failures}; their states are NaN from then on"], RuntimeWarning)
         return Run(
-            terminal=found["terminal"].reshape(-1, len(states)),
-            completed=status == 0,
-            exploded=status == 1,
-            left_domain=status == 2,
-            stopped_at=found["stopped_at"],
-            solution=found["solution"].reshape(-1, points, len(states)) if every else None,
-            driver=found["driver"].reshape(-1, points, channels) if every else None,
-            states=states,
-            scheme=found["scheme"],
+            terminal=run.terminal,
+            completed=~(run.exploded | run.left_domain),
+            exploded=run.exploded,
+            left_domain=run.left_domain,
+            stopped_at=run.stopped_at,
+            solution=run.solution,
+            driver=run.driver,
+            states=run.states,
+            scheme=run.scheme,
         )
+
+
+def _kept_gap(keep: str | int) -> int | None:
+    """The gap between kept points, or None for final values alone."""
+    if keep == "terminal":
+        return None
+    if keep == "paths":
+        return 1
+    if isinstance(keep, str) or whole(keep, "keep") == 0:
+        raise ValueError(f'keep must be "terminal", "paths" or at least 1, not {keep!r}')
+    return whole(keep, "keep")

@@ -1,17 +1,13 @@
 """Signatures of paths and of their windows, and their gradients."""
 
-import math
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import (
     Array,
-    Paths,
     PathsLike,
     PerPath,
     Transforms,
@@ -21,6 +17,7 @@ from ._arrays import (
     split,
     whole,
 )
+from ._data import WHOLE, Prepared
 
 
 @lru_cache(maxsize=4, typed=True)
@@ -28,47 +25,37 @@ def plan_for(channels: int, depth: int, basis: str | None) -> _native.Plan:
     return _native.Plan(whole(channels, "channels"), whole(depth, "depth"), basis)
 
 
-def _prepared(paths: PathsLike, transforms: Transforms) -> tuple[Paths, np.dtype[Any]]:
-    """The transformed paths, and the results' type. Time stamps and sums need float64 between."""
-    plain = Paths.of(paths)
-    return plain.widened().transformed(transforms) if transforms else plain, plain.values.dtype
-
-
-def _rows(plan: _native.Plan, paths: Paths, dtype: np.dtype[Any]) -> Array:
-    return narrowed(plan.along(paths, "whole", 0, 0)[0].reshape((*paths.batch, plan.width)), dtype)
-
-
-def _windows(
-    prepared: tuple[Paths, np.dtype[Any]],
-    depth: int,
-    basis: str | None,
-    kind: str,
-    size: int = 0,
-    step: int = 0,
-) -> PerPath:
-    paths, dtype = prepared
+def rows_of(prepared: Prepared, depth: int, basis: str | None) -> Array:
+    """The signature, or the log signature, of each whole path."""
+    paths = prepared.transformed()
     plan = plan_for(paths.channels, depth, basis)
-    values, offsets = plan.along(paths, kind, size, step)
-    values = narrowed(values, dtype)
-    if paths.offsets is None:
-        return values.reshape(*paths.batch, offsets[:2][-1], plan.width)
-    return split(values.reshape(-1, plan.width), offsets)
+    return narrowed(plan.along(paths, WHOLE).reshape((*paths.batch, plan.width)), prepared.dtype)
+
+
+def _over_windows(
+    data: PathsLike, depth: int, windows: _native.Windows, basis: str | None, transforms: Transforms
+) -> PerPath:
+    prepared = Prepared.of(data, transforms, windows)
+    paths = prepared.transformed()
+    plan = plan_for(paths.channels, depth, basis)
+    rows = narrowed(plan.along(paths, windows), prepared.dtype).reshape(-1, plan.width)
+    offsets = windows.offsets(paths)
+    if paths.offsets is not None:
+        return split(rows, offsets)
+    return rows.reshape(*paths.batch, offsets[1] if len(offsets) > 1 else 0, plan.width)
 
 
 def _vjp(
-    paths: PathsLike, depth: int, cotangent: ArrayLike, basis: str | None, transforms: Transforms
+    data: PathsLike, depth: int, cotangent: ArrayLike, basis: str | None, transforms: Transforms
 ) -> PerPath:
-    given = Paths.of(paths)
-    plain = given.widened() if transforms else given
-    transformed = plain.transformed(transforms)
-    plan = plan_for(transformed.channels, depth, basis)
-    weights = floats(cotangent, plain.values.dtype)
-    if weights.shape != (*plain.batch, plan.width):
-        raise ValueError(
-            f"the cotangent has shape {weights.shape}, not {(*plain.batch, plan.width)}"
-        )
-    gradient = plain.transformed(transforms, transformed.like(plan.vjp(transformed, weights)))
-    return given.like(narrowed(gradient.values, given.values.dtype)).unpack()
+    prepared = Prepared.of(data, transforms)
+    paths = prepared.transformed()
+    plan = plan_for(paths.channels, depth, basis)
+    weights = floats(cotangent, paths.values.dtype)
+    shape = (*paths.batch, plan.width)
+    if weights.shape != shape:
+        raise ValueError(f"the cotangent has shape {weights.shape}, not {shape}")
+    return prepared.gradient(paths.with_values(plan.vjp(paths, weights)))
 
 
 def signature(paths: PathsLike, depth: int, *, transforms: Transforms = ()) -> Array:
@@ -77,9 +64,10 @@ def signature(paths: PathsLike, depth: int, *, transforms: Transforms = ()) -> A
     Coefficients go by level, then lexicographically, without the leading 1. A list of
     (points, d) arrays may have unequal lengths. float32 stays float32; all else is float64.
     For ``transforms``, see ``transform``.
+
+    A Dataset or a pandas frame gives the numbers that ``roughfit signature`` gives for its file.
     """
-    batch, dtype = _prepared(paths, transforms)
-    return _rows(plan_for(batch.channels, depth, None), batch, dtype)
+    return rows_of(Prepared.of(paths, transforms), depth, None)
 
 
 def log_signature(
@@ -93,8 +81,7 @@ def log_signature(
     >>> log_signature([[0, 0], [1, 0], [1, 2]], 2).tolist()
     [1.0, 2.0, 1.0]
     """
-    batch, dtype = _prepared(paths, transforms)
-    return _rows(plan_for(batch.channels, depth, basis), batch, dtype)
+    return rows_of(Prepared.of(paths, transforms), depth, basis)
 
 
 def signature_words(
@@ -105,9 +92,11 @@ def signature_words(
     >>> signature_words([[0, 0], [1, 0], [1, 2]], [(0, 1), (1, 0)]).tolist()
     [2.0, 0.0]
     """
-    batch, dtype = _prepared(paths, transforms)
+    prepared = Prepared.of(paths, transforms)
+    batch = prepared.transformed()
     letters = [[whole(letter, "a letter") for letter in word] for word in words]
-    return _rows(_native.Plan.of_words(batch.channels, letters), batch, dtype)
+    plan = _native.Plan.of_words(batch.channels, letters)
+    return narrowed(plan.along(batch, WHOLE).reshape((*batch.batch, plan.width)), prepared.dtype)
 
 
 def signature_vjp(
@@ -136,7 +125,7 @@ def prefix_signatures(
 
     A ``basis``, here and in the other windows, gives log signatures. A list of paths gives a list.
     """
-    return _windows(_prepared(paths, transforms), depth, basis, "prefixes")
+    return _over_windows(paths, depth, _native.Windows.prefixes(), basis, transforms)
 
 
 def sliding_signatures(
@@ -152,8 +141,8 @@ def sliding_signatures(
 
     The cost does not depend on the window's length. Points are counted after the transforms.
     """
-    prepared = _prepared(paths, transforms)
-    return _windows(prepared, depth, basis, "sliding", whole(window, "window"), whole(step, "step"))
+    windows = _native.Windows.sliding(whole(window, "window"), whole(step, "step"))
+    return _over_windows(paths, depth, windows, basis, transforms)
 
 
 def dyadic_signatures(
@@ -165,7 +154,8 @@ def dyadic_signatures(
     transforms: Transforms = (),
 ) -> PerPath:
     """The signature of each path, its halves and so on: (..., 2**levels - 1, width)."""
-    return _windows(_prepared(paths, transforms), depth, basis, "dyadic", whole(levels, "levels"))
+    windows = _native.Windows.dyadic(whole(levels, "levels"))
+    return _over_windows(paths, depth, windows, basis, transforms)
 
 
 def interval_signature(
@@ -176,29 +166,30 @@ def interval_signature(
     >>> interval_signature([[0], [4]], 2, [0, 1], 0.25, 0.75).tolist()
     [2.0, 2.0]
     """
-    batch = Paths.of(paths)
-    parts = _native.between(batch.widened(), numbers(times), start, end)
-    points = parts.size // max(math.prod(batch.batch) * batch.channels, 1)
-    rows = signature(parts.reshape(*batch.batch, max(points, 1), batch.channels), depth)
-    return narrowed(rows, batch.values.dtype)
+    prepared = Prepared.of(paths)
+    parts = _native.between(prepared.paths.widened(), numbers(times), start, end)
+    return rows_of(prepared._replace(paths=prepared.paths.alike(parts)), depth, None)
 
 
 def mean_signature(
     paths: PathsLike, depth: int, *, transforms: Transforms = ()
 ) -> tuple[Array, Array]:
     """The mean signature of independent paths, and its standard errors."""
-    batch = Paths.of(paths, transforms, np.float64)
-    mean, errors = plan_for(batch.channels, depth, None).mean(batch)
-    return mean, errors
+    batch = Prepared.of(paths, transforms).transformed().widened()
+    mean = plan_for(batch.channels, depth, None).mean(batch)
+    return mean.values, mean.standard_errors
 
 
 def transform(paths: PathsLike, transforms: Transforms) -> PerPath:
     """Applies transforms in turn.
 
-    They are "time" (a first channel from 0 to 1), "base-point", "lead-lag", "visibility",
-    "cumulative-sum", "rectilinear", ("scale", factors) and ("stamps", times).
+    They are "time", "base-point", "lead-lag", "visibility", "cumulative-sum", "rectilinear",
+    ("scale", factors) and ("stamps", times). "time" is a first channel: the time since each
+    path's first point if the data have times, and otherwise from 0 to 1.
 
     >>> transform([[1], [2]], ["lead-lag"]).tolist()
     [[1.0, 1.0], [2.0, 1.0], [2.0, 2.0]]
     """
-    return Paths.of(paths, transforms).unpack()
+    prepared = Prepared.of(paths, transforms)
+    given = prepared.paths.with_values(narrowed(prepared.paths.values, prepared.dtype))
+    return given.alike(prepared.transforms.apply(given)).unpack()

@@ -4,7 +4,6 @@ Each task returns the state of a streaming fit, and states merge in a fixed tree
 so Dask redoes those of a lost worker, and the result is the one-process result to rounding.
 """
 
-import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -13,7 +12,7 @@ from dask.delayed import delayed
 
 from . import _native
 from ._arrays import Transforms, floats, whole
-from ._experiment import Experiment, Outcome, native, outcome_of, warn_of_failures
+from ._experiment import Experiment, Outcome, native, reported
 from ._regression import LeastSquares, StreamingLeastSquares
 from ._signature import signature
 
@@ -29,12 +28,12 @@ def _compute(parts: list[Any], merge: Callable[[Any, Any], Any], client: Any) ->
     return parts[0].compute(scheduler=client)
 
 
-def _run_range(experiment: Experiment, first: int, end: int) -> str:
+def _run_range(experiment: Experiment, first: int, end: int) -> _native.Partial:
     return native(experiment).run_range(first, end)
 
 
-def _merge_ranges(first: str, second: str) -> str:
-    return _native.Experiment.merge([first, second])
+def _merge_ranges(first: _native.Partial, second: _native.Partial) -> _native.Partial:
+    return first.merge(second)
 
 
 def run(experiment: Experiment, client: Any = None, *, partitions: int = 32) -> Outcome:
@@ -46,9 +45,8 @@ def run(experiment: Experiment, client: Any = None, *, partitions: int = 32) -> 
         for k in range(count)
     ]
     merged = _compute(parts, _merge_ranges, client)
-    outcome = outcome_of(json.loads(native(experiment).finish([merged])))
-    warn_of_failures(experiment, [outcome])
-    return outcome
+    whole_run = native(experiment)
+    return reported(whole_run, [whole_run.finish(merged)])[0]
 
 
 def _fold(paths: Any, targets: Any, depth: int, transforms: Transforms) -> StreamingLeastSquares:

@@ -1,0 +1,219 @@
+//! Putting rows in time order, where that is safe.
+//!
+//! Rows may come in any order. But some times go back for a reason: a clock that wraps around or is
+//! changed, several series in one path, or a column that is not a time at all. Sorting those would
+//! scramble the path, so they are refused.
+
+use roughfit_compute::reserve;
+
+use crate::cell::Kind;
+use crate::date::date_text;
+use crate::error::{Problem, Question};
+use crate::reading::Note;
+use crate::rows::Rows;
+use crate::time::TimeFormat;
+
+/// In days, as dates are.
+const HOUR: f64 = 1.0 / 24.0;
+const HALF_CENTURY: f64 = 50.0 * 365.25;
+/// Clocks are put back an hour, to between 23:00 and 03:00. These allow for rounding.
+const CLOCK_CHANGE: f64 = 1.001 * HOUR;
+const DAYTIME: std::ops::Range<f64> = 4.0 * HOUR..22.999 * HOUR;
+/// No measurement would fill an even grid of so many steps by chance.
+const CONVINCING_STEPS: usize = 8;
+/// Steps within this share of each other are even.
+const EVEN: f64 = 0.01;
+
+/// A table's times, and how far they can be trusted.
+#[derive(Clone, Debug)]
+pub(crate) struct Clock {
+    pub format: TimeFormat,
+    pub name: String,
+    /// Whether the user named the column.
+    pub is_confirmed: bool,
+    /// Whether it might be a measurement.
+    pub is_doubtful: bool,
+}
+
+fn steps(times: &[f64]) -> impl Iterator<Item = f64> + Clone {
+    times.windows(2).map(|pair| pair[1] - pair[0])
+}
+
+fn count_ties(times: &[f64]) -> usize {
+    steps(times).filter(|&step| step == 0.0).count()
+}
+
+/// What the paths' times have shown.
+#[derive(Default)]
+struct Findings {
+    steps: usize,
+    ties: usize,
+    reordered: usize,
+    /// The paths that were neither in order nor in reverse, and the steps that they have.
+    shuffled_steps: usize,
+    is_a_shuffled_path_uneven: bool,
+}
+
+impl Clock {
+    /// Checks one path's times, `given` as in the file and then `sorted`.
+    fn check(
+        &self,
+        id: &str,
+        given: &[f64],
+        sorted: &[f64],
+        findings: &mut Findings,
+    ) -> Result<(), Problem> {
+        let ties = count_ties(sorted);
+        findings.steps += given.len() - 1;
+        findings.ties += ties;
+        if self.format.has_short_years
+            && let Some(leap) =
+                given.windows(2).find(|pair| (pair[1] - pair[0]).abs() > HALF_CENTURY)
+        {
+            return Err(Problem::Century {
+                id: id.to_owned(),
+                from: date_text(leap[0]),
+                to: date_text(leap[1]),
+            });
+        }
+        if given.is_sorted() {
+            return Ok(());
+        }
+        findings.reordered += 1;
+        let is_reversed = given.is_sorted_by(|a, b| a >= b);
+        if self.format.kind == Kind::Clock && (!is_reversed || steps(given).any(|step| step < -0.5))
+        {
+            return Err(Problem::Midnight { id: id.to_owned() });
+        }
+        if self.format.is_local
+            && let Some(time) = clock_change(given)
+        {
+            return Err(Problem::ClockChange { id: id.to_owned(), time: date_text(time) });
+        }
+        if is_reversed {
+            return Ok(());
+        }
+        let first = sorted[1] - sorted[0];
+        findings.shuffled_steps += given.len() - 1;
+        findings.is_a_shuffled_path_uneven |=
+            !steps(sorted).all(|step| (step - first).abs() < EVEN * first);
+        if ties > 0 && !self.is_confirmed && !self.is_doubtful {
+            return Err(Question::SeveralSeries { id: id.to_owned() }.into());
+        }
+        Ok(())
+    }
+
+    /// A doubtful column is the time if it runs one way and mostly moves, or is a shuffled grid.
+    fn check_doubt(&self, findings: &Findings) -> Result<(), Problem> {
+        let is_grid =
+            findings.shuffled_steps >= CONVINCING_STEPS && !findings.is_a_shuffled_path_uneven;
+        let is_clock =
+            (findings.shuffled_steps == 0 || is_grid) && 2 * findings.ties <= findings.steps;
+        if self.is_doubtful && !is_clock {
+            return Err(Question::TimeOrChannel { name: self.name.clone() }.into());
+        }
+        Ok(())
+    }
+}
+
+/// The time to which a clock was put back, if nothing else is out of order.
+fn clock_change(times: &[f64]) -> Option<f64> {
+    let falls = steps(times).filter(|&step| step < 0.0).count();
+    let rises = steps(times).filter(|&step| step > 0.0).count();
+    let direction = if falls > rises { -1.0 } else { 1.0 };
+    let mut change = None;
+    for pair in times.windows(2).filter(|pair| direction * (pair[1] - pair[0]) < 0.0) {
+        let earlier = pair[0].min(pair[1]);
+        if (pair[1] - pair[0]).abs() > CLOCK_CHANGE || DAYTIME.contains(&earlier.rem_euclid(1.0)) {
+            return None;
+        }
+        change = change.or(Some(earlier));
+    }
+    change
+}
+
+/// Groups the points by path, where path `i` is to have `offsets[i]..offsets[i + 1]`, and sorts them
+/// by time. Points with equal times keep their order.
+pub(crate) fn put_in_order(
+    rows: &mut Rows,
+    offsets: &[usize],
+    clock: Option<&Clock>,
+) -> Result<Vec<Note>, Problem> {
+    let is_grouped = rows.runs.is_sorted_by_key(|run| run.path);
+    let spans = || offsets.windows(2).map(|ends| ends[0]..ends[1]);
+    let is_in_order =
+        is_grouped && (clock.is_none() || spans().all(|span| rises(&rows.times[span])));
+    let mut order = if is_in_order { Vec::new() } else { grouped_rows(rows, offsets) };
+    if !is_grouped && clock.is_some() {
+        rows.times = order.iter().map(|&row| rows.times[row as usize]).collect();
+    }
+
+    let mut findings = Findings::default();
+    if let Some(clock) = clock.filter(|own| !is_in_order || own.format.has_short_years) {
+        for (span, id) in spans().zip(&rows.ids) {
+            let times = &mut rows.times[span.clone()];
+            if times.is_sorted() {
+                clock.check(id, times, times, &mut findings)?;
+                continue;
+            }
+            let given = times.to_vec();
+            sort_by_time(times, &mut order[span]);
+            clock.check(id, &given, times, &mut findings)?;
+        }
+        clock.check_doubt(&findings)?;
+    }
+    if !is_grouped || findings.reordered > 0 {
+        gather_values(rows, &order);
+    }
+    let reordered =
+        (findings.reordered > 0).then_some(Note::Reordered { paths: findings.reordered });
+    let ties = (findings.ties > 0).then_some(Note::Ties { points: findings.ties });
+    Ok(reordered.into_iter().chain(ties).collect())
+}
+
+/// Counting, unlike stopping at the first fall, vectorises.
+fn rises(times: &[f64]) -> bool {
+    times.iter().zip(&times[1..]).filter(|(from, to)| from >= to).count() == 0
+}
+
+/// The file's rows, path by path.
+fn grouped_rows(rows: &mut Rows, offsets: &[usize]) -> Vec<u32> {
+    let mut order = Vec::new();
+    reserve(&mut order, rows.points());
+    order.resize(rows.points(), 0);
+    let mut next = offsets.to_vec();
+    let mut row = 0;
+    for run in std::mem::take(&mut rows.runs) {
+        for _ in 0..run.points {
+            order[next[run.path as usize]] = row;
+            next[run.path as usize] += 1;
+            row += 1;
+        }
+    }
+    order
+}
+
+fn sort_by_time(times: &mut [f64], rows: &mut [u32]) {
+    let mut points: Vec<(f64, u32)> = times.iter().copied().zip(rows.iter().copied()).collect();
+    // Adding zero makes -0 equal to 0.
+    points.sort_by(|a, b| (a.0 + 0.0).total_cmp(&(b.0 + 0.0)));
+    for (index, (time, row)) in points.into_iter().enumerate() {
+        times[index] = time;
+        rows[index] = row;
+    }
+}
+
+/// One channel at a time needs the least spare memory.
+fn gather_values(rows: &mut Rows, order: &[u32]) {
+    let channels = rows.channels;
+    let mut column = Vec::new();
+    reserve(&mut column, order.len());
+    for channel in 0..channels {
+        column.extend(order.iter().map(|&row| rows.values[row as usize * channels + channel]));
+        for (out, value) in
+            rows.values[channel..].iter_mut().step_by(channels).zip(column.drain(..))
+        {
+            *out = value;
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! How far apart a model's training points lay, and whether new points fit that.
+
+use roughfit_path::Series;
+
+use crate::error::Error;
+use crate::features::map::TimeUse;
+use crate::note::Note;
+
+/// A gap within this share of another is like it. It covers months of 28 to 31 days.
+const ALIKE: f64 = 0.15;
+/// Points are regular if this share of their gaps are alike. Four in five are among working days.
+const REGULAR_SHARE: f64 = 0.75;
+/// Times within this share of a gap of the training grid are on it, but for a file's rounding.
+const ROUNDING: f64 = 0.01;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Spacing {
+    /// Model format 1 did not record it, unless it was irregular.
+    Unknown,
+    /// There were no times.
+    Untimed,
+    /// Every gap was this one, so the times told nothing else.
+    Even {
+        gap: f64,
+    },
+    /// Most gaps were about this one.
+    Regular {
+        gap: f64,
+    },
+    Irregular,
+}
+
+fn is_alike(gap: f64, usual: f64) -> bool {
+    (gap - usual).abs() <= ALIKE * usual
+}
+
+/// Whether there are no times, or all gaps are alike.
+fn is_steady(series: &Series) -> bool {
+    series.usual_gap().is_none_or(|usual| series.gaps().all(|gap| is_alike(gap, usual)))
+}
+
+impl Spacing {
+    pub fn of(series: &Series) -> Self {
+        let Some(usual) = series.usual_gap() else { return Self::Untimed };
+        if series.is_evenly_spaced() {
+            return Self::Even { gap: usual };
+        }
+        let alike = series.gaps().filter(|&gap| is_alike(gap, usual));
+        let count = alike.clone().count() as f64;
+        if count >= REGULAR_SHARE * series.gaps().count() as f64 {
+            Self::Regular { gap: alike.sum::<f64>() / count }
+        } else {
+            Self::Irregular
+        }
+    }
+
+    /// The usual gap, if most gaps were like it.
+    pub fn gap(self) -> Option<f64> {
+        match self {
+            Self::Even { gap } | Self::Regular { gap } => Some(gap),
+            Self::Unknown | Self::Untimed | Self::Irregular => None,
+        }
+    }
+
+    /// Refuses series whose times would mislead features that make this use of them.
+    pub fn check(
+        self,
+        series: &Series,
+        usage: TimeUse,
+        notes: &mut Vec<Note>,
+    ) -> Result<(), Error> {
+        let minds_times = usage.reads_times || usage.counts_points;
+        match self {
+            Self::Unknown if minds_times && !is_steady(series) => notes.push(Note::TimesIgnored),
+            Self::Untimed if minds_times && !is_steady(series) => return Err(Error::UnevenTimes),
+            Self::Regular { .. } | Self::Irregular
+                if usage.reads_times && series.times().is_none() =>
+            {
+                return Err(Error::NeedsTimes);
+            }
+            Self::Unknown
+            | Self::Untimed
+            | Self::Even { .. }
+            | Self::Regular { .. }
+            | Self::Irregular => {}
+        }
+        match (self.gap(), series.usual_gap()) {
+            (Some(fitted), Some(found)) if usage.counts_points && !is_alike(found, fitted) => {
+                Err(Error::OtherGap { fitted, found })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The series with times as the training series had them: none, or an exact grid where they
+    /// are on it or have no times, or else their own.
+    pub fn conform(self, series: Series) -> Result<Series, Error> {
+        let gap = match self {
+            Self::Unknown | Self::Untimed => return Ok(series.without_times()),
+            Self::Regular { .. } | Self::Irregular => return Ok(series),
+            Self::Even { gap } => gap,
+        };
+        let is_off_grid = |times: &&[f64]| {
+            times.windows(2).any(|pair| (pair[1] - pair[0] - gap).abs() > ROUNDING * gap)
+        };
+        let mut times = Vec::new();
+        for (index, path) in series.paths().iter().enumerate() {
+            match series.times_of(index).filter(is_off_grid) {
+                Some(own) => times.extend_from_slice(own),
+                None => times.extend((0..path.points()).map(|point| point as f64 * gap)),
+            }
+        }
+        let unit = series.unit();
+        Ok(series.with_times(times, unit)?)
+    }
+}

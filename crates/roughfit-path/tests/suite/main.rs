@@ -1,0 +1,3 @@
+//! The tests of `roughfit-path`.
+
+mod series;

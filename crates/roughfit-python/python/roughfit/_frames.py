@@ -1,0 +1,101 @@
+"""A pandas frame's columns, by their types. What they mean is decided in the native part."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._arrays import floats
+
+_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+
+
+def is_frame(data: Any) -> bool:
+    """Whether it is a DataFrame, or a Series of numbers."""
+    # Whoever holds a frame has imported pandas, which this package does not need otherwise.
+    pandas = sys.modules.get("pandas")
+    if pandas is None:
+        return False
+    is_series = isinstance(data, pandas.Series) and data.dtype != object
+    return is_series or isinstance(data, pandas.DataFrame)
+
+
+def is_default(index: Any) -> bool:
+    """Whether an index is the one that pandas gives when there are no labels."""
+    return isinstance(index, sys.modules["pandas"].RangeIndex) and index.name is None
+
+
+def column_names(data: Any) -> list[str] | None:
+    """The names of a frame's columns, if it has any."""
+    if not hasattr(data, "columns") or not all(isinstance(name, str) for name in data.columns):
+        return None
+    return list(data.columns)
+
+
+def in_fitted_order(data: Any, fitted: list[str] | None) -> Any:
+    """A frame with the columns that were fitted, in their order. Other data stay as they are."""
+    names = column_names(data)
+    if not fitted or not names or names == fitted:
+        return data
+    if absent := sorted(set(fitted) - set(names)):
+        raise ValueError(f"the frame lacks columns that were fitted: {absent}")
+    return data[fitted]
+
+
+def columns_of(frame: Any) -> list[_native.Column]:
+    """The levels of the index, and then the columns."""
+    if frame.ndim == 1:
+        frame = frame.to_frame()
+    columns = []
+    if not is_default(frame.index):
+        for level, name in enumerate(frame.index.names):
+            labels = frame.index.get_level_values(level).to_series()
+            columns.append(_column(name, labels, is_index=True))
+    for name, column in frame.items():
+        columns.append(_column(name, column, is_index=False))
+    return columns
+
+
+def _column(name: Any, column: Any, *, is_index: bool) -> _native.Column:
+    levels = name if isinstance(name, tuple) else (name,)
+    if column.dtype == object:
+        column = column.infer_objects()
+    if column.dtype.name.startswith("period"):
+        column = column.dt.to_timestamp()
+    try:
+        values = _values(column)
+    except TypeError as error:
+        raise TypeError(f"column {name!r} must hold numbers, dates or text: {error}") from None
+    return _native.Column(
+        [str(level) for level in levels if level is not None],
+        values,
+        is_index=is_index,
+        is_categorical=column.dtype.name == "category",
+        is_local=column.dtype.kind == "M" and _zone(column) is None,
+    )
+
+
+def _zone(column: Any) -> Any:
+    return getattr(column.dt, "tz", None)
+
+
+def _values(column: Any) -> _native.Values:
+    kind = column.dtype.kind
+    if kind in "Mm":
+        if kind == "M" and _zone(column) is not None:
+            column = column.dt.tz_convert(None)
+        unit = getattr(column.dt, "unit", "ns")
+        ticks = np.ascontiguousarray(column.to_numpy(f"{kind}8[{unit}]")).view(np.int64)
+        convert = _native.Values.of_instants if kind == "M" else _native.Values.of_spans
+        return convert(ticks, _TICKS_PER_SECOND[unit])
+    if kind in "iu" and not column.hasnans:
+        integers = column.to_numpy(f"{kind}8")
+        if integers.max(initial=0) <= np.iinfo(np.int64).max:
+            return _native.Values.of_integers(np.ascontiguousarray(integers, np.int64))
+    elif kind in "iuf":
+        return _native.Values.of_numbers(floats(column.to_numpy(np.float64, na_value=np.nan)))
+    elif kind == "c":
+        raise TypeError("it is complex")
+    codes, texts = column.factorize()
+    return _native.Values.of_texts(codes.astype(np.int64), [str(text) for text in texts])
