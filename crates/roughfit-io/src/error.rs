@@ -107,6 +107,8 @@ pub enum Problem {
     Overwrite,
     #[error("there are no data")]
     Empty,
+    #[error("there is no header, and there are no data, in the first {lines} lines")]
+    LongTitle { lines: usize },
     #[error("no column is left to be a channel")]
     NoChannels,
     #[error("there are no targets")]
@@ -175,6 +177,7 @@ impl Problem {
                 "if this column is no channel, name it with {id}, {time} or {target}, or choose the \
                  others with {channels}"
             }
+            Self::LongTitle { .. } => "say how many lines stand above the table with {skip}",
             Self::Time { .. } => "mend it, or name another column with {time}",
             Self::TwoTargets { .. } => {
                 "if this column is a channel, list it in {channels}, or forecast it with {horizon}"

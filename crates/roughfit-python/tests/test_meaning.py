@@ -126,7 +126,7 @@ def test_nan_pads_shorter_paths():
 
 def test_a_dialect_can_be_changed_and_given_back(tmp_path):
     file = tmp_path / "a.csv"
-    file.write_text("Title\ndate;x\n01.02.2024;1,5\n01.03.2024;2,5\n")
+    file.write_text("Title\ndate;x\n01/02/2024;1,5\n01/03/2024;2,5\n")
     with pytest.raises(rf.OptionError, match='dates="day-first" or dates="month-first"'):
         rf.read(file)
     dialect = rf.sniff(file, dates="day-first")

@@ -29,7 +29,7 @@ fn time_is_the_days_elapsed() {
 
 #[test]
 fn sniff_prints_options_and_errors_spell_them_as_flags() {
-    let folder = folder_with(&[("a.csv", "Title\ndate;x\n01.02.2024;1,5\n01.03.2024;2,5\n")]);
+    let folder = folder_with(&[("a.csv", "Title\ndate;x\n01/02/2024;1,5\n01/03/2024;2,5\n")]);
     assert_refused(run(&folder, "sniff a.csv"), "--dates day-first or --dates month-first");
     let dialect = run(&folder, "sniff a.csv --dates day-first").unwrap();
     assert!(dialect.starts_with("separator: semicolon\nskip: 1\nheader: yes\ndecimal: comma\n"));

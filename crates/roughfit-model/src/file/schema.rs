@@ -1,4 +1,4 @@
-//! Model format 2. The manual's page on the model file says what each field means.
+//! Model format 2. `docs/models.md` says what each field means.
 //!
 //! It holds every number that gives the coefficients their meaning, and uses no type from outside
 //! this file. Nothing here may be renamed or reinterpreted: a change is a new version, with a

@@ -185,7 +185,7 @@ impl Search<'_> {
     }
 
     /// The row that names the columns, if any does.
-    fn name_row(&self, first_data: Option<usize>) -> Result<Option<usize>, Question> {
+    fn name_row(&self, first_data: Option<usize>) -> Result<Option<usize>, Problem> {
         let Self { rows, body, options } = self;
         if options.header == Some(false) {
             return Ok(None);
@@ -198,7 +198,10 @@ impl Search<'_> {
             return Ok(Some(row));
         }
         let Some(first_data) = first_data else {
-            return Ok(Some(top().find(|(_, line)| body.is_full(line)).map_or(0, |(row, _)| row)));
+            return match top().find(|(_, line)| body.is_full(line)) {
+                Some((row, _)) => Ok(Some(row)),
+                None => Err(Problem::LongTitle { lines: TITLE_LINES }),
+            };
         };
         let above = || rows[..first_data].iter().enumerate();
         if let Some((last, _)) = above().rfind(|(_, line)| body.is_names(line)) {
@@ -236,7 +239,7 @@ impl Search<'_> {
             && line.extent() > 1
             && rows[first_data + 1..].iter().all(|other| !other.cell(0).is_empty());
         if is_numbered || has_years || has_labelled_rows || mixed.is_some() {
-            return Err(Question::Header);
+            return Err(Question::Header.into());
         }
         Ok(None)
     }
