@@ -47,16 +47,14 @@ impl Compare {
     pub fn run(self, json: bool) -> Result<()> {
         let mut options = self.input.options(Purpose::Paths);
         let first = read(&self.first, None, &options)?.series;
-        options.expected = Some(Expected::new(first.channels(), first.columns()));
+        options.expected = Some(Expected::new(first.channels(), first.is_named(), first.columns()));
         let second = read(&self.second, None, &options)?.series;
-        let comparison = Comparison {
-            permutations: self.permutations,
-            seed: self.seed,
-            tolerance: self.tolerance,
-            transforms: self.transforms,
-            bandwidth: self.bandwidth,
-            ..Comparison::default()
-        };
+        let mut comparison = Comparison::default();
+        comparison.permutations = self.permutations;
+        comparison.seed = self.seed;
+        comparison.tolerance = self.tolerance;
+        comparison.transforms = self.transforms;
+        comparison.bandwidth = self.bandwidth;
         let spinner = spinner("Comparing");
         let TwoSampleTest { mmd, p_value, .. } = comparison.test_series(&first, &second)?;
         drop(spinner);

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use roughfit_experiment::{Error, Experiment, median_scores};
+use roughfit_experiment::{Error, Experiment, median_scores, table_of_scores};
 use roughfit_io::{Output, read_text};
 use roughfit_report::{experiment_report, outcome_table, scores_csv};
 use roughfit_sde::{Keep, Settings, Simulator, Tally};
@@ -92,11 +92,11 @@ impl Run {
         let scores = median_scores(&outcomes);
         if let Some(folder) = &self.out {
             let title = self.source.file.file_name().unwrap_or_default().to_string_lossy();
-            let digest = experiment.digest(&outcomes[0])?;
+            let digest = experiment.digest(&outcomes)?;
             let contents = [
                 scores_csv(&scores),
                 format!("{}\n", json!(outcomes)),
-                experiment_report(&title, &outcomes, &digest),
+                experiment_report(&title, &digest),
             ];
             for (file, text) in files.iter_mut().zip(contents) {
                 std::io::Write::write_all(file, text.as_bytes())
@@ -117,7 +117,7 @@ impl Run {
         print(
             json,
             json!({"scores": rows, "counts": first.counts, "conditional": first.conditional}),
-            outcome_table(&outcomes).text(),
+            outcome_table(&table_of_scores(&outcomes)).text(),
         )
     }
 }

@@ -102,7 +102,7 @@ impl Fit {
     fn forecast(&self, horizon: usize) -> Result<Fitted> {
         let series = read(&self.file, None, &self.input.options(Purpose::Forecast))?.series;
         let mut options = ForecastOptions::new(horizon);
-        options.channel = self.input.target.clone();
+        options.channel = series.columns().target.clone().or(self.input.target.clone());
         options.window = self.window;
         let (model, evaluation) =
             Model::fit_forecast(&series, &options).with_context(|| place(&self.file))?;

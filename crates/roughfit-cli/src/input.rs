@@ -69,7 +69,8 @@ impl Input {
 
 /// Reads a file, with its targets from a `second` one if that is given, and prints its notes.
 pub fn read(file: &Path, second: Option<&Path>, options: &Options) -> Result<Reading> {
-    let reading = roughfit_io::read_with_targets(file, second, options)?;
+    let reading =
+        roughfit_io::with_targets(second, options, |options| roughfit_io::read(file, options))?;
     say_notes(file, &reading.notes);
     Ok(reading)
 }

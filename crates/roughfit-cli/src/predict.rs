@@ -20,7 +20,7 @@ fn load(file: &Path) -> Result<Model> {
 fn options_for(model: &Model, input: &Input, purpose: Purpose) -> Options {
     let purpose = if model.forecast().is_some() { Purpose::Forecast } else { purpose };
     let mut options = input.options(purpose);
-    options.expected = Some(Expected::new(model.channels(), model.columns()));
+    options.expected = Some(Expected::new(model.channels(), model.is_named(), model.columns()));
     options
 }
 
@@ -45,8 +45,8 @@ pub fn evaluate(
 /// The model's scores by name, and the baseline's under `baseline`.
 pub fn scores_json(evaluation: &Evaluation) -> Result<Value> {
     let scores = evaluation.scores()?;
-    let mut all: Value = scores.iter().map(|score| (score.name, score.model)).collect();
-    all["baseline"] = scores.iter().map(|score| (score.name, score.baseline)).collect();
+    let mut all: Value = scores.iter().map(|score| (score.measure.name(), score.model)).collect();
+    all["baseline"] = scores.iter().map(|score| (score.measure.name(), score.baseline)).collect();
     Ok(all)
 }
 

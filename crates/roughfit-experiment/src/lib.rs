@@ -26,7 +26,7 @@ pub use description::{
 };
 pub use digest::Digest;
 pub use error::Error;
-pub use outcome::{Counts, FeatureFit, Outcome, median_scores};
+pub use outcome::{Counts, FeatureFit, Outcome, median_scores, table_of_scores};
 pub use partial::Partial;
 pub use roughfit_compute::quantile;
 pub use roughfit_model::Effect;

@@ -125,3 +125,12 @@ pub fn median_scores(outcomes: &[Outcome]) -> Vec<(String, Scores)> {
     let scores = |index| Scores { mse: median(index, |s| s.mse), r2: median(index, |s| s.r2) };
     fits.iter().enumerate().map(|(index, fit)| (fit.name.clone(), scores(index))).collect()
 }
+
+/// The [`median_scores`] and, for a single run, those of predicting the training mean.
+pub fn table_of_scores(outcomes: &[Outcome]) -> Vec<(String, Scores)> {
+    let mut rows = median_scores(outcomes);
+    if let [only] = outcomes {
+        rows.push(("none (the mean)".to_owned(), only.baseline));
+    }
+    rows
+}

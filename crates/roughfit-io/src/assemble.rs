@@ -5,15 +5,17 @@ use roughfit_path::{Batch, Columns, Series, Targets, Task};
 use crate::dialect::Dialect;
 use crate::error::{Error, Problem, Question};
 use crate::number;
-use crate::options::Decimal;
+use crate::options::{Decimal, Pick};
 use crate::order::{Clock, put_in_order};
+use crate::panel::refuse_panel;
 use crate::reading::{Note, Reading};
 use crate::rows::{Ids, Rows};
-use crate::sniff::names::{is_summary, is_total};
+use crate::sniff::names::{self, Hint, is_summary, is_total};
 
 /// The most points that a file may hold.
 const MAX_POINTS: usize = u32::MAX as usize;
-/// With more rows than this, each with its own id, the ids count rows and not paths.
+/// With more rows than this, each with its own `id`, that counts rows and not paths. Under a name
+/// such as `trade_id`, a few are enough.
 const FEW_ROWS: usize = 20;
 /// Among names, only these mean that a target is missing: `none` or `NA` may be a class.
 const MISSING_NAMES: [&str; 4] = ["?", "nan", "#n/a", "<na>"];
@@ -36,7 +38,9 @@ pub(crate) struct Description {
 pub(crate) fn assemble(mut rows: Rows, description: Description) -> Result<Reading, Error> {
     let Description { channels, columns, clock, sniffed_id, task, dialect, mut notes } =
         description;
-    rows.drop_trailing_blanks();
+    if let rows @ 1.. = rows.drop_trailing_blanks() {
+        notes.push(Note::EmptyLastRows { rows });
+    }
     if rows.points() == 0 {
         return Err(Problem::Empty.into());
     }
@@ -53,7 +57,7 @@ pub(crate) fn assemble(mut rows: Rows, description: Description) -> Result<Readi
     }
     if let Some(name) = sniffed_id
         && rows.points() == rows.ids.len()
-        && rows.points() > FEW_ROWS
+        && rows.points() > if names::id(&name) == Hint::Strong { FEW_ROWS } else { 2 }
     {
         return Err(Question::RowIds { name }.into());
     }
@@ -68,6 +72,9 @@ pub(crate) fn assemble(mut rows: Rows, description: Description) -> Result<Readi
     }
     if let Some(clock) = clock {
         series = series.with_times(rows.times, clock.format.unit())?;
+        if !clock.is_confirmed && dialect.id == Pick::Absent {
+            refuse_panel(&series)?;
+        }
     }
     let values = series.missing();
     if values > 0 {

@@ -38,11 +38,12 @@ impl Kind {
         let is_date = |order| date::parse(text, Some(order)).is_some();
         if number::is_missing(text) {
             Self::Missing
+        } else if fast_float2::parse::<f64, _>(text.trim_start_matches(['<', '>'])).is_ok() {
+            // `inf` and `<0.5` are refused as values, and must not pass for a header.
+            Self::Number
         } else if !text.contains(|c: char| c.is_ascii_digit()) {
             Self::Text
-        } else if fast_float2::parse::<f64, _>(text).is_ok()
-            || number::evidence(text) != Evidence::Nothing
-        {
+        } else if number::evidence(text) != Evidence::Nothing {
             Self::Number
         } else if [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst]
             .into_iter()

@@ -71,16 +71,14 @@ struct Day {
 }
 
 impl Day {
-    /// Two-digit years run from 1969 to 2068, as in POSIX.
+    /// jiff's two-digit years run from 1969 to 2068, as in POSIX.
     fn of_fields(year: &str, month: &str, day: &str) -> Option<Self> {
-        let number: i16 = year.parse().ok()?;
-        let full = match year.len() {
-            2 if number < 69 => 2000 + number,
-            2 => 1900 + number,
-            4 => number,
+        let format = match year.len() {
+            2 => "%y %m %d",
+            4 => "%Y %m %d",
             _ => return None,
         };
-        let date = Date::new(full, month.parse().ok()?, day.parse().ok()?).ok()?;
+        let date = Date::strptime(format, format!("{year} {month} {day}")).ok()?;
         Some(Self { date, has_short_year: year.len() == 2 })
     }
 
@@ -139,6 +137,8 @@ impl Day {
             .or_else(|| MONTHS.iter().find_map(|format| Self::formatted(format, &first_day)))
             .or_else(|| DAYS.iter().find_map(|format| Self::formatted(format, text)))
             .or_else(|| Self::formatted("%u %G W%V", &first_day.replace('-', " ")))
+            // An interval, as pandas writes a week, stands for its first day.
+            .or_else(|| Self::formatted("%F", text.split_once('/')?.0))
     }
 }
 
@@ -158,10 +158,11 @@ fn time_and_offset(text: &str) -> Option<(Time, Option<Offset>)> {
     Some((parsed.to_time().ok()?, parsed.offset()))
 }
 
-/// A time of day alone, in days.
+/// A time of day alone, in days after midnight UTC.
 pub(crate) fn parse_clock(text: &str) -> Option<f64> {
-    let (time, _) = time_and_offset(text)?;
-    Some(days_of(time.duration_since(Time::midnight())))
+    let (time, offset) = time_and_offset(text)?;
+    let ahead = offset.unwrap_or(Offset::UTC).duration_since(Offset::UTC);
+    Some(days_of(time.duration_since(Time::midnight()) - ahead))
 }
 
 /// A span as pandas writes it, such as `1 days 12:00:00`, in days.
@@ -202,11 +203,7 @@ pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Option<Stamp> {
 }
 
 /// A time in days since 1970, in ISO 8601 to the millisecond.
-///
-/// ```
-/// assert_eq!(roughfit_io::date_text(1.5), "1970-01-02T12:00:00");
-/// ```
-pub fn date_text(days: f64) -> String {
+pub(crate) fn date_text(days: f64) -> String {
     match Timestamp::from_millisecond((days * DAY_SECONDS * 1e3).round() as i64) {
         Ok(instant) => {
             Offset::UTC.to_datetime(instant).to_string().trim_end_matches("T00:00:00").to_owned()
@@ -218,7 +215,10 @@ pub fn date_text(days: f64) -> String {
 /// A time of a series, as a date if it is one.
 ///
 /// ```
-/// assert_eq!(roughfit_io::time_text(1.5, roughfit_path::TimeUnit::Plain), "1.5");
+/// use roughfit_path::TimeUnit;
+///
+/// assert_eq!(roughfit_io::time_text(1.5, TimeUnit::Plain), "1.5");
+/// assert_eq!(roughfit_io::time_text(1.5, TimeUnit::Days), "1970-01-02T12:00:00");
 /// ```
 pub fn time_text(time: f64, unit: TimeUnit) -> String {
     if unit == TimeUnit::Days { date_text(time) } else { time.to_string() }

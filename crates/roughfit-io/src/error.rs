@@ -39,10 +39,18 @@ pub enum Question {
     #[error("`{name}` is named like a time, but does not keep rising, so it may be a measurement")]
     TimeOrChannel { name: String },
     #[error(
-        "the times of path `{id}` go back and repeat, so it may be several series, or its clock was \
-         changed"
+        "the times of path `{id}` go back over the same span, so it may be several series, or its \
+         clock was changed"
     )]
     SeveralSeries { id: String },
+    #[error("times repeat, and `{name}` tells the rows of each apart, so it may be an id")]
+    Panel { name: String },
+    #[error(
+        "the columns go from `{from}` back to `{to}`, so their numbers may have wrapped around"
+    )]
+    ColumnOrder { from: String, to: String },
+    #[error("column {number} held the targets in training, and might or might not here")]
+    TargetColumn { number: String },
     #[error("`{first}` or `{second}` could be the target")]
     Target { first: String, second: String },
     #[error("the shape {shape:?} has more channels than points, so its axes may be swapped")]
@@ -74,10 +82,35 @@ impl Question {
                 "name the column that tells series apart with {id}, or name the time's with {time} \
                  to have the rows sorted"
             }
+            Self::Panel { .. } => {
+                "name the paths' column with {id}, or name the time's with {time} to have one series"
+            }
+            Self::ColumnOrder { .. } => "put them in order, or keep theirs with {time=none}",
+            Self::TargetColumn { .. } => "give its position with {target}, or give {target=none}",
             Self::Target { .. } => "say which with {target}",
             Self::Axes { .. } => {
                 "say which with {axes=path,channel,point} or {axes=path,point,channel}"
             }
+        })
+    }
+}
+
+/// What a cell tells, if it is no channel's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "their names say it")]
+pub enum Role {
+    Id,
+    Time,
+    Target,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Id => "id",
+            Self::Time => "time",
+            Self::Target => "target",
         })
     }
 }
@@ -117,8 +150,24 @@ pub enum Problem {
     Number { text: String },
     #[error("the time `{text}` is not {expected}")]
     Time { text: String, expected: &'static str },
-    #[error("the {what} is missing")]
-    Missing { what: &'static str },
+    #[error(
+        "two columns make a time only if the first holds plain dates and the second times of day \
+         such as 15:30"
+    )]
+    TwoTimes,
+    #[error("the {0} is missing")]
+    Missing(Role),
+    #[error("this column has no name and is empty at the top, but has a value here")]
+    LateColumn,
+    #[error("there is no column of targets")]
+    NoTargetColumn,
+    #[error("no target has the id of path `{id}`; their ids are such as `{example}`")]
+    Unmatched { id: String, example: String },
+    #[error(
+        "the targets' unnamed row labels could be the paths' ids, or only row numbers; name them \
+         `id` to match by them, or drop them to take the targets in order"
+    )]
+    Pairing,
     #[error("expected {expected} {what}, found {found}")]
     Count { what: &'static str, expected: usize, found: usize },
     #[error(
@@ -177,6 +226,8 @@ impl Problem {
                 "if this column is no channel, name it with {id}, {time} or {target}, or choose the \
                  others with {channels}"
             }
+            Self::TwoTimes => "join them in one column, or keep the rows' order with {time=none}",
+            Self::LateColumn => "list the columns that are channels, by position, with {channels}",
             Self::LongTitle { .. } => "say how many lines stand above the table with {skip}",
             Self::Time { .. } => "mend it, or name another column with {time}",
             Self::TwoTargets { .. } => {
@@ -190,6 +241,7 @@ impl Problem {
 
 /// A column of a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Place {
     /// Counted from 1.
     pub number: usize,

@@ -21,6 +21,7 @@
 
 mod assemble;
 mod cell;
+mod column;
 mod date;
 mod dialect;
 mod error;
@@ -29,6 +30,8 @@ mod number;
 mod options;
 mod order;
 mod output;
+mod pairing;
+mod panel;
 mod read;
 mod reader;
 mod reading;
@@ -40,17 +43,19 @@ mod targets;
 mod time;
 mod writer;
 
-pub use date::{date_text, time_text};
+pub use column::{Column, Values};
+pub use date::time_text;
 pub use dialect::Dialect;
-pub use error::{Error, Place, Problem, Question};
+pub use error::{Error, Place, Problem, Question, Role};
 pub use formats::array::Array;
-pub use formats::frame::{Column, Frame, Values};
+pub use formats::frame::Frame;
 pub use options::{DateOrder, Decimal, Expected, Layout, Options, Pick, Purpose, Separator};
 pub use output::Output;
+pub use pairing::pair_rows;
 pub use read::{
-    read, read_array, read_frame, read_frames, read_list, read_with_targets, sniff, sniff_frame,
-    with_targets,
+    read, read_array, read_frame, read_frames, read_list, sniff, sniff_frame, with_targets,
 };
 pub use reading::{Note, Reading};
+pub use sniff::layout::point_order;
 pub use source::read_text;
 pub use writer::{Format, TableWriter};

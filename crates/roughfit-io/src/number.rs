@@ -3,8 +3,8 @@
 use crate::options::Decimal;
 
 /// What R, pandas, SQL, spreadsheets, Weka and SAS write for a missing value, in lower case.
-const MISSING: [&str; 13] =
-    ["", "na", "n/a", "nan", "<na>", "nat", "null", "none", "?", "#n/a", "-", "--", "."];
+const MISSING: [&str; 14] =
+    ["", "na", "n/a", "nan", "<na>", "nat", "null", "none", "?", "#n/a", "-", "--", ".", "\\n"];
 /// Beside the point and the comma, these may group thousands.
 const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 const CURRENCIES: [char; 7] = ['$', '€', '£', '¥', '₹', '₩', '₽'];

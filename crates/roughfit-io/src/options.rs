@@ -166,14 +166,16 @@ pub enum Purpose {
 pub struct Expected {
     /// The channels that are needed. Other columns are left out.
     pub channels: Vec<String>,
+    /// Whether those names came with the data. If not, channels may match by position.
+    pub are_named: bool,
     /// Each of these has its role, if the table has it and no other is named.
     pub columns: Columns,
 }
 
 impl Expected {
     /// Takes a model's or a series' channels and columns.
-    pub fn new(channels: &[String], columns: &Columns) -> Self {
-        Self { channels: channels.to_vec(), columns: columns.clone() }
+    pub fn new(channels: &[String], are_named: bool, columns: &Columns) -> Self {
+        Self { channels: channels.to_vec(), are_named, columns: columns.clone() }
     }
 }
 
@@ -198,6 +200,8 @@ pub struct Options {
     pub channels: Option<Vec<String>>,
     /// How a table holds its paths.
     pub layout: Option<Layout>,
+    /// The layout to take where sniffing would ask.
+    pub usual_layout: Option<Layout>,
     /// What stands between cells.
     pub separator: Option<Separator>,
     /// The number of lines above the header or, without one, above the data.

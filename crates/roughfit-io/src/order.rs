@@ -5,6 +5,7 @@
 //! scramble the path, so they are refused.
 
 use roughfit_compute::reserve;
+use roughfit_path::EVEN_GAPS;
 
 use crate::cell::Kind;
 use crate::date::date_text;
@@ -15,14 +16,19 @@ use crate::time::TimeFormat;
 
 /// In days, as dates are.
 const HOUR: f64 = 1.0 / 24.0;
-const HALF_CENTURY: f64 = 50.0 * 365.25;
+const YEAR: f64 = 365.25;
+/// Two-digit years that leap so far have passed 2068, or are days of the month if they leap back.
+const LEAP: f64 = 50.0 * YEAR;
+const LEAP_BACK: f64 = 25.0 * YEAR;
+/// A time of day that goes back this far has passed midnight.
+const HALF_DAY: f64 = 0.5;
 /// Clocks are put back an hour, to between 23:00 and 03:00. These allow for rounding.
 const CLOCK_CHANGE: f64 = 1.001 * HOUR;
 const DAYTIME: std::ops::Range<f64> = 4.0 * HOUR..22.999 * HOUR;
 /// No measurement would fill an even grid of so many steps by chance.
 const CONVINCING_STEPS: usize = 8;
-/// Steps within this share of each other are even.
-const EVEN: f64 = 0.01;
+/// Shuffled times fall at every other step. Those that rise for so many at a time are in runs.
+const RUN_POINTS: usize = 5;
 
 /// A table's times, and how far they can be trusted.
 #[derive(Clone, Debug)]
@@ -49,6 +55,8 @@ struct Findings {
     steps: usize,
     ties: usize,
     reordered: usize,
+    /// Whether some path ran backwards, or fell only now and then, as a month or an hour does.
+    falls_steadily: bool,
     /// The paths that were neither in order nor in reverse, and the steps that they have.
     shuffled_steps: usize,
     is_a_shuffled_path_uneven: bool,
@@ -66,9 +74,10 @@ impl Clock {
         let ties = count_ties(sorted);
         findings.steps += given.len() - 1;
         findings.ties += ties;
+        let is_reversed = given.is_sorted_by(|a, b| a >= b);
+        let is_leap = |step: f64| step.abs() > LEAP || (step < -LEAP_BACK && !is_reversed);
         if self.format.has_short_years
-            && let Some(leap) =
-                given.windows(2).find(|pair| (pair[1] - pair[0]).abs() > HALF_CENTURY)
+            && let Some(leap) = given.windows(2).find(|pair| is_leap(pair[1] - pair[0]))
         {
             return Err(Problem::Century {
                 id: id.to_owned(),
@@ -80,8 +89,8 @@ impl Clock {
             return Ok(());
         }
         findings.reordered += 1;
-        let is_reversed = given.is_sorted_by(|a, b| a >= b);
-        if self.format.kind == Kind::Clock && (!is_reversed || steps(given).any(|step| step < -0.5))
+        if self.format.kind == Kind::Clock
+            && (!is_reversed || steps(given).any(|step| step < -HALF_DAY))
         {
             return Err(Problem::Midnight { id: id.to_owned() });
         }
@@ -90,30 +99,44 @@ impl Clock {
         {
             return Err(Problem::ClockChange { id: id.to_owned(), time: date_text(time) });
         }
+        let is_in_runs =
+            steps(given).filter(|&step| step < 0.0).count() * RUN_POINTS <= given.len();
+        findings.falls_steadily |= is_reversed || is_in_runs;
         if is_reversed {
             return Ok(());
         }
         let first = sorted[1] - sorted[0];
         findings.shuffled_steps += given.len() - 1;
         findings.is_a_shuffled_path_uneven |=
-            !steps(sorted).all(|step| (step - first).abs() < EVEN * first);
-        if ties > 0 && !self.is_confirmed && !self.is_doubtful {
+            !steps(sorted).all(|step| (step - first).abs() < EVEN_GAPS * first);
+        let was_reset = self.format.kind == Kind::Number && is_in_runs && runs_overlap(given);
+        if (ties > 0 || was_reset) && !self.is_confirmed && !self.is_doubtful {
             return Err(Question::SeveralSeries { id: id.to_owned() }.into());
         }
         Ok(())
     }
 
-    /// A doubtful column is the time if it runs one way and mostly moves, or is a shuffled grid.
+    /// A doubtful column is the time if it rises and mostly moves, or is a shuffled grid.
     fn check_doubt(&self, findings: &Findings) -> Result<(), Problem> {
         let is_grid =
             findings.shuffled_steps >= CONVINCING_STEPS && !findings.is_a_shuffled_path_uneven;
-        let is_clock =
-            (findings.shuffled_steps == 0 || is_grid) && 2 * findings.ties <= findings.steps;
+        let is_in_order = !findings.falls_steadily && (findings.shuffled_steps == 0 || is_grid);
+        let is_clock = is_in_order && 2 * findings.ties <= findings.steps;
         if self.is_doubtful && !is_clock {
             return Err(Question::TimeOrChannel { name: self.name.clone() }.into());
         }
         Ok(())
     }
+}
+
+/// Whether two consecutive rising runs each have several points within the other's span.
+fn runs_overlap(times: &[f64]) -> bool {
+    let runs: Vec<&[f64]> = times.chunk_by(|a, b| a <= b).collect();
+    let lies_within = |run: &[f64], other: &[f64]| {
+        let span = other[0]..=other[other.len() - 1];
+        run.iter().filter(|time| span.contains(time)).count() >= RUN_POINTS
+    };
+    runs.windows(2).any(|pair| lies_within(pair[0], pair[1]) && lies_within(pair[1], pair[0]))
 }
 
 /// The time to which a clock was put back, if nothing else is out of order.
@@ -133,7 +156,7 @@ fn clock_change(times: &[f64]) -> Option<f64> {
 }
 
 /// Groups the points by path, where path `i` is to have `offsets[i]..offsets[i + 1]`, and sorts them
-/// by time. Points with equal times keep their order.
+/// by time. Points with equal times keep their order, unless their path is given newest first.
 pub(crate) fn put_in_order(
     rows: &mut Rows,
     offsets: &[usize],
@@ -195,6 +218,9 @@ fn grouped_rows(rows: &mut Rows, offsets: &[usize]) -> Vec<u32> {
 
 fn sort_by_time(times: &mut [f64], rows: &mut [u32]) {
     let mut points: Vec<(f64, u32)> = times.iter().copied().zip(rows.iter().copied()).collect();
+    if times.is_sorted_by(|a, b| a >= b) {
+        points.reverse();
+    }
     // Adding zero makes -0 equal to 0.
     points.sort_by(|a, b| (a.0 + 0.0).total_cmp(&(b.0 + 0.0)));
     for (index, (time, row)) in points.into_iter().enumerate() {

@@ -1,6 +1,7 @@
 //! The ways in: files, frames and arrays.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::path::Path;
 
 use roughfit_path::{Series, Targets, Task};
@@ -15,7 +16,7 @@ use crate::formats::{Readable, npy, ts};
 use crate::options::{Decimal, Layout, Options, Pick};
 use crate::reading::{Note, Reading};
 use crate::sniff::sniff as sniff_table;
-use crate::source::{Encoding, Source};
+use crate::source::{FileKind, Source};
 use crate::targets;
 
 /// A file, by what it takes to read it.
@@ -31,11 +32,11 @@ impl Opened {
             return Self::parquet(file);
         }
         let source = Source::new(file)?;
-        match source.encoding(file)? {
-            Encoding::Text => Ok(Self::Table(Box::new(Text::open(source, options)?))),
-            Encoding::Ts => Ok(Self::Ts(source)),
-            Encoding::Npy => Ok(Self::Npy(npy::read(&source)?)),
-            Encoding::Parquet => Self::parquet(file),
+        match source.kind(file)? {
+            FileKind::Text => Ok(Self::Table(Box::new(Text::open(source, options)?))),
+            FileKind::Ts => Ok(Self::Ts(source)),
+            FileKind::Npy => Ok(Self::Npy(npy::read(&source)?)),
+            FileKind::Parquet => Self::parquet(file),
         }
     }
 
@@ -120,19 +121,22 @@ pub fn sniff(file: &Path, options: &Options) -> Result<Dialect, Error> {
     sniff().map_err(|error: Error| error.in_file(file))
 }
 
-/// As [`read`], with the targets from a `second` file if one is given.
+/// Reads some paths by any of the readers here, and their targets from a `file` if one is given.
 ///
-/// That one is a table with an id column and a target column, or holds the targets in order, as a
-/// single column or a `.npy` vector. The option `target` then names a column of it.
-pub fn read_with_targets(
-    file: &Path,
-    second: Option<&Path>,
-    options: &Options,
-) -> Result<Reading, Error> {
-    with_targets(second, options, |options| read(file, options))
-}
-
-/// The same for paths that any of the readers here gives.
+/// That is a table with an id column and a target column, or holds the targets in order, as a single
+/// column or a `.npy` vector. The option `target` then names a column of it.
+///
+/// ```
+/// use roughfit_io::{Options, read, with_targets};
+///
+/// let folder = tempfile::tempdir()?;
+/// let [paths, targets] = ["paths.csv", "y.csv"].map(|name| folder.path().join(name));
+/// std::fs::write(&paths, "id,x\na,1\na,2\nb,3\n")?;
+/// std::fs::write(&targets, "id,y\nb,0.5\na,1.5\n")?;
+/// let reading = with_targets(Some(&targets), &Options::default(), |options| read(&paths, options))?;
+/// assert_eq!(reading.needed_targets()?.numbers()?, [1.5, 0.5]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn with_targets(
     file: Option<&Path>,
     options: &Options,
@@ -140,12 +144,12 @@ pub fn with_targets(
 ) -> Result<Reading, Error> {
     let Some(file) = file else { return read_paths(options) };
     let mut reading = read_paths(&Options { has_own_targets: true, ..options.clone() })?;
-    let targets = read_targets(file, &reading.series.ids(), options);
+    let targets = read_targets(file, &reading, options);
     reading.targets = Some(targets.map_err(|error| error.in_file(file))?);
     Ok(reading)
 }
 
-fn read_targets(file: &Path, ids: &[String], options: &Options) -> Result<Targets, Error> {
+fn read_targets(file: &Path, paths: &Reading, options: &Options) -> Result<Targets, Error> {
     // Only the names and the decimal mark are shared with the file of paths.
     let own = Options { header: None, skip: None, separator: None, ..options.clone() };
     let opened = match Opened::new(file, &own) {
@@ -156,9 +160,9 @@ fn read_targets(file: &Path, ids: &[String], options: &Options) -> Result<Target
         opened => opened?,
     };
     match opened {
-        Opened::Table(table) => targets::of_table(&*table, ids, &own),
-        Opened::Npy(stored) => targets::of_array(stored, ids),
-        Opened::Ts(_) => Err(Problem::Missing { what: "table of targets" }.into()),
+        Opened::Table(table) => targets::of_table(&*table, paths, &own),
+        Opened::Npy(stored) => targets::of_array(stored, paths.series.len()),
+        Opened::Ts(_) => Err(Problem::NoTargetColumn.into()),
     }
 }
 
@@ -180,14 +184,29 @@ pub fn sniff_frame(frame: &Frame, options: &Options) -> Result<Dialect, Error> {
 }
 
 /// Reads the paths of several long tables, one after another. Their channels are matched by name.
+/// The paths keep their ids if all have one of their own, and are numbered otherwise.
+///
+/// ```
+/// use roughfit_io::{Column, Frame, Values};
+///
+/// let column = |name, value| Column::new(name, Values::Numbers(vec![value]));
+/// let first = Frame::new(vec![column("a", 1.0), column("b", 2.0)])?;
+/// let second = Frame::new(vec![column("b", 4.0), column("a", 3.0)])?;
+/// let series = roughfit_io::read_frames(&[first, second], &Default::default())?.series;
+/// assert_eq!(series.paths().values(), [1.0, 2.0, 3.0, 4.0]);
+/// # Ok::<(), roughfit_io::Error>(())
+/// ```
 pub fn read_frames(frames: &[Frame], options: &Options) -> Result<Reading, Error> {
     let options = Options { layout: Some(Layout::Long), ..options.clone() };
     let readings = frames.iter().map(|frame| read_table(frame, &options));
     let mut readings = readings.collect::<Result<Vec<_>, _>>()?;
-    let series = Series::concat(readings.iter().map(|reading| &reading.series))?;
-    // Each frame calls its only path `0`.
-    let numbers = (0..series.len()).map(|number| number.to_string()).collect();
-    let series = series.with_ids(numbers)?;
+    let mut series = Series::concat(readings.iter().map(|reading| &reading.series))?;
+    let has_ids = readings.iter().all(|reading| reading.dialect.id != Pick::Absent)
+        && series.ids().iter().collect::<HashSet<_>>().len() == series.len();
+    if !has_ids {
+        let numbers = (0..series.len()).map(|number| number.to_string()).collect();
+        series = series.with_ids(numbers)?;
+    }
     let has_targets = readings.iter().any(|reading| reading.targets.is_some());
     let mut texts = Vec::new();
     for reading in &readings {
@@ -207,7 +226,8 @@ pub fn read_frames(frames: &[Frame], options: &Options) -> Result<Reading, Error
     let task = first.targets.and_then(|targets| targets.declared_task());
     let decimal = first.dialect.decimal.unwrap_or(Decimal::Point);
     let targets = has_targets.then(|| assemble::targets(texts, decimal, task));
-    Ok(Reading { series, targets, dialect: Dialect { id: Pick::Absent, ..first.dialect }, notes })
+    let id = if has_ids { first.dialect.id.clone() } else { Pick::Absent };
+    Ok(Reading { series, targets, dialect: Dialect { id, ..first.dialect }, notes })
 }
 
 /// Reads an array by the rules for a `.npy` file. [`Array`] has an example.

@@ -3,8 +3,8 @@
 use roughfit_compute::first_non_finite;
 
 use crate::cell::{Cell, Kind};
+use crate::column::Values;
 use crate::error::{Error, Problem};
-use crate::formats::frame::Values;
 use crate::options::{Decimal, Layout};
 use crate::rows::{Ids, Rows};
 use crate::time::TimeFormat;
@@ -24,6 +24,8 @@ pub(crate) struct Reader {
     pub target: Option<usize>,
     /// The channels of a long table, or the points of a wide one.
     pub values: Vec<usize>,
+    /// The columns that seemed to be empty, and must stay so.
+    pub empty: Vec<usize>,
     /// The times of a wide table's points, if it has any.
     pub stamps: Vec<f64>,
     pub decimal: Decimal,
@@ -42,6 +44,11 @@ impl Reader {
     /// Whether anything but its position tells which point a row is.
     fn is_keyed(&self) -> bool {
         self.layout == Layout::Wide || self.id.is_some() || !self.time.is_empty()
+    }
+
+    /// Whether a row of so many cells that starts with `#` has an id there, and is no comment.
+    pub fn takes_as_id(&self, cells: usize) -> bool {
+        self.id == Some(0) && cells == self.names.len()
     }
 
     fn at(&self, column: usize) -> impl Fn(Problem) -> Error {
@@ -83,6 +90,9 @@ impl Reader {
         }
         for &column in &self.values {
             rows.values.push(cell(column).number(self.decimal).map_err(self.at(column))?);
+        }
+        if let Some(&column) = self.empty.iter().find(|&&column| !cell(column).is_blank()) {
+            return Err(self.at(column)(Problem::LateColumn));
         }
         match self.layout {
             Layout::Long => rows.assign(path, 1),
@@ -140,6 +150,9 @@ impl Reader {
 
     /// The times and channels, if they can be copied as they are stored.
     fn plain_columns<'a>(&self, columns: &[&'a Values]) -> Option<Plain<'a>> {
+        if !self.empty.is_empty() {
+            return None;
+        }
         let is_finite = |values: &[f64]| first_non_finite(values).is_none();
         let times = match (self.layout, &self.time[..]) {
             (Layout::Long, []) => None,

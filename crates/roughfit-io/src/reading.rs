@@ -27,6 +27,7 @@ pub struct Reading {
 pub enum Note {
     Missing { values: usize },
     Padded { paths: usize },
+    EmptyLastRows { rows: usize },
     Reordered { paths: usize },
     Ties { points: usize },
     ColumnsReordered,
@@ -46,14 +47,14 @@ impl fmt::Display for Note {
             Self::Padded { paths } => {
                 write!(f, "paths that end in NaN, and so are shorter: {paths}")
             }
+            Self::EmptyLastRows { rows } => {
+                write!(f, "empty rows at the end, which are no points: {rows}")
+            }
             Self::Reordered { paths } => {
                 write!(f, "paths whose rows were put in time order: {paths}")
             }
             Self::Ties { points } => {
-                write!(
-                    f,
-                    "points that repeat a time in their path: {points}; they keep their order"
-                )
+                write!(f, "points that repeat a time in their path: {points}; they follow the file")
             }
             Self::ColumnsReordered => f.write_str("the columns were put in their numbers' order"),
             Self::HeaderLine { line } => {

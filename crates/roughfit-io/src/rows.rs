@@ -6,7 +6,7 @@ use std::ops::Range;
 use roughfit_compute::reserve;
 
 use crate::cell::Cell;
-use crate::error::Problem;
+use crate::error::{Problem, Role};
 use crate::number::is_missing;
 
 /// How a table tells its paths apart.
@@ -107,7 +107,7 @@ impl Rows {
         self.last_number = if let Cell::Number(number) = id { Some(number) } else { None };
         let id = id.text()?;
         match self.known.get(id.as_bytes()) {
-            _ if id.is_empty() => Err(Problem::Missing { what: "id" }),
+            _ if id.is_empty() => Err(Problem::Missing(Role::Id)),
             Some(_) if self.kind_of_ids == Ids::Unique => {
                 Err(Problem::Repeated { name: id.into_owned() })
             }
@@ -171,14 +171,14 @@ impl Rows {
         self.blank_points = blank_points;
     }
 
-    /// Drops the blank rows that end the table, as a spreadsheet leaves them.
-    pub fn drop_trailing_blanks(&mut self) {
+    /// Drops the blank rows that end the table, as a spreadsheet leaves them, and counts them.
+    pub fn drop_trailing_blanks(&mut self) -> usize {
         self.points -= self.blank_points;
         self.values.truncate(self.points * self.channels);
         if let Some(last) = self.runs.last_mut() {
             last.points = last.points.wrapping_sub(self.blank_points as u32);
         }
-        self.blank_points = 0;
+        std::mem::take(&mut self.blank_points)
     }
 
     /// Adds some rows of these columns to the last run.

@@ -12,13 +12,13 @@ pub(crate) mod times;
 
 use roughfit_path::{Columns, Task};
 
-use self::layout::Values;
+use self::layout::ValueColumns;
 use self::roles::Roles;
 use crate::assemble::Description;
 use crate::cell::Kind;
 use crate::dialect::Dialect;
-use crate::error::Error;
-use crate::options::{Layout, Options, Pick};
+use crate::error::{Error, Problem};
+use crate::options::{Layout, Options, Pick, Purpose};
 use crate::order::Clock;
 use crate::reader::{Reader, TimeColumn};
 use crate::reading::Note;
@@ -34,7 +34,7 @@ pub(crate) fn sniff(table: &dyn Table, options: &Options) -> Result<Sniffed, Err
     let head = table.head();
     let mut notes = head.notes.clone();
     let mut roles = Roles::find(head, options)?;
-    let values = Values::find(head, &mut roles, options, &mut notes)?;
+    let values = ValueColumns::find(head, &mut roles, options, &mut notes)?;
 
     let mut time = Vec::new();
     for &column in &roles.time {
@@ -49,7 +49,11 @@ pub(crate) fn sniff(table: &dyn Table, options: &Options) -> Result<Sniffed, Err
 
     let mut format =
         time.first().map(|own| own.format).or(values.stamps.as_ref().map(|own| own.format));
-    if let (Some(format), [_, _]) = (&mut format, &time[..]) {
+    if let (Some(format), [day, clock]) = (&mut format, &time[..]) {
+        let is_day = day.format.kind == Kind::Date && !times::has_clock(&head.columns[day.column]);
+        if !is_day || !matches!(clock.format.kind, Kind::Clock | Kind::Span) {
+            return Err(Problem::TwoTimes.into());
+        }
         format.is_local = true;
     }
     let label = |column: usize| roles::label(head, column);
@@ -109,6 +113,7 @@ pub(crate) fn sniff(table: &dyn Table, options: &Options) -> Result<Sniffed, Err
         time,
         target: roles.target.filter(|_| options.wants_targets()),
         values: values.columns,
+        empty: values.empty,
         stamps: values.stamps.map(|own| own.times).unwrap_or_default(),
         decimal,
     };
@@ -118,9 +123,23 @@ pub(crate) fn sniff(table: &dyn Table, options: &Options) -> Result<Sniffed, Err
 /// What a model should remember of this table: the columns that the user named, and the target,
 /// which other tables might not give away.
 fn named_columns(head: &Head, roles: &Roles, options: &Options) -> Columns {
+    let remembered = |pick: &Pick, found: &[usize]| match pick {
+        Pick::Named(_) if !found.is_empty() => {
+            let labels: Vec<String> =
+                found.iter().map(|&column| roles::label(head, column)).collect();
+            Some(labels.join(","))
+        }
+        _ => pick.typed().map(str::to_owned),
+    };
+    let mut target = roles.target;
+    if let (Purpose::Forecast, Pick::Named(name)) = (options.purpose, &options.target)
+        && head.is_named()
+    {
+        target = roles::position(&head.names(), name).ok();
+    }
     let mut columns = Columns::default();
-    columns.id = options.id.typed().map(str::to_owned);
-    columns.time = options.time.typed().map(str::to_owned);
-    columns.target = roles.target.map(|column| roles::label(head, column));
+    columns.id = remembered(&options.id, roles.id.as_slice());
+    columns.time = remembered(&options.time, &roles.time);
+    columns.target = target.map(|column| roles::label(head, column));
     columns
 }

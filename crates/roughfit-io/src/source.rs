@@ -35,7 +35,7 @@ const FOREIGN_EXTENSIONS: [(&str, &str); 9] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Encoding {
+pub(crate) enum FileKind {
     Text,
     Ts,
     Npy,
@@ -84,14 +84,14 @@ impl Source {
     }
 
     /// The first bytes decide, and then the extension of the `file`.
-    pub fn encoding(&self, file: &Path) -> Result<Encoding, Error> {
+    pub fn kind(&self, file: &Path) -> Result<FileKind, Error> {
         let mut opening = Vec::new();
         self.bytes()?.take(OPENING_BYTES).read_to_end(&mut opening)?;
         if opening.starts_with(b"PAR1") {
-            return Ok(Encoding::Parquet);
+            return Ok(FileKind::Parquet);
         }
         if opening.starts_with(b"\x93NUMPY") {
-            return Ok(Encoding::Npy);
+            return Ok(FileKind::Npy);
         }
         let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let by_extension =
@@ -107,11 +107,11 @@ impl Source {
             _ if declares("@attribute") => {
                 Err(Problem::Unsupported { format: "an .arff or .tsf file" }.into())
             }
-            _ if declares("@problemname") => Ok(Encoding::Ts),
-            "ts" => Ok(Encoding::Ts),
-            "npy" => Ok(Encoding::Npy),
-            "parquet" | "parq" | "pq" => Ok(Encoding::Parquet),
-            _ => Ok(Encoding::Text),
+            _ if declares("@problemname") => Ok(FileKind::Ts),
+            "ts" => Ok(FileKind::Ts),
+            "npy" => Ok(FileKind::Npy),
+            "parquet" | "parq" | "pq" => Ok(FileKind::Parquet),
+            _ => Ok(FileKind::Text),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::reading::Note;
 /// The sniffer sees so many first rows, and scans on only where they leave a question open.
 pub(crate) const SAMPLE_ROWS: usize = 300;
 /// A column's kind is that of most of so many of its first values.
-const KIND_CELLS: usize = 15;
+pub(crate) const KIND_CELLS: usize = 15;
 
 /// A column, with its first cells.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +30,11 @@ impl Heading {
     /// The sample, without its blanks.
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> + Clone {
         self.sample.iter().map(Kept::cell).filter(|cell| !cell.is_blank())
+    }
+
+    /// Whether it has a name, or a value in the sample.
+    pub fn is_filled(&self) -> bool {
+        !self.name.is_empty() || self.cells().next().is_some()
     }
 
     pub fn kind(&self) -> Kind {

@@ -1,129 +1,115 @@
 //! Targets in a file of their own: by id, or in the order of the paths.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 
-use roughfit_path::{Targets, Task};
+use roughfit_path::{Targets, Task, find_name};
 
 use crate::assemble;
-use crate::cell::Kind;
+use crate::cell::{Cell, Kind};
 use crate::error::{Error, Problem, Question};
 use crate::formats::npy::Stored;
 use crate::options::{Options, Pick};
+use crate::pairing::Labels;
+use crate::reading::Reading;
 use crate::sniff::decimal;
 use crate::sniff::names::{self, Hint};
 use crate::sniff::roles::{indices, only, position};
 use crate::table::{Head, Table};
 
 /// A vector of targets, in order.
-pub(crate) fn of_array(stored: Stored, ids: &[String]) -> Result<Targets, Error> {
+pub(crate) fn of_array(stored: Stored, paths: usize) -> Result<Targets, Error> {
+    let axes = stored.array.shape.iter().filter(|&&length| length > 1).count();
+    if axes > 1 {
+        return Err(Problem::Count { what: "axis of targets", expected: 1, found: axes }.into());
+    }
     let values = stored.array.values.into_owned();
-    check_count(ids, values.len())?;
+    check_count(paths, values.len())?;
     if stored.is_boolean {
-        return Ok(Targets::of_classes(
-            values.iter().map(|&value| if value == 0.0 { "False" } else { "True" }),
-        ));
+        let label = |&value: &f64| if value == 0.0 { "False" } else { "True" };
+        return Ok(Targets::of_classes(values.iter().map(label)));
     }
     Ok(Targets::of_values(values))
 }
 
-fn check_count(ids: &[String], found: usize) -> Result<(), Problem> {
-    if found == ids.len() {
+fn check_count(expected: usize, found: usize) -> Result<(), Problem> {
+    if found == expected {
         Ok(())
     } else {
-        Err(Problem::Count { what: "targets", expected: ids.len(), found })
+        Err(Problem::Count { what: "targets", expected, found })
     }
 }
 
+/// The targets of the `paths` that were read.
 pub(crate) fn of_table(
     table: &dyn Table,
-    ids: &[String],
+    paths: &Reading,
     options: &Options,
 ) -> Result<Targets, Error> {
     let head = table.head();
-    let (id, target) = find_columns(head, options)?;
-    let mut rows = Vec::new();
-    let mut failure = None;
-    table.scan(&mut |cells| {
-        let text = |column: usize| {
-            cells.get(column).map_or(Ok(String::new()), |cell| Ok(cell.text()?.into_owned()))
-        };
-        match id
-            .map(text)
-            .transpose()
-            .and_then(|id| Ok(Row { id: id.unwrap_or_default(), target: text(target)? }))
-        {
-            Ok(row) => rows.push(row),
-            Err(problem) => failure = Some::<Problem>(problem),
-        }
-        ControlFlow::Continue(())
-    })?;
-    if let Some(problem) = failure {
-        return Err(problem.into());
-    }
-
-    // In text, a first row of names could as well be data.
-    let is_text = head.dialect.separator.is_some();
-    let first = Row {
-        id: id.map(|id| head.columns[id].name.clone()).unwrap_or_default(),
-        target: head.columns[target].name.clone(),
-    };
+    let id = id_column(head, &paths.dialect.id);
+    let target = target_column(head, id, options)?;
+    let texts = column_texts(table, target)?;
     let texts = match id {
-        Some(id) if !is_row_counter(head, id, &rows, ids) => {
-            if is_text && ids.contains(&first.id) {
-                rows.push(first);
-            }
-            by_id(rows, ids)?
+        Some(id) => {
+            let labels = column_texts(table, id)?;
+            by_id(head, Pairs { id, target, labels, texts }, paths)?
         }
-        _ => {
-            let mut texts: Vec<String> = rows.into_iter().map(|row| row.target).collect();
-            while texts.len() > ids.len() && texts.last().is_some_and(String::is_empty) {
-                texts.pop();
-            }
-            if is_text && id.is_none() && !first.target.is_empty() {
-                settle_first_line(first.target, &mut texts, ids.len())?;
-            }
-            check_count(ids, texts.len())?;
-            texts
-        }
+        None => in_order(head, target, texts, paths.series.len())?,
     };
     let task = head.columns[target].is_categorical.then_some(Task::Classification);
     Ok(assemble::targets(texts, decimal::find(table, &[target], options)?, task))
 }
 
-struct Row {
-    id: String,
-    target: String,
+fn column_texts(table: &dyn Table, column: usize) -> Result<Vec<String>, Error> {
+    let mut texts = Vec::new();
+    table.scan(&mut |cells| {
+        let cell = cells.get(column).copied().unwrap_or(Cell::Text(b""));
+        texts.push(cell.text().map(|text| text.into_owned()));
+        ControlFlow::Continue(())
+    })?;
+    Ok(texts.into_iter().collect::<Result<_, _>>()?)
 }
 
-/// The id's column, if there is one, and the target's.
-fn find_columns(head: &Head, options: &Options) -> Result<(Option<usize>, usize), Problem> {
+/// The columns that have a name or a value.
+fn filled_columns(head: &Head) -> Vec<usize> {
+    (0..head.columns.len()).filter(|&column| head.columns[column].is_filled()).collect()
+}
+
+/// `of_paths` is the id's column in the file of paths. Only its name carries over.
+fn id_column(head: &Head, of_paths: &Pick) -> Option<usize> {
     let names = head.names();
-    let is_filled = |&column: &usize| {
-        !names[column].is_empty() || head.columns[column].cells().next().is_some()
-    };
-    let columns: Vec<usize> = (0..names.len()).filter(is_filled).collect();
-    // The id's position is that in the file of paths, so only a name carries over.
-    let given_id = options.id.typed().and_then(|name| roughfit_path::find_name(&names, name));
+    let columns = filled_columns(head);
     let named =
         |hint: Hint| columns.iter().copied().find(|&column| names::id(&names[column]) == hint);
-    let index = indices(head).last().copied();
-    let is_pair = columns.len() == 2;
-    let id = given_id
-        .or(named(Hint::Strong))
-        .or(named(Hint::Weak))
-        .or(index)
-        .or(is_pair.then(|| columns[0]));
-    let id = id.filter(|&id| columns.len() > 1 || names::id(&names[id]) == Hint::Strong);
-    if let Pick::Named(name) = &options.target
-        && (head.is_named() || columns.len() > 1)
+    if let [_] = columns[..] {
+        return named(Hint::Strong);
+    }
+    if let Pick::Named(name) = of_paths
+        && let Some(column) = find_name(&names, name)
     {
-        return Ok((id, position(&names, name)?));
+        return Some(column);
+    }
+    if let Some(column) = named(Hint::Strong).or(named(Hint::Weak)) {
+        return Some(column);
+    }
+    match (indices(head).last(), &columns[..]) {
+        (Some(&index), _) | (None, &[index, _]) => Some(index),
+        (None, _) => None,
+    }
+}
+
+fn target_column(head: &Head, id: Option<usize>, options: &Options) -> Result<usize, Problem> {
+    let names = head.names();
+    let mut others = filled_columns(head);
+    if let Pick::Named(name) = &options.target
+        && (head.is_named() || others.len() > 1)
+    {
+        return position(&names, name);
     }
     let labels = indices(head);
-    let mut others: Vec<usize> =
-        columns.into_iter().filter(|&own| Some(own) != id && !labels.contains(&own)).collect();
-    let remembered = options.expected.as_ref().and_then(|own| own.columns.target.as_deref());
+    others.retain(|column| Some(*column) != id && !labels.contains(column));
+    let remembered = options.expected.as_ref().and_then(|model| model.columns.target.as_deref());
     let is_named = |&column: &usize| {
         names::is_target(&names[column]) || Some(names[column].as_str()) == remembered
     };
@@ -131,34 +117,60 @@ fn find_columns(head: &Head, options: &Options) -> Result<(Option<usize>, usize)
         others.retain(is_named);
     }
     let target = only(head, &others, |first, second| Question::Target { first, second })?;
-    Ok((id, target.ok_or(Problem::Missing { what: "column of targets" })?))
+    target.ok_or(Problem::NoTargetColumn)
 }
 
-/// Whether the ids are only pandas' or R's row numbers, and not those of the paths.
-fn is_row_counter(head: &Head, column: usize, rows: &[Row], ids: &[String]) -> bool {
-    let counts_from =
-        |first: usize| rows.iter().zip(first..).all(|(row, number)| row.id == number.to_string());
-    let own: HashSet<&String> = rows.iter().map(|row| &row.id).collect();
-    let is_unnamed = names::is_leading_index(&head.columns[column].name)
-        || names::is_stored_index(&head.columns[column].name);
-    is_unnamed
-        && indices(head).contains(&column)
-        && (counts_from(0) || counts_from(1))
-        && rows.len() == ids.len()
-        && !ids.iter().all(|id| own.contains(id))
+/// Whether the table is text, in which a first row of names could as well be data.
+fn is_text(head: &Head) -> bool {
+    head.dialect.separator.is_some()
 }
 
-/// Each path's target, or an empty text if it has none.
-fn by_id(rows: Vec<Row>, ids: &[String]) -> Result<Vec<String>, Problem> {
-    let mut targets = HashMap::new();
-    for Row { id, target } in rows {
-        if let Some(first) =
-            targets.insert(id.clone(), target.clone()).filter(|first| *first != target)
-        {
-            return Err(Problem::TwoTargets { id, first, second: target });
+/// The columns of ids and of targets, and their cells.
+struct Pairs {
+    id: usize,
+    target: usize,
+    labels: Vec<String>,
+    texts: Vec<String>,
+}
+
+fn by_id(head: &Head, pairs: Pairs, paths: &Reading) -> Result<Vec<String>, Problem> {
+    let ids = paths.series.ids();
+    let name = &head.columns[pairs.id].name;
+    let mut rows: Vec<(String, String)> = pairs.labels.into_iter().zip(pairs.texts).collect();
+    rows.retain(|(label, text)| !label.is_empty() || !text.is_empty());
+    if is_text(head) && ids.contains(name) {
+        rows.insert(0, (name.clone(), head.columns[pairs.target].name.clone()));
+    }
+    let mut seen = HashMap::new();
+    for (label, text) in &rows {
+        if let Some(first) = seen.insert(label, text).filter(|&first| first != text) {
+            let [id, first, second] = [label, first, text].map(String::clone);
+            return Err(Problem::TwoTargets { id, first, second });
         }
     }
-    Ok(ids.iter().map(|id| targets.remove(id).unwrap_or_default()).collect())
+    let (labels, texts): (Vec<String>, Vec<String>) = rows.into_iter().unzip();
+    let is_unnamed_index = indices(head).contains(&pairs.id)
+        && (names::is_leading_index(name) || names::is_stored_index(name));
+    let are_given = matches!(paths.dialect.id, Pick::Named(_));
+    let rows = Labels { texts: &labels, is_named: !is_unnamed_index }.rows_of(&ids, are_given)?;
+    Ok(rows.into_iter().map(|row| texts[row].clone()).collect())
+}
+
+fn in_order(
+    head: &Head,
+    target: usize,
+    mut texts: Vec<String>,
+    paths: usize,
+) -> Result<Vec<String>, Problem> {
+    while texts.len() > paths && texts.last().is_some_and(String::is_empty) {
+        texts.pop();
+    }
+    let name = &head.columns[target].name;
+    if is_text(head) && !name.is_empty() {
+        settle_first_line(name.clone(), &mut texts, paths)?;
+    }
+    check_count(paths, texts.len())?;
+    Ok(texts)
 }
 
 /// Puts the first line of a single column before the `others`, if it is a target and not a name.

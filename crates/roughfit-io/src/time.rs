@@ -3,7 +3,7 @@
 use roughfit_path::TimeUnit;
 
 use crate::cell::{Cell, Kind};
-use crate::error::{Problem, excerpt};
+use crate::error::{Problem, Role, excerpt};
 use crate::options::{DateOrder, Decimal};
 use crate::{date, number};
 
@@ -46,7 +46,7 @@ impl TimeFormat {
         }
         let text = cell.text()?;
         if number::is_missing(&text) {
-            return Err(Problem::Missing { what: "time" });
+            return Err(Problem::Missing(Role::Time));
         }
         let (time, expected) = match self.kind {
             Kind::Date => {

@@ -14,6 +14,8 @@ use rayon::prelude::*;
 const TEXT_BLOCK: usize = 1 << 14;
 /// The most that an `f64` takes as text.
 const NUMBER_BYTES: usize = 24;
+/// So many blocks of text are made on the threads before they are written.
+const BLOCKS_AT_ONCE: usize = 16;
 /// The most columns that a table may have.
 const MAX_COLUMNS: usize = 1 << 24;
 /// About the memory that the Parquet library holds for each column, with its metadata.
@@ -143,7 +145,7 @@ impl<W: Write + Send> TableWriter<W> {
         match &mut self.sink {
             Sink::Csv(out) => {
                 let block = (TEXT_BLOCK / width.max(1)).max(1);
-                for firsts in (0..rows).step_by(block).collect::<Vec<_>>().chunks(16) {
+                for firsts in (0..rows).step_by(block).collect::<Vec<_>>().chunks(BLOCKS_AT_ONCE) {
                     let text = |&first: &usize| {
                         let rows = first..rows.min(first + block);
                         csv_text(

@@ -41,6 +41,7 @@ const TIE: f64 = 1e-9;
 /// # Ok::<(), roughfit_kernel::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Comparison {
     /// The number of random relabellings, at most 10^7. By default, 999.
     pub permutations: usize,

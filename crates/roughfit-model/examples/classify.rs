@@ -26,7 +26,9 @@ fn main() -> Result<(), roughfit_model::Error> {
     for score in model.evaluate(&test, &classes)?.scores()? {
         println!(
             "{}: {}, against {} by the commonest class",
-            score.name, score.model, score.baseline
+            score.measure.name(),
+            score.model,
+            score.baseline
         );
     }
     Ok(())

@@ -29,8 +29,10 @@ pub struct Digest {
     pub scores: Vec<Score>,
     /// Which baseline that is.
     pub baseline: Baseline,
-    /// For numbers, each actual value with its prediction.
-    pub pairs: Vec<(f64, f64)>,
+    /// The targets, if they are numbers.
+    pub actual: Vec<f64>,
+    /// The prediction of each.
+    pub predicted: Vec<f64>,
     /// For classes.
     pub confusion: Option<Confusion>,
     /// Some training series.
@@ -45,6 +47,7 @@ pub struct Digest {
 
 impl Model {
     /// What a report shows of it, given an evaluation and the data that it was fitted on.
+    /// `model_report` of `roughfit-report` has an example.
     pub fn digest(
         &self,
         evaluation: &Evaluation,
@@ -57,16 +60,14 @@ impl Model {
             label: labels.get(path).cloned(),
             values: series.pick([path]).filled(Lead::Missing).view().path(0).channel(0).collect(),
         };
-        let actual = evaluation.actual.values().unwrap_or_default().iter().copied();
         Ok(Digest {
             scores: evaluation.scores()?,
             baseline: evaluation.baseline_kind,
-            pairs: actual
-                .zip(evaluation.predicted.values().unwrap_or_default().iter().copied())
-                .collect(),
+            actual: evaluation.actual.values().unwrap_or_default().to_vec(),
+            predicted: evaluation.predicted.values().unwrap_or_default().to_vec(),
             confusion: evaluation.confusion(),
             samples: (0..shown).map(|k| sample(k * series.len() / shown)).collect(),
-            channels: self.channels.clone(),
+            channels: self.channels().to_vec(),
             training: self.training.clone(),
             forecast: self.forecast().cloned(),
         })

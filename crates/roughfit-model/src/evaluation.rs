@@ -47,12 +47,35 @@ pub struct Evaluation {
     pub notes: Vec<Note>,
 }
 
+/// What a score measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Measure {
+    /// The share of classes that are right.
+    Accuracy,
+    /// The mean squared error.
+    Mse,
+    /// One less the MSE over the targets' variance.
+    R2,
+}
+
+impl Measure {
+    /// As a key in results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Accuracy => "accuracy",
+            Self::Mse => "mse",
+            Self::R2 => "r2",
+        }
+    }
+}
+
 /// One measure of a model, and of its baseline.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Score {
-    /// `accuracy`, `mse` or `r2`.
-    pub name: &'static str,
+    /// Which.
+    pub measure: Measure,
     /// The model's value.
     pub model: f64,
     /// The baseline's.
@@ -87,7 +110,7 @@ impl Evaluation {
         if self.is_of_classes() {
             let of = |predicted: &Targets| accuracy(&self.actual.texts(), &predicted.texts());
             return Ok(vec![Score {
-                name: "accuracy",
+                measure: Measure::Accuracy,
                 model: of(&self.predicted)?,
                 baseline: of(&self.baseline)?,
             }]);
@@ -96,8 +119,8 @@ impl Evaluation {
         let model = Scores::new(actual, Matrix::column(self.predicted.numbers()?))?;
         let baseline = Scores::new(actual, Matrix::column(self.baseline.numbers()?))?;
         Ok(vec![
-            Score { name: "mse", model: model.mse, baseline: baseline.mse },
-            Score { name: "r2", model: model.r2, baseline: baseline.r2 },
+            Score { measure: Measure::Mse, model: model.mse, baseline: baseline.mse },
+            Score { measure: Measure::R2, model: model.r2, baseline: baseline.r2 },
         ])
     }
 

@@ -10,9 +10,8 @@ use crate::cleaning::{Chosen, Doubts};
 use crate::error::Error;
 use crate::evaluation::distinct;
 use crate::kind::ModelKind;
-use crate::model::{Features, Model, fill_whole_paths};
+use crate::model::{Features, Inputs, Model, fill_whole_paths};
 use crate::ranges::Ranges;
-use crate::spacing::Spacing;
 use crate::training::{Training, leading_features};
 
 /// Checks that every path has a target.
@@ -71,10 +70,10 @@ impl Model {
         }
         let Encoded { classes, values, baseline } = Encoded::new(targets)?;
 
-        let spacing = Spacing::of(series);
+        let inputs = Inputs::of(series);
         let fallbacks = series.means();
         let mut notes = Vec::new();
-        let mut ready = spacing.conform(series.clone())?;
+        let mut ready = inputs.spacing.conform(series.clone())?;
         fill_whole_paths(&mut ready, Some(&fallbacks), &mut notes)?;
 
         let chosen = Readout::fit(kind, &ready, Matrix::new(&values, classes.len().max(1))?)?;
@@ -92,10 +91,8 @@ impl Model {
         // Numbers must be extrapolated, and the other kinds' features are few or bounded already.
         let is_confined = !classes.is_empty() && matches!(table.features, Features::Pooled(_));
         Ok(Self {
-            columns: series.columns().clone(),
-            channels: series.channels().to_vec(),
+            inputs,
             classes,
-            spacing,
             fallbacks: Some(fallbacks),
             cleaning: chosen.cleaning,
             features: table.features,
@@ -121,24 +118,32 @@ struct Readout {
 impl Readout {
     fn fit(kind: &ModelKind, series: &Series, targets: Matrix<'_>) -> Result<Chosen<Self>, Error> {
         let doubts = Doubts::of(series, None)?;
-        let settle = |doubts: Doubts| {
-            let ridge = |series: &Series| Candidate::fit(kind, series, targets);
-            doubts.settle(series, targets.rows(), ridge, |candidate| &candidate.tuned)
-        };
-        let ModelKind::Signature { depth, log, ref transforms, least_squares: true } = *kind else {
-            let Chosen { cleaning, fit: Candidate { table, tuned }, notes } = settle(doubts)?;
-            let fit = Self { table, linear: tuned.model, penalty: Some(tuned.penalty) };
+        if let ModelKind::Signature { depth, log, ref transforms, least_squares: true } = *kind {
+            // Least squares has no validation of its own, so ridge settles any doubts.
+            let (cleaning, notes) = match doubts.if_none() {
+                Some(cleaning) => (cleaning.clone(), Vec::new()),
+                None => Self::by_ridge(kind, series, targets, doubts)
+                    .map(|chosen| (chosen.cleaning, chosen.notes))?,
+            };
+            let fit = cleaning.fit(series, |series| {
+                let table = Table::of_signatures(series, depth, log, transforms)?;
+                Ok(Self { linear: table.least_squares(series, targets)?, table, penalty: None })
+            })?;
             return Ok(Chosen { cleaning, fit, notes });
-        };
-        // Least squares has no validation of its own, so ridge settles any doubts.
-        let (cleaning, notes) = match doubts.if_none() {
-            Some(cleaning) => (cleaning.clone(), Vec::new()),
-            None => settle(doubts).map(|chosen| (chosen.cleaning, chosen.notes))?,
-        };
-        let fit = cleaning.fit(series, |series| {
-            let table = Table::of_signatures(series, depth, log, transforms)?;
-            Ok(Self { linear: table.least_squares(series, targets)?, table, penalty: None })
-        })?;
+        }
+        Self::by_ridge(kind, series, targets, doubts)
+    }
+
+    fn by_ridge(
+        kind: &ModelKind,
+        series: &Series,
+        targets: Matrix<'_>,
+        doubts: Doubts,
+    ) -> Result<Chosen<Self>, Error> {
+        let ridge = |series: &Series| Candidate::fit(kind, series, targets);
+        let Chosen { cleaning, fit: Candidate { table, tuned }, notes } =
+            doubts.settle(series, targets.rows(), ridge, |candidate| &candidate.tuned)?;
+        let fit = Self { table, linear: tuned.model, penalty: Some(tuned.penalty) };
         Ok(Chosen { cleaning, fit, notes })
     }
 }

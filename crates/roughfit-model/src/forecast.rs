@@ -13,11 +13,10 @@ use crate::evaluation::{Baseline, Evaluation};
 use crate::features::map::FeatureMap;
 use crate::features::recent::{LAGS, RecentMap};
 use crate::forecaster::{Forecast, Forecaster, Grid, Pace, filled, first_complete};
-use crate::model::{Features, Model};
+use crate::model::{Features, Inputs, Model};
 use crate::moments::Moments;
 use crate::note::Note;
 use crate::ranges::Ranges;
-use crate::spacing::Spacing;
 use crate::training::{Training, leading_features};
 
 /// The latest windows are fitted, as many as hold this many features.
@@ -149,8 +148,9 @@ impl Forecaster {
         Ok(rows)
     }
 
-    /// The model of the windows that end at these points. It sees nothing but `series`, a grid.
-    fn model(&self, series: &Series, ends: &[usize]) -> Result<Model, Error> {
+    /// The model of the windows that end at these points. It sees nothing but `series`, a grid, and
+    /// will take series that are like the `inputs`.
+    fn model(&self, series: &Series, ends: &[usize], inputs: Inputs) -> Result<Model, Error> {
         let series = filled(series)?;
         let raw = series.paths().path(0);
         let forecaster = Self { breaks: Breaks::of(raw), ..self.clone() };
@@ -170,10 +170,8 @@ impl Forecaster {
             leading: leading_features(&tuned.model, self.map.names(series.channels())?, &rows),
         };
         Ok(Model {
-            columns: series.columns().clone(),
-            channels: series.channels().to_vec(),
+            inputs,
             classes: Vec::new(),
-            spacing: Spacing::Untimed,
             fallbacks: None,
             cleaning,
             features: Features::Forecast(forecaster),
@@ -233,8 +231,8 @@ impl Model {
             return Err(Error::NotOneSeries { paths: series.len() });
         }
         series.check_bounded()?;
-        let spacing = Spacing::of(series);
-        let pace = Pace::of(series, spacing);
+        let inputs = Inputs::of(series);
+        let pace = Pace::of(series, inputs.spacing);
         let mut notes = Vec::new();
         let grid = Grid::new(series, pace, &mut notes)?.series;
         let forecaster = options.forecaster(&grid)?;
@@ -244,12 +242,11 @@ impl Model {
         // The first held-out forecast is made at `split`, by a model that has seen no later point.
         let split = ends[ends.len() - ends.len() / HELD_OUT_PARTS];
         let known = ends.partition_point(|&end| end + horizon <= split);
-        let earlier = forecaster.model(&grid.stretch(0, 0..split + 1), &ends[..known])?;
+        let earlier =
+            forecaster.model(&grid.stretch(0, 0..split + 1), &ends[..known], Inputs::of(&grid))?;
         let held_out = earlier.evaluate_forecast(&resumed(&grid, split + 1 - window))?;
 
-        let mut model = Forecaster { pace, ..forecaster }.model(&grid, &ends)?;
-        model.spacing = spacing;
-        model.columns = series.columns().clone();
+        let mut model = Forecaster { pace, ..forecaster }.model(&grid, &ends, inputs)?;
         notes.append(&mut model.notes);
         model.notes = notes;
         Ok((model, Evaluation { notes: Vec::new(), ..held_out }))

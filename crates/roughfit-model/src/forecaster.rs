@@ -8,13 +8,15 @@ use crate::error::Error;
 use crate::features::map::FeatureMap;
 use crate::features::recent::RecentMap;
 use crate::note::Note;
-use crate::spacing::Spacing;
+use crate::spacing::{ALIKE, Spacing};
 
 /// Absent points are filled in if they are no more than this share of a training series. More, as
 /// with weekends or nights, are part of its calendar.
 const ABSENT_SHARE: f64 = 0.1;
 /// A gap this many times the usual one, or the longest of a calendar, holds absent points.
 const LONG_GAP: f64 = 1.5;
+/// A mean gap is allowed so many of its standard errors.
+const STANDARD_ERRORS: f64 = 3.0;
 /// Forecasts are made for at least this many points at a time.
 const BLOCK_POINTS: usize = 4096;
 
@@ -54,11 +56,18 @@ impl Pace {
         }))
     }
 
-    /// Refuses a series whose points come much faster or slower.
+    /// Refuses a series whose points come faster or slower, as every day's do beside working days'.
     pub fn check(self, series: &Series) -> Result<(), Error> {
-        let ordinary = series.gaps().filter(|&gap| gap <= self.longest);
-        let found = ordinary.clone().sum::<f64>() / ordinary.count() as f64;
-        if found > LONG_GAP * self.step || LONG_GAP * found < self.step {
+        let gaps: Vec<f64> = series.gaps().filter(|&gap| gap <= self.longest).collect();
+        if gaps.is_empty() {
+            return Ok(());
+        }
+        let count = gaps.len() as f64;
+        let found = gaps.iter().sum::<f64>() / count;
+        let squares: f64 = gaps.iter().map(|gap| (gap - found).powi(2)).sum();
+        // A short series may have met one long gap more or fewer, and random gaps vary.
+        let by_chance = (self.longest + STANDARD_ERRORS * squares.sqrt()) / count;
+        if (found - self.step).abs() > ALIKE * self.step + by_chance {
             return Err(Error::OtherGap { fitted: self.step, found });
         }
         Ok(())

@@ -43,7 +43,7 @@ mod validation;
 
 pub use digest::{Digest, Sample};
 pub use error::{Error, ModelOption};
-pub use evaluation::{Baseline, Confusion, Evaluation, Score};
+pub use evaluation::{Baseline, Confusion, Evaluation, Measure, Score};
 pub use features::increments::IncrementMap;
 pub use features::kernel::{KernelMap, KernelSettings, MAX_KERNEL_PATHS};
 pub use features::map::{FeatureMap, TimeUse};

@@ -1,6 +1,6 @@
 //! A fitted model, and its predictions.
 
-use roughfit_path::{Columns, Lead, Series, Targets};
+use roughfit_path::{Columns, Lead, Series, Targets, TimeUnit};
 use roughfit_regression::{Linear, Matrix, RidgeClassifier};
 
 use crate::cleaning::Cleaning;
@@ -44,11 +44,9 @@ impl Features {
 /// missing values filled and their wild values mended. Then a linear model reads their features.
 #[derive(Clone, Debug)]
 pub struct Model {
-    pub(crate) columns: Columns,
-    pub(crate) channels: Vec<String>,
+    pub(crate) inputs: Inputs,
     /// Empty if the target is a number.
     pub(crate) classes: Vec<String>,
-    pub(crate) spacing: Spacing,
     /// What stands in for a channel that a path lacks. Without them, such a path is refused.
     pub(crate) fallbacks: Option<Vec<f64>>,
     pub(crate) cleaning: Cleaning,
@@ -57,6 +55,38 @@ pub struct Model {
     pub(crate) linear: Linear,
     pub(crate) training: Training,
     pub(crate) notes: Vec<Note>,
+}
+
+/// What the training series were like, and so what new ones must be like.
+#[derive(Clone, Debug)]
+pub(crate) struct Inputs {
+    pub columns: Columns,
+    pub channels: Vec<String>,
+    /// Whether the channels' names came with the data.
+    pub are_named: bool,
+    pub unit: TimeUnit,
+    pub spacing: Spacing,
+}
+
+impl Inputs {
+    pub fn of(series: &Series) -> Self {
+        Self {
+            columns: series.columns().clone(),
+            channels: series.channels().to_vec(),
+            are_named: series.is_named(),
+            unit: series.unit(),
+            spacing: Spacing::of(series),
+        }
+    }
+
+    /// The series with these channels.
+    fn select(&self, series: &Series) -> Result<Series, Error> {
+        let are_there = self.channels.iter().all(|name| series.channel(name).is_ok());
+        if self.are_named || are_there {
+            return Ok(series.select(&self.channels)?);
+        }
+        Ok(series.clone().with_channels(&self.channels)?)
+    }
 }
 
 /// What a model makes of some series.
@@ -103,12 +133,17 @@ pub(crate) fn fill_whole_paths(
 impl Model {
     /// The channels that it needs.
     pub fn channels(&self) -> &[String] {
-        &self.channels
+        &self.inputs.channels
+    }
+
+    /// Whether their names came with its training data. If not, they are matched by position.
+    pub fn is_named(&self) -> bool {
+        self.inputs.are_named
     }
 
     /// The columns that were named in reading its training data, for readers of the next.
     pub fn columns(&self) -> &Columns {
-        &self.columns
+        &self.inputs.columns
     }
 
     /// The classes that it tells apart, in order; none if it predicts a number.
@@ -171,9 +206,14 @@ impl Model {
 
     /// The series with this model's channels, if their times suit it.
     fn matched(&self, series: &Series, notes: &mut Vec<Note>) -> Result<Series, Error> {
-        let series = series.select(&self.channels)?;
+        let series = self.inputs.select(series)?;
         series.check_bounded()?;
-        self.spacing.check(&series, self.features.map().time_use(), notes)?;
+        self.inputs.spacing.check(
+            self.inputs.unit,
+            &series,
+            self.features.map().time_use(),
+            notes,
+        )?;
         Ok(series)
     }
 
@@ -184,7 +224,7 @@ impl Model {
         notes: &mut Vec<Note>,
     ) -> Result<(Grid, Forecasts), Error> {
         let series = self.matched(series, notes)?;
-        if let Some(pace) = forecaster.pace.filter(|_| self.spacing.gap().is_none()) {
+        if let Some(pace) = forecaster.pace {
             pace.check(&series)?;
         }
         let grid = Grid::new(&series, forecaster.pace, notes)?;
@@ -193,7 +233,7 @@ impl Model {
     }
 
     fn outputs(&self, series: &Series, notes: &mut Vec<Note>) -> Result<Vec<f64>, Error> {
-        let mut series = self.spacing.conform(self.matched(series, notes)?)?;
+        let mut series = self.inputs.spacing.conform(self.matched(series, notes)?)?;
         fill_whole_paths(&mut series, self.fallbacks.as_deref(), notes)?;
         notes.extend(self.cleaning.apply(&mut series)?);
         let map = self.features.map();

@@ -26,6 +26,7 @@ pub struct Training {
 
 /// How far a feature moves a prediction.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Effect {
     /// The feature.
     pub name: String,

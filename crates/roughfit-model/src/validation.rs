@@ -15,7 +15,7 @@ const FOLDS: usize = 5;
 
 impl Model {
     /// Predicts for series whose targets are known. They are read as classes or as numbers, as the
-    /// model's were.
+    /// model's were. [`Model::cross_validate`] has an example.
     pub fn evaluate(&self, series: &Series, targets: &Targets) -> Result<Evaluation, Error> {
         if self.forecast().is_some() {
             return Err(Error::IsAForecast);
@@ -24,7 +24,7 @@ impl Model {
         let prediction = self.predict(series)?;
         let mut notes = prediction.notes;
         let predicted = prediction.targets;
-        let Some(commonest) = self.classes.get(self.training.baseline as usize) else {
+        if self.classes.is_empty() {
             return Ok(Evaluation {
                 actual: Targets::of_numbers(targets.numbers()?.to_vec()),
                 predicted,
@@ -32,7 +32,8 @@ impl Model {
                 baseline_kind: Baseline::TrainingMean,
                 notes,
             });
-        };
+        }
+        let commonest = &self.classes[self.training.baseline as usize];
         let labels = targets.labels_among(&self.classes)?;
         let unseen: Vec<&String> =
             labels.iter().filter(|label| !self.classes.contains(label)).collect();
@@ -49,6 +50,19 @@ impl Model {
     }
 
     /// Predicts each fifth of the series by a model fitted, choices and all, on the rest.
+    ///
+    /// ```
+    /// use roughfit_model::{Batch, Model, ModelKind, Series, Targets};
+    ///
+    /// let slopes = (1..=20).map(|path| f64::from(path % 2 * 2 - 1) * (1.0 + f64::from(path) / 40.0));
+    /// let values = slopes.clone().flat_map(|slope| [0.0, slope, 2.0 * slope]).collect();
+    /// let series = Series::new(Batch::equal(values, 3, 1)?);
+    /// let classes = Targets::of_classes(slopes.map(|slope| slope > 0.0));
+    /// let held_out = Model::cross_validate(&series, &classes, &ModelKind::Auto)?;
+    /// let fitted = Model::fit(&series, &classes, &ModelKind::Auto)?.evaluate(&series, &classes)?;
+    /// assert_eq!((held_out.scores()?[0].model, fitted.scores()?[0].baseline), (1.0, 0.5));
+    /// # Ok::<(), roughfit_model::Error>(())
+    /// ```
     pub fn cross_validate(
         series: &Series,
         targets: &Targets,
@@ -73,8 +87,8 @@ impl Model {
             let test: Vec<usize> = fold.test.iter().map(|&row| order[row]).collect();
             let mut model = Self::fit(&series.pick(train.clone()), &targets.pick(&train), kind)?;
             // A fold's few series may be spaced unlike the rest, and must be scored all the same.
-            if model.spacing.gap().is_some() && !series.is_evenly_spaced() {
-                model.spacing = Spacing::Irregular;
+            if model.inputs.spacing.gap().is_some() && !series.is_evenly_spaced() {
+                model.inputs.spacing = Spacing::Irregular;
             }
             parts.push(model.evaluate(&series.pick(test.clone()), &targets.pick(&test))?);
         }

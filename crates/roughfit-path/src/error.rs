@@ -7,7 +7,10 @@ use crate::Advice;
 const SAY_TASK: Advice =
     Advice::new("say what they are with {task=classification} or {task=regression}");
 const MEND_TARGET: Advice = Advice::new("mend it, or give {task=classification}");
-const DROP_TIMES: Advice = Advice::new("give both their times, or read them with {time=none}");
+const LIST_CHANNEL: Advice =
+    Advice::new("if it was read as the id, the time or the target, list it in {channels}");
+const DROP_TIMES: Advice =
+    Advice::new("give both the same kind of times, or read them with {time=none}");
 
 /// Why paths were refused. Paths, points and channels are counted from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -43,10 +46,12 @@ pub enum Error {
     TransformNumbers { name: String },
     #[error("the array is not in row order; copy it into a `Batch`")]
     NotContiguous,
-    #[error("a channel `{name}` is needed, but the channels are: {}", found.join(", "))]
+    #[error("a channel `{name}` is needed, but the channels are: {}; {LIST_CHANNEL}", found.join(", "))]
     NoChannel { name: String, found: Vec<String> },
     #[error("one set of paths has uneven times, and the other has none; {DROP_TIMES}")]
     TimesOnOneSide,
+    #[error("one set of paths has dates, and the other counts time in another unit; {DROP_TIMES}")]
+    TimeUnits,
     #[error(
         "the paths differ in length and have no times, so a clock from 0 to 1 would tell each \
          window how long its path goes on; give them times, such as the points' numbers"
@@ -60,7 +65,7 @@ pub enum Error {
     TargetNotNumber { text: String },
     #[error("the targets are {distinct} whole numbers; {SAY_TASK}")]
     WholeTargets { distinct: usize },
-    #[error("most targets occur once, yet `{text}` is not a number; {MEND_TARGET}")]
+    #[error("most targets are numbers or occur once, yet `{text}` is not a number; {MEND_TARGET}")]
     ScatteredTargets { text: String },
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
@@ -70,7 +75,8 @@ impl Error {
     /// The part of the message that names options, if any does.
     pub fn advice(&self) -> Option<Advice> {
         match self {
-            Self::TimesOnOneSide => Some(DROP_TIMES),
+            Self::TimesOnOneSide | Self::TimeUnits => Some(DROP_TIMES),
+            Self::NoChannel { .. } => Some(LIST_CHANNEL),
             Self::WholeTargets { .. } => Some(SAY_TASK),
             Self::ScatteredTargets { .. } => Some(MEND_TARGET),
             _ => None,

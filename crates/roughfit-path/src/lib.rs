@@ -37,7 +37,7 @@ pub use breaks::{Breaks, Closed};
 pub use error::Error;
 pub use path::PathView;
 pub use roughfit_compute::Real;
-pub use series::{Columns, Lead, Series, TimeUnit, find_name};
+pub use series::{Columns, EVEN_GAPS, Lead, Series, TimeUnit, find_name};
 pub use spikes::Spikes;
 pub use targets::{Targets, Task};
 pub use transform::Transform;

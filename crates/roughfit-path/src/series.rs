@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use self::channels::find_name;
+pub use self::clock::EVEN_GAPS;
 pub use self::missing::Lead;
 use crate::path::check_stamps;
 use crate::{Batch, BatchView, Error, Transform, Windows};
@@ -42,7 +43,7 @@ pub struct Columns {
 ///
 /// - [`Transform::Time`] is the time elapsed since each path's first point. Without times, it runs
 ///   from 0 to 1.
-/// - A missing value takes the one before it. No result at a point depends on a later one.
+/// - A missing value takes the one before it, and never a later one.
 /// - Channels are matched by name or, if they have none, by position.
 ///
 /// ```
@@ -132,11 +133,6 @@ impl Series {
 
     pub(crate) fn batch_mut(&mut self) -> &mut Batch {
         &mut self.paths
-    }
-
-    /// The values, and any times.
-    pub fn into_parts(self) -> (Batch, Option<Vec<f64>>) {
-        (self.paths, self.times)
     }
 
     /// One path's id, or else its number. Panics if there is none at `path`.
@@ -236,12 +232,24 @@ impl Series {
     ///
     /// All must have times, or none. But evenly spaced times say nothing that a series without them
     /// lacks, and are then dropped.
+    ///
+    /// ```
+    /// use roughfit_path::{Batch, Series};
+    ///
+    /// let first = Series::new(Batch::equal(vec![1.0, 2.0], 1, 2)?).with_channels(["a", "b"])?;
+    /// let second = first.clone().with_channels(["b", "a"])?;
+    /// assert_eq!(Series::concat([&first, &second])?.paths().values(), [1.0, 2.0, 2.0, 1.0]);
+    /// # Ok::<(), roughfit_path::Error>(())
+    /// ```
     pub fn concat<'a>(all: impl IntoIterator<Item = &'a Self>) -> Result<Self, Error> {
         let all: Vec<&Self> = all.into_iter().collect();
         let first = all.first().ok_or(Error::NoPoints { path: 0 })?;
         let are_all_timed = all.iter().all(|series| series.times.is_some());
         if !are_all_timed && !all.iter().all(|series| series.is_evenly_spaced()) {
             return Err(Error::TimesOnOneSide);
+        }
+        if !all.iter().all(|series| first.shares_unit_with(series)) {
+            return Err(Error::TimeUnits);
         }
         let mut paths = Batch::new(first.channels.len())?;
         let mut ids = Vec::new();

@@ -130,20 +130,27 @@ impl Targets {
         }
     }
 
-    /// Whether they are classes or numbers. Few distinct whole numbers could be either, and many
-    /// distinct texts are likelier to be numbers with a slip among them, so both are refused.
+    /// Whether they are classes or numbers. Few distinct whole numbers could be either, and texts
+    /// that are mostly fractions, or are many and seldom repeat, are likelier to be numbers with a
+    /// slip among them. Both are refused.
     pub fn task(&self) -> Result<Task, Error> {
         if let Some(task) = self.declared {
             return Ok(task);
         }
         let texts = self.texts();
-        let distinct = texts.iter().map(|text| class_key(text)).collect::<HashSet<_>>().len();
+        let classes: HashSet<&str> = texts.iter().map(|text| class_key(text)).collect();
+        let distinct = classes.len();
+        let is_fraction =
+            |text: &str| text.parse().is_ok_and(|value: f64| value.fract().abs() > 0.0);
+        let has_slip = classes.iter().any(|text| !text.parse().is_ok_and(f64::is_finite))
+            && 2 * classes.iter().filter(|text| is_fraction(text)).count() > distinct;
+        let is_scattered = distinct > FEW && 2 * distinct > texts.len();
         match &self.values {
             Some(values) if distinct <= FEW && values.iter().all(|value| value.fract() == 0.0) => {
                 Err(Error::WholeTargets { distinct })
             }
             Some(_) => Ok(Task::Regression),
-            None if distinct > FEW && 2 * distinct > texts.len() => {
+            None if has_slip || is_scattered => {
                 Err(Error::ScatteredTargets { text: self.first_name().to_owned() })
             }
             None => Ok(Task::Classification),

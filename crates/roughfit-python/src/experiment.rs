@@ -50,8 +50,8 @@ impl Experiment {
         run(py, || {
             let outcomes = self.0.run_repeats(|_| ControlFlow::Continue(()))?;
             if let Some(file) = report {
-                let digest = self.0.digest(&outcomes[0])?;
-                let page = roughfit_report::experiment_report("Experiment", &outcomes, &digest);
+                let digest = self.0.digest(&outcomes)?;
+                let page = roughfit_report::experiment_report("Experiment", &digest);
                 roughfit_io::Output::write_all_or_none([(file.as_path(), page.as_bytes())])?;
             }
             Ok(outcomes.into_iter().map(Outcome).collect())

@@ -61,8 +61,18 @@ impl Column {
         column.is_local = is_local;
         Self(column)
     }
+
+    /// For each id, the row that has it as its label.
+    fn rows_of(&self, ids: Vec<String>) -> Result<Vec<usize>> {
+        Ok(roughfit_io::pair_rows(&self.0, &ids)?)
+    }
 }
 
 pub fn frame(columns: &[PyRef<'_, Column>]) -> Result<roughfit_io::Frame> {
     Ok(roughfit_io::Frame::new(columns.iter().map(|column| column.0.clone()).collect())?)
+}
+
+#[pyfunction]
+pub fn point_order(names: Vec<String>) -> Vec<usize> {
+    roughfit_io::point_order(&names.iter().map(String::as_str).collect::<Vec<_>>())
 }

@@ -105,17 +105,15 @@ pub fn two_sample_test(
     y: &Series,
     settings: Settings<'_>,
 ) -> Result<TwoSampleTest> {
-    let usual = Comparison::default();
-    let comparison = Comparison {
-        permutations: settings.permutations.unwrap_or(usual.permutations),
-        seed: settings.seed.unwrap_or(usual.seed),
-        tolerance: settings.tolerance.unwrap_or(usual.tolerance),
-        scale: settings.scale,
-        transforms: settings.transforms.map(|own| own.0.clone()),
-        bandwidth: settings.bandwidth,
-        normalize: settings.normalize,
-        depth: settings.depth,
-    };
+    let mut comparison = Comparison::default();
+    comparison.permutations = settings.permutations.unwrap_or(comparison.permutations);
+    comparison.seed = settings.seed.unwrap_or(comparison.seed);
+    comparison.tolerance = settings.tolerance.unwrap_or(comparison.tolerance);
+    comparison.scale = settings.scale;
+    comparison.transforms = settings.transforms.map(|transforms| transforms.0.clone());
+    comparison.bandwidth = settings.bandwidth;
+    comparison.normalize = settings.normalize;
+    comparison.depth = settings.depth;
     let test = run(py, || Ok(comparison.test_series(&x.0, &y.0)?))?;
     Ok(TwoSampleTest { mmd: test.mmd, p_value: test.p_value })
 }

@@ -23,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use crate::experiment::{Experiment, FeatureFit, Outcome, Partial};
     #[pymodule_export]
-    use crate::frame::{Column, Values};
+    use crate::frame::{Column, Values, point_order};
     #[pymodule_export]
     use crate::kernel::{Kernel, MmdGradient, TwoSampleTest, two_sample_test};
     #[pymodule_export]
@@ -37,7 +37,7 @@ mod _native {
     #[pymodule_export]
     use crate::sde::{Run, simulate};
     #[pymodule_export]
-    use crate::series::{Series, Targets};
+    use crate::series::{Series, Targets, task_named};
     #[pymodule_export]
     use crate::signature::{Mean, Plan, brownian_signature, weighted_words};
     #[pymodule_export]

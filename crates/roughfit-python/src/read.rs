@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use roughfit_io::{Array, Expected, Pick, Problem, Purpose};
+use roughfit_io::{Array, Expected, Layout, Pick, Problem, Purpose};
 
 use crate::arrays::c_slice;
 use crate::error::{Result, invalid};
@@ -96,6 +96,13 @@ impl Options {
         Ok(Self(options))
     }
 
+    /// For a frame that is passed as paths, whose rows are points unless they plainly are not.
+    fn usually_long(&self) -> Self {
+        let mut options = self.0.clone();
+        options.usual_layout = Some(Layout::Long);
+        Self(options)
+    }
+
     fn for_paths(&self) -> Self {
         self.with_purpose(Purpose::Paths)
     }
@@ -116,7 +123,8 @@ impl Options {
         let model = &model.0;
         let mut options =
             if model.forecast().is_some() { self.for_forecast() } else { self.for_paths() };
-        options.0.expected = Some(Expected::new(model.channels(), model.columns()));
+        options.0.expected =
+            Some(Expected::new(model.channels(), model.is_named(), model.columns()));
         options
     }
 

@@ -23,12 +23,13 @@ pub struct Series(pub roughfit_path::Series);
 #[pymethods]
 impl Series {
     #[new]
-    #[pyo3(signature = (paths, *, ids, channels, times, columns))]
+    #[pyo3(signature = (paths, *, ids, channels, times, is_dated, columns))]
     fn new(
         paths: Paths<'_>,
         ids: Option<Vec<String>>,
         channels: Option<Vec<String>>,
         times: Option<PyReadonlyArray1<'_, f64>>,
+        is_dated: bool,
         columns: Option<Columns>,
     ) -> Result<Self> {
         let mut series = roughfit_path::Series::new(paths.view()?.to_batch());
@@ -39,7 +40,8 @@ impl Series {
             series = series.with_channels(channels)?;
         }
         if let Some(times) = times {
-            series = series.with_times(c_slice!(times)?.to_vec(), TimeUnit::Plain)?;
+            let unit = if is_dated { TimeUnit::Days } else { TimeUnit::Plain };
+            series = series.with_times(c_slice!(times)?.to_vec(), unit)?;
         }
         if let Some(Columns { id, time, target }) = columns {
             let mut columns = roughfit_path::Columns::default();
@@ -64,6 +66,16 @@ impl Series {
     #[getter]
     fn is_named(&self) -> bool {
         self.0.is_named()
+    }
+
+    #[getter]
+    fn is_timed(&self) -> bool {
+        self.0.times().is_some()
+    }
+
+    #[getter]
+    fn is_dated(&self) -> bool {
+        self.0.unit() == TimeUnit::Days
     }
 
     #[getter]
@@ -104,6 +116,10 @@ impl Series {
 
     fn with_own_clock(&self, transforms: &Transforms) -> Result<Transforms> {
         Ok(Transforms(self.0.with_own_clock(&transforms.0)?))
+    }
+
+    fn without_times(&self) -> Self {
+        Self(self.0.clone().without_times())
     }
 
     fn select(&self, channels: Vec<String>) -> Result<Self> {
@@ -157,4 +173,10 @@ impl Targets {
     fn texts(&self) -> Vec<String> {
         self.0.texts().into_owned()
     }
+}
+
+/// The usual name of a task, given any of its names.
+#[pyfunction]
+pub fn task_named(name: &str) -> Result<&'static str> {
+    Ok(name.parse::<Task>()?.name())
 }

@@ -3,6 +3,7 @@ import time
 
 import dask.array as da
 import numpy as np
+import pandas as pd
 import pytest
 import roughfit as rf
 import roughfit.dask
@@ -91,3 +92,14 @@ def test_a_fit_on_a_cluster_survives_a_lost_worker(client, tmp_path):
         expected,
         atol=1e-10,
     )
+
+
+def test_a_fit_in_partitions_reads_frames_as_one_process_does():
+    days = pd.date_range("2024-01-01", periods=12)
+    frames = [pd.DataFrame(path, days, ["a", "b"]) for path in X]
+    halves = np.split(AREA, 2)
+    fit = roughfit.dask.fit([frames[:120], frames[120:]], halves, 2, transforms=["time"])
+    assert fit.score(rf.signature(frames, 2, transforms=["time"]), AREA) > 0.999
+    swapped = [frame[["b", "a"]] for frame in frames[120:]]
+    with pytest.raises(ValueError, match="another order"):
+        roughfit.dask.fit([frames[:120], swapped], halves, 2)

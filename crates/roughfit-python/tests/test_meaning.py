@@ -48,6 +48,7 @@ def test_a_dataset_follows_what_users_do_to_it():
     with pytest.warns(UserWarning, match="missing"):
         data = rf.read(pd.DataFrame({"x": [1, None, 3]}))
     assert rf.transform(pickle.loads(pickle.dumps(data)), [])[0].tolist() == [[1], [1], [3]]
+    assert data._replace(ids=["k"]).dialect == data.dialect
     data.paths[0][1] = 2
     assert rf.transform(data, [])[0].tolist() == [[1], [2], [3]]
     paths, *_ = data._replace(paths=[2 * data.paths[0]])
@@ -164,3 +165,76 @@ def test_a_frame_its_csv_and_its_parquet_are_read_alike(tmp_path, shape):
         assert (data.ids, data.channels) == (["a", "b"], ["x"])
         assert_array_equal(data.times, [[0.5, 1, 3]] * 2)
         assert_array_equal(np.ravel(data.paths), np.arange(6) ** 2)
+
+
+@pytest.mark.parametrize(
+    "ids", [np.arange(60.0)[::-1], pd.date_range("2024-01-01", periods=60)[::-1], IDS]
+)
+def test_targets_follow_ids_of_any_type_and_a_wrong_id_is_refused(ids):
+    frame = pd.DataFrame(X.reshape(-1, 2), columns=["a", "b"]).assign(id=np.repeat(ids, 12))
+    y = pd.Series(AREA, index=pd.Index(ids, name="id")).sort_index()
+    for data in [frame, [rows for _, rows in frame.groupby("id", sort=False)]]:
+        assert_allclose(rf.Model.fit(data, y, depth=2).predict(data), AREA, atol=1e-3)
+    with pytest.raises(ValueError, match="no target has the id"):
+        rf.Model.fit(frame, y[1:])
+
+
+def test_targets_that_could_pair_in_two_ways_are_refused():
+    frame = pd.DataFrame(X.reshape(-1, 2), columns=["a", "b"])
+    with pytest.raises(ValueError, match="could be the paths' ids, or only row numbers"):
+        rf.Model.fit(frame.assign(id=np.arange(60)[::-1].repeat(12)), pd.Series(AREA))
+    with pytest.raises(ValueError, match="in the order in which they first appear"):
+        SignatureFeatures().fit(long_frame(), pd.Series(AREA, index=IDS).sort_index())
+
+
+def test_a_wide_frame_has_a_path_in_each_row():
+    wide = pd.DataFrame({"id": ["a", "b"], "t0": [1, 2], "t1": [2, 5], "t2": [4, 9]})
+    assert rf.signature(wide.set_index("id"), 1).tolist() == [[3], [7]]
+    lags = pd.DataFrame([[1, 2, 9], [0, 1, 5]], columns=["t-2", "t-1", "t"])
+    assert SignatureFeatures(1).fit_transform(lags)[:, 1].tolist() == [8, 5]
+    assert rf.signature(rf.read(lags, layout="wide"), 1).tolist() == [[8], [5]]
+
+
+@pytest.mark.parametrize("labels", [range(2000, 2012), sorted(f"t{k}" for k in range(12))])
+def test_an_estimator_reads_a_frame_and_its_values_alike(labels):
+    wide = pd.DataFrame(X[:, :, 0], columns=labels)
+    features = SignatureFeatures().fit(wide)
+    for data in [wide.to_numpy(), wide[wide.columns[::-1]]]:
+        assert_array_equal(features.transform(data), features.transform(wide))
+
+
+def test_features_keep_the_clock_of_their_fit():
+    days = pd.date_range("2024-01-01", periods=12)
+    dated = [pd.DataFrame(path[:, :1], index=days) for path in X]
+    assert SignatureFeatures(1).fit(X[:, :, :1]).transform(dated)[0, 0] == 1
+    assert SignatureFeatures(1).fit_transform(dated)[0, 0] == 11
+    with pytest.raises(ValueError, match="fitted on series with times"):
+        SignatureFeatures(1).fit(dated).transform(X[:, :, :1])
+
+
+def test_the_levels_of_an_index_are_the_id_and_the_time():
+    frame = flat_frame().rename(columns={"id": "engine", "t": "cycle"})
+    frame = frame.assign(cycle=[7, 0, 1] * 2).set_index(["engine", "cycle"])
+    with pytest.raises(rf.OptionError, match="name the time's column"):
+        rf.read(frame)
+    assert_array_equal(rf.read(frame.sort_index()).times, [[0, 1, 7]] * 2)
+
+
+def test_a_measurement_called_time_does_not_beat_an_index_of_dates():
+    frame = pd.DataFrame({"time": [30, 21, 25], "x": [1, 2, 4]}, pd.date_range("2024", periods=3))
+    with pytest.raises(rf.OptionError, match="could be the time"):
+        rf.read(frame)
+
+
+def test_arrow_dates_and_weeks_are_days(tmp_path):
+    days = pd.Series(pd.date_range("2024-01-01", periods=3, freq="7D"))
+    weekly = pd.DataFrame({"x": [1.0, 2.0, 4.0]}, pd.PeriodIndex(days, freq="W"))
+    weekly.to_csv(tmp_path / "a.csv")
+    arrow = pd.DataFrame({"date": days.astype("date32[pyarrow]"), "x": [1, 2, 4]})
+    for source in [weekly, tmp_path / "a.csv", arrow]:
+        assert rf.read(source).times[0].tolist() == [19723, 19730, 19737]
+
+
+def test_an_empty_batch_gives_no_rows():
+    assert rf.Model.fit(X, AREA).predict(X[:0]).shape == (0,)
+    assert SignatureFeatures(2).fit(X).transform(X[:0]).shape == (0, 6)

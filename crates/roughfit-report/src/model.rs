@@ -1,6 +1,6 @@
 //! The table and the page of a model.
 
-use roughfit_model::{Baseline, Confusion, Digest, Sample, Score};
+use roughfit_model::{Baseline, Confusion, Digest, Measure, Sample, Score};
 
 use crate::sections::{add_leading, add_scatter, thinned};
 use crate::{Curve, Figure, Page, Table, number, r2};
@@ -14,13 +14,24 @@ const LABEL_CHARACTERS: usize = 24;
 pub fn evaluation_table(scores: &[Score], baseline: Baseline) -> Table {
     let mut table = Table::new(["Score", "Model", baseline.name()]);
     for score in scores {
-        let text = if score.name == "r2" { r2 } else { number };
-        table.push([score.name.to_owned(), text(score.model), text(score.baseline)]);
+        let text = if score.measure == Measure::R2 { r2 } else { number };
+        table.push([score.measure.name().to_owned(), text(score.model), text(score.baseline)]);
     }
     table
 }
 
 /// A page on a model. `source` says what its scores were measured on.
+///
+/// ```
+/// use roughfit_model::{Batch, Model, ModelKind, Series, Targets};
+///
+/// let series = Series::new(Batch::equal(vec![0.0, 1.0, 2.0, 2.0, 1.0, 0.0], 3, 1)?);
+/// let classes = Targets::of_classes(["up", "down"]);
+/// let model = Model::fit(&series, &classes, &ModelKind::Auto)?;
+/// let digest = model.digest(&model.evaluate(&series, &classes)?, &series, Some(&classes))?;
+/// assert!(roughfit_report::model_report("Slopes", "In training.", &digest).contains("accuracy"));
+/// # Ok::<(), roughfit_model::Error>(())
+/// ```
 pub fn model_report(title: &str, source: &str, digest: &Digest) -> String {
     let mut page = Page::new(title);
     page.section("Scores", source);
@@ -31,7 +42,12 @@ pub fn model_report(title: &str, source: &str, digest: &Digest) -> String {
     page.figure(&digest.samples.iter().map(curve).fold(axes, Figure::with));
 
     match &digest.confusion {
-        None => add_scatter(&mut page, "Exact predictions lie on the line.", &digest.pairs),
+        None => add_scatter(
+            &mut page,
+            "Exact predictions lie on the line.",
+            &digest.actual,
+            &digest.predicted,
+        ),
         Some(confusion) if confusion.classes.len() <= MAX_CLASSES => {
             add_confusion(&mut page, confusion)
         }

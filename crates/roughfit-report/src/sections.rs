@@ -12,15 +12,14 @@ pub(crate) fn thinned(points: &[(f64, f64)]) -> impl Iterator<Item = (f64, f64)>
     points.iter().copied().step_by(points.len().div_ceil(POINTS).max(1))
 }
 
-/// Takes each actual value with its prediction.
-pub(crate) fn add_scatter(page: &mut Page, text: &str, pairs: &[(f64, f64)]) {
-    let actual = pairs.iter().map(|&(actual, _)| actual);
-    let least = actual.clone().fold(f64::NAN, f64::min);
-    let greatest = actual.fold(f64::NAN, f64::max);
+pub(crate) fn add_scatter(page: &mut Page, text: &str, actual: &[f64], predicted: &[f64]) {
+    let points: Vec<(f64, f64)> = actual.iter().copied().zip(predicted.iter().copied()).collect();
+    let least = actual.iter().copied().fold(f64::NAN, f64::min);
+    let greatest = actual.iter().copied().fold(f64::NAN, f64::max);
     let exact = Curve::reference([(least, least), (greatest, greatest)]);
     page.section("Predicted against actual", text);
     page.figure(
-        &Figure::new("Actual", "Predicted").with(Curve::points(thinned(pairs))).with(exact),
+        &Figure::new("Actual", "Predicted").with(Curve::points(thinned(&points))).with(exact),
     );
 }
 

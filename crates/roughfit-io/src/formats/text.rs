@@ -1,5 +1,6 @@
 //! CSV and its relatives, read on all cores a few megabytes at a time.
 
+mod body;
 mod chunks;
 mod header;
 mod lines;
@@ -54,9 +55,9 @@ impl Text {
                 memchr::memchr_iter(newline, &top).nth(skip - 1).ok_or(Problem::Empty)? + 1
             }
         };
-        let (separator, lines) =
-            lines::separate(&top, from, TITLE_LINES + SAMPLE_ROWS / 2, options)?;
+        let (separator, lines) = lines::separate(&top, from, TITLE_LINES + SAMPLE_ROWS, options)?;
         let header = header::find(&lines, options)?;
+        str::from_utf8(&top[header.start..header.names_end]).map_err(|_| Problem::Encoding)?;
 
         let heading = |(column, name): (usize, &String)| Heading {
             name: name.clone(),
@@ -105,7 +106,7 @@ impl Text {
         rows.reserve(lines + 1);
         let mut records = Records::new(chunk, self.separator);
         while records.advance()? {
-            if may_have_remarks && records.is_remark() {
+            if may_have_remarks && records.is_remark() && !reader.takes_as_id(records.len()) {
                 continue;
             }
             let added = reader.add(records.len(), |column| records.cell(column), &mut rows);

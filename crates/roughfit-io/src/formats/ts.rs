@@ -8,7 +8,7 @@ use roughfit_path::Task;
 use crate::assemble::Description;
 use crate::cell::Cell;
 use crate::dialect::Dialect;
-use crate::error::{Error, Problem};
+use crate::error::{Error, Problem, Role};
 use crate::options::{Decimal, Options, Pick};
 use crate::order::Clock;
 use crate::rows::{Ids, Rows};
@@ -123,7 +123,7 @@ impl SeriesReader {
             b""
         };
         if fields.is_empty() || target.contains(&b',') {
-            return Err(Problem::Missing { what: "target" });
+            return Err(Problem::Missing(Role::Target));
         }
         Ok((fields, target))
     }
@@ -136,9 +136,8 @@ impl SeriesReader {
             };
             let mut value = Cell::Text(item);
             if let Some(format) = self.format {
-                let (stamp, own) = stamp_and_value(item)
-                    .ok_or(Problem::Missing { what: "time stamp" })
-                    .map_err(at)?;
+                let (stamp, own) =
+                    stamp_and_value(item).ok_or(Problem::Missing(Role::Time)).map_err(at)?;
                 channel.times.push(format.read(stamp, Decimal::Point).map_err(at)?);
                 value = own;
             }

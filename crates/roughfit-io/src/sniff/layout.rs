@@ -2,23 +2,27 @@
 
 use std::collections::HashSet;
 
+use roughfit_path::find_name;
+
 use super::roles::{Roles, position};
 use super::times;
 use crate::cell::{Cell, Kind};
 use crate::error::{Error, Problem, Question};
 use crate::options::{Decimal, Layout, Options, Pick};
 use crate::reading::Note;
-use crate::table::{Head, Heading};
+use crate::table::Head;
 use crate::time::TimeFormat;
 
 /// So many numbered columns, such as `x1` and `x2`, are channels. More might be points.
 const FEW_COLUMNS: usize = 3;
 
 /// The columns that hold a table's values.
-pub(super) struct Values {
+pub(super) struct ValueColumns {
     pub layout: Layout,
     /// The channels of a long table, or the points of a wide one, in order.
     pub columns: Vec<usize>,
+    /// Unnamed columns that are left out because they seem to be empty.
+    pub empty: Vec<usize>,
     /// The channels' names, if they have any.
     pub names: Option<Vec<String>>,
     /// The times that a wide table's header gives.
@@ -30,7 +34,7 @@ pub(super) struct Stamps {
     pub format: TimeFormat,
 }
 
-impl Values {
+impl ValueColumns {
     pub fn find(
         head: &Head,
         roles: &mut Roles,
@@ -63,39 +67,38 @@ impl Values {
             }
         }
         let rest = value_columns(head, roles);
-        // Columns that are only numbered from 0 have no names that a model could look for.
-        let is_counted =
-            rest.iter().zip(0..).all(|(&own, number)| header[own].parse() == Ok(number));
-        let expected = options.expected.as_ref().filter(|_| !is_counted);
-        let wanted = options.channels.as_ref().or(expected.map(|own| &own.channels));
         // An unnamed column answers to its position, with or without an `x` before it.
-        let name_of = |&column: &usize| match header[column].as_str() {
+        let name_of = |column: usize| match header[column].as_str() {
             "" => format!("x{}", column + 1),
             name => name.to_owned(),
         };
-        let names: Vec<String> = (0..header.len()).map(|column| name_of(&column)).collect();
-        let is_number = |name: &String| name.parse::<usize>().is_ok();
-        let columns: Vec<usize> = match wanted {
-            None if head.is_named() => rest,
-            Some(wanted)
-                if head.is_named()
-                    || wanted.len() != rest.len()
-                    || wanted.iter().all(is_number) =>
-            {
-                wanted.iter().map(|name| position(&names, name)).collect::<Result<_, _>>()?
-            }
-            // As many names as there are unnamed columns name them.
-            _ => {
-                return Ok(Self {
-                    layout: Layout::Long,
-                    columns: rest,
-                    names: options.channels.clone(),
-                    stamps: None,
-                });
-            }
+        let names: Vec<String> = (0..header.len()).map(name_of).collect();
+        let mut found = Self {
+            layout: Layout::Long,
+            columns: rest,
+            empty: Vec::new(),
+            names: None,
+            stamps: None,
         };
-        let names = Some(columns.iter().map(name_of).collect());
-        Ok(Self { layout: Layout::Long, columns, names, stamps: None })
+        let Some(wanted) = wanted_channels(&names, &found.columns, options) else {
+            let is_unused =
+                |column: &usize| roles.is_value(*column) && !head.columns[*column].is_filled();
+            found.empty = (0..header.len()).filter(is_unused).collect();
+            if head.is_named() {
+                found.names = Some(found.columns.iter().copied().map(name_of).collect());
+            }
+            return Ok(found);
+        };
+        // As many names as there are unnamed columns name them.
+        let are_positions = wanted.iter().all(|name| name.parse::<usize>().is_ok());
+        if !head.is_named() && wanted.len() == found.columns.len() && !are_positions {
+            found.names = options.channels.clone();
+            return Ok(found);
+        }
+        found.columns =
+            wanted.iter().map(|name| position(&names, name)).collect::<Result<_, _>>()?;
+        found.names = Some(found.columns.iter().copied().map(name_of).collect());
+        Ok(found)
     }
 
     fn wide(
@@ -110,38 +113,90 @@ impl Values {
         if !head.is_named() {
             sniff_first_column(head, roles, options, notes);
         }
-        let given = value_columns(head, roles);
+        // The last of the lags `t-2, t-1, t` is a point too.
+        if !roles.is_time_given {
+            let time = std::mem::take(&mut roles.time);
+            let first =
+                value_columns(head, roles).into_iter().find(|column| !time.contains(column));
+            let name = |column: usize| head.columns[column].name.as_str();
+            let is_point =
+                |&column: &usize| first.is_some_and(|first| stem(name(first)) == name(column));
+            roles.time = time.into_iter().filter(|column| !is_point(column)).collect();
+        }
+        let mut given = value_columns(head, roles);
+        if let (false, Some(&first)) = (head.is_named(), given.first()) {
+            // Later paths may be longer than the first ones.
+            given = (first..head.columns.len()).filter(|&column| roles.is_value(column)).collect();
+        }
         roles.time.clear();
         roles.is_time_doubtful = false;
 
-        let names: Vec<&str> =
-            given.iter().map(|&column| head.columns[column].name.as_str()).collect();
-        let stamps = header_times(&names, options)?;
-        let mut order: Vec<usize> = (0..given.len()).collect();
-        if let Some(stamps) = &stamps {
-            order.sort_by(|&a, &b| stamps.times[a].total_cmp(&stamps.times[b]));
-        } else {
-            order = point_order(&names);
-        }
-        if !order.is_sorted() {
-            notes.push(Note::ColumnsReordered);
-        }
-        let in_order =
-            |own: Stamps| Stamps { times: order.iter().map(|&at| own.times[at]).collect(), ..own };
-        Ok(Self {
+        let mut found = Self {
             layout: Layout::Wide,
-            columns: order.iter().map(|&at| given[at]).collect(),
+            columns: given,
+            empty: Vec::new(),
             names: options.channels.clone(),
-            stamps: stamps.filter(|_| options.time != Pick::Absent).map(in_order),
-        })
+            stamps: None,
+        };
+        if options.time != Pick::Absent {
+            found.put_in_order(head, options, notes)?;
+        }
+        Ok(found)
     }
+
+    /// Orders a wide table's points by the times or the numbers in its header.
+    fn put_in_order(
+        &mut self,
+        head: &Head,
+        options: &Options,
+        notes: &mut Vec<Note>,
+    ) -> Result<(), Error> {
+        let names: Vec<&str> =
+            self.columns.iter().map(|&column| head.columns[column].name.as_str()).collect();
+        self.stamps = header_times(&names, options)?;
+        let mut order = point_order(&names);
+        if let Some(stamps) = &mut self.stamps {
+            order = (0..names.len()).collect();
+            order.sort_by(|&a, &b| stamps.times[a].total_cmp(&stamps.times[b]));
+            stamps.times = order.iter().map(|&at| stamps.times[at]).collect();
+        }
+        if order.is_sorted() {
+            return Ok(());
+        }
+        // `m11, m12, m1, m2` and `23:00, 00:00, 01:00` are in order already, if they wrap around.
+        let restart = order[0];
+        let is_rotated = order.iter().copied().eq((restart..names.len()).chain(0..restart));
+        if is_rotated && !names.is_sorted() {
+            let [from, to] = [restart - 1, restart].map(|at| names[at].to_owned());
+            return Err(Question::ColumnOrder { from, to }.into());
+        }
+        notes.push(Note::ColumnsReordered);
+        self.columns = order.iter().map(|&at| self.columns[at]).collect();
+        Ok(())
+    }
+}
+
+/// The channels that are asked for by name, if any are. `rest` are the columns without a role.
+fn wanted_channels<'a>(
+    names: &[String],
+    rest: &[usize],
+    options: &'a Options,
+) -> Option<&'a [String]> {
+    if let Some(channels) = &options.channels {
+        return Some(channels);
+    }
+    let expected = options.expected.as_ref()?;
+    // Without real names on one side, only positions can match.
+    let is_counted =
+        rest.iter().zip(0..).all(|(&column, number)| names[column].parse() == Ok(number));
+    let are_there = expected.channels.iter().all(|name| find_name(names, name).is_some());
+    (are_there || (expected.are_named && !is_counted)).then_some(&expected.channels)
 }
 
 /// The columns without a role, but for those with neither a name nor a value.
 fn value_columns(head: &Head, roles: &Roles) -> Vec<usize> {
-    let is_filled = |own: &Heading| !own.name.is_empty() || own.cells().next().is_some();
     (0..head.columns.len())
-        .filter(|&own| roles.is_value(own) && is_filled(&head.columns[own]))
+        .filter(|&column| roles.is_value(column) && head.columns[column].is_filled())
         .collect()
 }
 
@@ -167,23 +222,32 @@ fn sniff_layout(head: &Head, roles: &Roles, options: &Options) -> Result<Layout,
         return if is_in_doubt { Err(Question::Layout.into()) } else { Ok(Layout::Long) };
     }
 
+    // Channels that are asked for by name are columns.
     let names = head.names();
     let are_columns =
-        |channels: &[String]| channels.iter().all(|own| position(&names, own).is_ok());
-    let are_given = options.channels.as_deref().is_some_and(are_columns);
-    // A model of a wide table calls its channel `x1`, which may be a point's name too.
-    let are_expected = options
-        .expected
-        .as_ref()
-        .is_some_and(|own| own.channels.len() > 1 || (are_columns(&own.channels) && !is_numbered));
-    let is_labelled_by_row = roles.id.is_some() || roles.target.is_some();
-    match (is_numbered, is_labelled_by_row) {
-        _ if are_given || are_expected => Ok(Layout::Long),
-        (true, true) => Ok(Layout::Wide),
-        (true, false) if is_few => Ok(Layout::Long),
-        (false, false) => Ok(Layout::Long),
-        (true, false) | (false, true) => Err(Question::Layout.into()),
+        |channels: &[String]| channels.iter().all(|name| position(&names, name).is_ok());
+    if options.channels.as_deref().is_some_and(are_columns) {
+        return Ok(Layout::Long);
     }
+    if let Some(expected) = &options.expected {
+        let is_named_column = expected.are_named && are_columns(&expected.channels);
+        if expected.channels.len() > 1 || is_named_column {
+            return Ok(Layout::Long);
+        }
+        // Several columns can give one unnamed channel only as its points.
+        if !expected.are_named && is_numbered {
+            return Ok(Layout::Wide);
+        }
+    }
+
+    let has_a_key_for_each_row = roles.id.is_some() || roles.target.is_some();
+    if is_numbered && has_a_key_for_each_row {
+        return Ok(Layout::Wide);
+    }
+    if !has_a_key_for_each_row && (is_few || !is_numbered) {
+        return Ok(Layout::Long);
+    }
+    options.usual_layout.ok_or(Question::Layout.into())
 }
 
 /// In a wide table without a header, a first column that is unlike the others is not a point.
@@ -223,7 +287,12 @@ fn header_times(names: &[&str], options: &Options) -> Result<Option<Stamps>, Err
 /// The order of a wide table's columns, as their positions: that of their numbers, if they are
 /// named as `t1, t10, t2`, and otherwise as they stand. Lags that count down, as `lag2, lag1`
 /// or `t-2, t-1`, are in order already.
-fn point_order(names: &[&str]) -> Vec<usize> {
+///
+/// ```
+/// assert_eq!(roughfit_io::point_order(&["t1", "t10", "t2"]), [0, 2, 1]);
+/// assert_eq!(roughfit_io::point_order(&["lag2", "lag1"]), [0, 1]);
+/// ```
+pub fn point_order(names: &[&str]) -> Vec<usize> {
     let prefix = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).len();
     let mut order: Vec<usize> = (0..names.len()).collect();
     let Some(shared) = names.first().map(|first| &first[..prefix(first)]) else { return order };

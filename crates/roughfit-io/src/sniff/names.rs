@@ -12,7 +12,7 @@ const UNITS_OF_TIME: [&str; 11] = [
 ];
 
 /// How strongly a name suggests a role.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Hint {
     None,
     /// It might as well be a measurement.
@@ -77,12 +77,13 @@ pub(crate) fn suggests_dates(name: &str) -> bool {
     name.contains("date") || name.contains("month")
 }
 
-/// Whether it marks the row that holds it as a header.
-pub(crate) fn is_key(name: &str) -> bool {
-    id(name) != Hint::None
-        || time(name) == Hint::Strong
-        || is_one_of(name, &TIMES)
-        || is_target(name)
+/// How strongly it marks the row that holds it as a header.
+pub(crate) fn key(name: &str) -> Hint {
+    if time(name) == Hint::Strong || is_one_of(name, &TIMES) || is_target(name) {
+        Hint::Strong
+    } else {
+        id(name)
+    }
 }
 
 /// What pandas, R and spreadsheets call the row labels that they put before the other columns.

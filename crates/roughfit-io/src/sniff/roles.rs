@@ -6,6 +6,7 @@
 use roughfit_path::find_name;
 
 use super::names::{self, Hint};
+use super::times::has_clock;
 use crate::cell::Kind;
 use crate::error::{Problem, Question};
 use crate::options::{Options, Pick, Purpose};
@@ -54,11 +55,15 @@ pub(crate) fn label(head: &Head, column: usize) -> String {
     }
 }
 
-/// The option, or else what a model expects, if the table has that.
-fn effective(names: &[String], given: &Pick, expected: Option<&String>) -> Pick {
-    let hinted = Pick::of(expected.map(String::as_str));
-    let is_there = |name: &str| positions(names, name).is_ok();
-    match (given, hinted) {
+/// The option, or else what a model expects, if the table has that. A position that a model
+/// remembers means something only in another table without a header.
+fn effective(head: &Head, given: &Pick, expected: Option<&String>) -> Pick {
+    let names = head.names();
+    let is_there = |name: &str| {
+        let is_position = find_name(&names, name).is_none() && position(&names, name).is_ok();
+        positions(&names, name).is_ok() && !(is_position && head.is_named())
+    };
+    match (given, Pick::of(expected.map(String::as_str))) {
         (Pick::Sniffed, Pick::Named(name)) if is_there(&name) => Pick::Named(name),
         (Pick::Sniffed, Pick::Absent) => Pick::Absent,
         _ => given.clone(),
@@ -90,7 +95,16 @@ pub(crate) fn only(
 /// The columns that label the rows, whether the table says so or their names do.
 pub(crate) fn indices(head: &Head) -> Vec<usize> {
     let is_leading = |column: &&Heading| head.is_named() && names::is_leading_index(&column.name);
-    let leading = head.columns.iter().take_while(is_leading).count();
+    let mut leading = head.columns.iter().take_while(is_leading).count();
+    // A header such as `run,,x` is that of a named level above pandas' row numbers.
+    if let [outer, inner, _, ..] = &head.columns[..]
+        && !outer.name.is_empty()
+        && inner.name.is_empty()
+        && inner.is_whole()
+        && inner.cells().next().is_some_and(|first| first.text().is_ok_and(|text| text == "0"))
+    {
+        leading = 2;
+    }
     let is_index = |&column: &usize| {
         let own = &head.columns[column];
         (column < leading && own.kind() != Kind::Missing)
@@ -105,13 +119,21 @@ impl Roles {
         let names = head.names();
         let expected = options.expected.as_ref();
         let remembered = expected.map(|own| own.columns.clone()).unwrap_or_default();
-        let id = effective(&names, &options.id, remembered.id.as_ref());
-        let time = effective(&names, &options.time, remembered.time.as_ref());
+        let id = effective(head, &options.id, remembered.id.as_ref());
+        let time = effective(head, &options.time, remembered.time.as_ref());
         let target = match options.purpose {
             Purpose::Forecast => Pick::Absent,
             _ if options.has_own_targets => Pick::Sniffed,
-            _ => effective(&names, &options.target, remembered.target.as_ref()),
+            _ => effective(head, &options.target, remembered.target.as_ref()),
         };
+
+        if let Pick::Named(name) = &target
+            && options.target == Pick::Sniffed
+            && !options.wants_targets()
+            && !head.is_named()
+        {
+            return Err(Question::TargetColumn { number: name.clone() }.into());
+        }
 
         let mut roles = Self::default();
         let wanted = options.channels.as_ref().or(expected.map(|own| &own.channels));
@@ -140,21 +162,13 @@ impl Roles {
 
     /// Gives a long table's indices the roles that no other column has.
     pub fn use_indices(&mut self, head: &Head, options: &Options) -> Result<(), Problem> {
-        let levels = indices(head).len();
         if self.id.is_none() && options.id == Pick::Sniffed {
-            // Under one index, only labels that repeat are ids. Under several, all but the last are.
-            let is_id = |&column: &usize| {
-                let own = &head.columns[column];
-                let is_outer = levels > 1
-                    && (Some(&column) != self.indices.last()
-                        || self.indices.len() < levels
-                            && !self.time.is_empty()
-                            && !own.name.is_empty());
-                let is_labelled = own.kind() == Kind::Text
-                    || (!own.name.is_empty() && own.is_index && own.is_whole());
-                is_outer || (is_labelled && own.has_repeats())
-            };
-            let candidates: Vec<usize> = self.indices.iter().copied().filter(is_id).collect();
+            let candidates: Vec<usize> = self
+                .indices
+                .iter()
+                .copied()
+                .filter(|&column| self.may_be_id(head, column))
+                .collect();
             self.id = only(head, &candidates, |first, second| Question::Id { first, second })?;
         }
         if self.time.is_empty() && options.time == Pick::Sniffed {
@@ -169,6 +183,28 @@ impl Roles {
             self.is_time_doubtful = !self.time.is_empty();
         }
         Ok(())
+    }
+
+    /// Whether a level of the index tells paths apart, and does not count the rows or their times.
+    fn may_be_id(&self, head: &Head, column: usize) -> bool {
+        let heading = &head.columns[column];
+        let has_levels = indices(head).len() > 1;
+        if has_levels && Some(&column) != self.indices.last() {
+            return true;
+        }
+        let is_named = !heading.name.is_empty();
+        if has_levels && self.indices.len() == 1 && !self.time.is_empty() && is_named {
+            // The other level is the time.
+            return true;
+        }
+        if has_levels && self.time.is_empty() && heading.kind() == Kind::Number {
+            // This one is.
+            return false;
+        }
+        // A panel in time order may have more ids than the sample has rows.
+        let times_repeat = self.time.first().is_some_and(|&time| head.columns[time].has_repeats());
+        let is_code = is_named && heading.is_index && heading.is_whole();
+        (heading.kind() == Kind::Text || is_code) && (heading.has_repeats() || times_repeat)
     }
 
     /// Whether a column may be a channel, or a point of a wide table.
@@ -246,22 +282,29 @@ impl Roles {
             return Ok(());
         }
 
-        let mut candidates = if strong.is_empty() { dated.clone() } else { strong };
-        // A date and a time of day belong together, if either has the name of one.
-        if let [own] = candidates[..] {
-            let is_partner = |&other: &usize| match (kind(own), kind(other)) {
-                (Kind::Clock, Kind::Date) => true,
-                (Kind::Date, Kind::Clock) => names::time(&head.columns[other].name) != Hint::None,
-                _ => false,
-            };
-            candidates.extend(dated.into_iter().filter(is_partner));
+        // An index of dates has as good a claim as any name.
+        let labels = indices(head);
+        let mut candidates = strong;
+        let has_no_name = candidates.is_empty();
+        for &column in &dated {
+            if (has_no_name || labels.contains(&column)) && !candidates.contains(&column) {
+                candidates.push(column);
+            }
+        }
+        // A time of day needs its date, whatever that is called.
+        if let [clock] = candidates[..]
+            && kind(clock) == Kind::Clock
+        {
+            candidates.extend(dated.into_iter().filter(|&column| kind(column) == Kind::Date));
         }
         candidates.sort_by_key(|&column| kind(column) == Kind::Clock);
         if let [day, clock] = candidates[..]
             && kind(day) != Kind::Clock
             && kind(clock) == Kind::Clock
         {
-            self.time = candidates;
+            // Whole time stamps have their times of day already.
+            self.time = if has_clock(&head.columns[day]) { vec![day] } else { vec![day, clock] };
+            self.left_out.push(clock);
             return Ok(());
         }
         if candidates.is_empty() {
@@ -278,7 +321,6 @@ impl Roles {
             && kind(column) == Kind::Number
             && self.id.is_none()
         {
-            let labels = indices(head);
             self.is_time_doubtful =
                 (0..column).any(|own| !self.has_role(own) && !labels.contains(&own));
         }

@@ -10,12 +10,10 @@ use crate::cell::{Cell, Kind};
 use crate::date;
 use crate::error::{Error, Question, excerpt};
 use crate::options::DateOrder::{self, DayFirst, MonthFirst, YearFirst, YearMonth};
-use crate::table::Table;
+use crate::table::{Heading, KIND_CELLS, Table};
 use crate::time::TimeFormat;
 
 const ORDERS: [DateOrder; 4] = [DayFirst, MonthFirst, YearFirst, YearMonth];
-/// The kind of a column's times is that of most of so many.
-const KIND_CELLS: usize = 15;
 
 pub(crate) fn of_column(
     table: &dyn Table,
@@ -36,7 +34,15 @@ pub(crate) fn of_column(
     Ok(TimeFormat { order: format.order.or(given), ..format })
 }
 
-/// The same for times that are all at hand.
+/// Whether any of a column's first dates has a time of day.
+pub(crate) fn has_clock(heading: &Heading) -> bool {
+    heading.cells().take(KIND_CELLS).any(|cell| match cell {
+        Cell::Date(days) => days.fract() != 0.0,
+        _ => any_reading(cell).is_some_and(|stamp| stamp.days.fract() != 0.0),
+    })
+}
+
+/// As [`of_column`], for times that are all at hand.
 pub(crate) fn of_cells(cells: &[Cell<'_>], given: Option<DateOrder>) -> Result<TimeFormat, Error> {
     let mut format = format_of(cells, given.is_some());
     if format.kind == Kind::Date {
@@ -84,7 +90,7 @@ fn format_of(sample: &[Cell<'_>], are_dates: bool) -> TimeFormat {
 
 /// The dates of a column as one order reads them.
 #[derive(Clone, Copy, PartialEq)]
-struct Reading {
+struct Trail {
     first: f64,
     last: f64,
     /// The days from each date to the next, whichever way, summed.
@@ -92,7 +98,7 @@ struct Reading {
     sum: f64,
 }
 
-impl Reading {
+impl Trail {
     fn and(earlier: Option<Self>, days: f64) -> Self {
         let own = earlier.unwrap_or(Self { first: days, last: days, travel: 0.0, sum: 0.0 });
         Self {
@@ -110,7 +116,7 @@ impl Reading {
 
 struct Contestant {
     order: DateOrder,
-    reading: Option<Reading>,
+    trail: Option<Trail>,
 }
 
 struct Contest {
@@ -133,7 +139,7 @@ impl Contest {
             None => ORDERS.to_vec(),
         };
         Self {
-            left: orders.into_iter().map(|order| Contestant { order, reading: None }).collect(),
+            left: orders.into_iter().map(|order| Contestant { order, trail: None }).collect(),
             is_given: given.is_some(),
             previous: String::new(),
             decisive: String::new(),
@@ -157,10 +163,7 @@ impl Contest {
         }
         let read = |own: &Contestant| {
             let stamp = date::parse(day, Some(own.order))?;
-            Some(Contestant {
-                order: own.order,
-                reading: Some(Reading::and(own.reading, stamp.days)),
-            })
+            Some(Contestant { order: own.order, trail: Some(Trail::and(own.trail, stamp.days)) })
         };
         let left: Vec<Contestant> = self.left.iter().filter_map(read).collect();
         if left.is_empty() {
@@ -176,15 +179,15 @@ impl Contest {
         if left.len() < self.left.len() {
             self.decisive = excerpt(day);
         }
-        if self.disputed.is_none() && left.iter().any(|own| own.reading != left[0].reading) {
+        if self.disputed.is_none() && left.iter().any(|own| own.trail != left[0].trail) {
             self.disputed = Some(excerpt(day));
         }
         self.left = left;
         if self.left.len() > 1 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 
-    fn reading(&self, order: DateOrder) -> Option<Reading> {
-        self.left.iter().find(|own| own.order == order)?.reading
+    fn trail(&self, order: DateOrder) -> Option<Trail> {
+        self.left.iter().find(|own| own.order == order)?.trail
     }
 
     /// None if no date needed an order.
@@ -195,29 +198,29 @@ impl Contest {
         let text = self.disputed.take().unwrap_or_default();
         let has_points = text.contains('.');
         // Dates with points between their fields never have the month first.
-        if has_points && self.reading(DayFirst).is_some() {
+        if has_points && self.trail(DayFirst).is_some() {
             self.left.retain(|own| own.order != MonthFirst);
         }
-        // A two-digit year is last if only that puts the dates in order. With points, where it is
-        // nearly always last, it is enough that they then lie closer together.
-        if let Some(year_first) = self.reading(YearFirst) {
-            let is_better = |own: Reading| {
-                (own.is_monotone() && !year_first.is_monotone())
-                    || (has_points && own.travel <= year_first.travel)
+        // A two-digit year is last if the dates then lie closer together, and only that puts them in
+        // order. With points, where it is nearly always last, the first is enough.
+        if let Some(year_first) = self.trail(YearFirst) {
+            let is_better = |own: Trail| {
+                let alone_is_in_order = own.is_monotone() && !year_first.is_monotone();
+                own.travel <= year_first.travel && (has_points || alone_is_in_order)
             };
             if [DayFirst, MonthFirst]
                 .into_iter()
-                .filter_map(|order| self.reading(order))
+                .filter_map(|order| self.trail(order))
                 .any(is_better)
             {
                 self.left.retain(|own| own.order != YearFirst);
             }
         }
         let first = &self.left[0];
-        if self.is_given || self.left.iter().all(|own| own.reading == first.reading) {
-            return Ok(first.reading.map(|_| first.order));
+        if self.is_given || self.left.iter().all(|own| own.trail == first.trail) {
+            return Ok(first.trail.map(|_| first.order));
         }
-        Err(match (self.reading(YearMonth), self.reading(YearFirst)) {
+        Err(match (self.trail(YearMonth), self.trail(YearFirst)) {
             (Some(_), _) => Question::SixDigits { text },
             (None, Some(_)) => Question::Year { text },
             (None, None) => Question::DayOrMonth { text },

@@ -1,6 +1,9 @@
 //! What each column is for.
 
-use roughfit_io::{Column, Frame, Options, Pick, Problem, Purpose, Question, Values, read_frame};
+use roughfit_io::{
+    Column, Expected, Frame, Options, Pick, Problem, Purpose, Question, Values, read_frame,
+};
+use roughfit_path::Columns;
 
 use crate::support::{csv, csv_with, printed, problem, question, read_as, times, values};
 
@@ -80,4 +83,34 @@ fn a_frame_is_read_as_its_file_is() {
     let of_file = csv("ID,x,when\nb,1,2024-01-02\na,2,2024-01-01\nb,3,2024-01-01\n").unwrap();
     assert_eq!(of_frame.series, of_file.series);
     assert_eq!(values(&of_frame), [&[3.0, 1.0][..], &[2.0]]);
+}
+
+#[test]
+fn a_panel_in_time_order_is_not_one_series() {
+    let row =
+        |row: usize| format!("{},2024-01-0{},{}.5\n", 7000 + row % 500, 1 + row / 500, row % 7);
+    let rows: String = (0..1500).map(row).collect();
+    assert_eq!(
+        question(csv(format!("permno,date,x\n{rows}"))),
+        Question::Panel { name: "permno".into() }
+    );
+    let labelled: String = rows.lines().map(|line| format!("T{line}\n")).collect();
+    assert_eq!(csv(format!(",date,x\n{labelled}")).unwrap().series.len(), 500);
+    assert_eq!(csv("run,,x\n10,0,1\n10,1,2\n20,0,3\n").unwrap().series.ids(), ["10", "20"]);
+}
+
+#[test]
+fn a_target_that_a_model_knows_by_position_takes_no_point_unasked() {
+    let mut columns = Columns::default();
+    columns.target = Some("1".to_owned());
+    let to_predict = |options: &mut Options| {
+        options.purpose = Purpose::Paths;
+        options.expected = Some(Expected::new(&["x1".to_owned()], false, &columns));
+    };
+    let named = csv_with("v1,v2,v3\n1,2,3\n4,5,6\n", to_predict).unwrap();
+    assert_eq!(values(&named), [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
+    assert!(matches!(
+        question(csv_with("1,2,3\n4,5,6\n", to_predict)),
+        Question::TargetColumn { .. }
+    ));
 }

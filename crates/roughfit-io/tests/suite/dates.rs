@@ -1,9 +1,9 @@
 //! Dates and times of day. The expected days since 1970 are from Python's `datetime`.
 
-use roughfit_io::{DateOrder, Problem, Question};
+use roughfit_io::{DateOrder, Pick, Problem, Question};
 use roughfit_test_support::assert_refused;
 
-use crate::support::{csv, csv_with, problem, question, times};
+use crate::support::{csv, csv_with, problem, question, times, values};
 
 fn table(cells: &[&str]) -> String {
     let rows: String = cells.iter().zip(0..).map(|(cell, x)| format!("\"{cell}\",{x}\n")).collect();
@@ -51,4 +51,47 @@ fn a_clock_that_goes_back_reorders_nothing() {
 
     let century = problem(csv(table(&["Dec 31, 68", "Jan 1, 69"])));
     assert!(matches!(century, Problem::Century { .. }), "{century}");
+}
+
+#[test]
+fn ties_in_a_file_that_is_newest_first_are_reversed_too() {
+    let text = "time,x\n10:00:02,5\n10:00:02,4\n10:00:01,3\n10:00:00,2\n10:00:00,1\n";
+    assert_eq!(values(&csv(text).unwrap()), [[1.0, 2.0, 3.0, 4.0, 5.0]]);
+}
+
+#[test]
+fn only_a_plain_date_and_a_time_of_day_add_up() {
+    let pair = csv("date,time,x\n1970-01-02,12:00:00 +0600,1\n1970-01-02,12:00:00 +0000,2\n");
+    assert_eq!(times(&pair.unwrap()), [1.25, 1.5]);
+    let stamped = csv("timestamp,time,x\n1970-01-02 06:00,06:00,1\n1970-01-02 12:00,12:00,3\n");
+    assert_eq!(times(&stamped.unwrap()), [1.25, 1.5]);
+    let slept =
+        csv_with("date,sleep_time,x\n1970-01-02,07:30,1\n1970-01-03,06:00,3\n", |options| {
+            options.channels = Some(vec!["x".to_owned()]);
+        });
+    assert_eq!(times(&slept.unwrap()), [1.0, 2.0]);
+    for text in ["a,b,x\n2024-01-02,23,1\n2024-01-03,0,2\n", "a,b,x\n2023,12,1\n2024,1,2\n"] {
+        let refusal = csv_with(text, |options| options.time = Pick::of(Some("a,b")));
+        assert!(matches!(problem(refusal), Problem::TwoTimes));
+    }
+}
+
+#[test]
+fn a_count_that_wraps_falls_or_is_reset_reorders_nothing() {
+    let rows =
+        |times: &[usize]| times.iter().map(|time| format!("{time},1.5\n")).collect::<String>();
+    let months = rows(&[4, 5, 6, 7, 8, 9, 10, 11, 12, 1, 2, 3]);
+    for text in [format!("month,x\n{months}"), format!("time_left,x\n{}", rows(&[30, 20, 10]))] {
+        assert!(matches!(question(csv(text)), Question::TimeOrChannel { .. }));
+    }
+    let reset = rows(&[10, 20, 30, 40, 50, 60, 1, 11, 21, 31, 41, 51]);
+    assert!(matches!(question(csv(format!("time,x\n{reset}"))), Question::SeveralSeries { .. }));
+    assert_refused(csv(table(&["Jan-30", "Jan-31", "Feb-01"])), "two-digit years");
+
+    for header in ["m11,m12,m1,m2", "22:00,23:00,00:00,01:00"] {
+        let text = format!("id,{header}\na,1,2,3,4\nb,5,6,7,8\n");
+        assert!(matches!(question(csv(&text)), Question::ColumnOrder { .. }));
+        let kept = csv_with(&text, |options| options.time = Pick::Absent).unwrap();
+        assert_eq!(values(&kept)[0], [1.0, 2.0, 3.0, 4.0]);
+    }
 }

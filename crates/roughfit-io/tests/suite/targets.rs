@@ -1,17 +1,23 @@
 //! Targets, in a column or in a file of their own.
 
-use roughfit_io::{Error, Options, Problem, read_with_targets};
+use roughfit_io::{Error, Options, Problem, read, with_targets};
 use roughfit_path::Targets;
 
 use crate::support::{csv, problem, values};
 
 /// The targets of the paths `a` and `b`.
 fn from_second_file(text: &str) -> Result<Targets, Error> {
+    of_paths("id,t,x\na,0,1\na,1,2\nb,0,3\n", text)
+}
+
+fn of_paths(table: &str, text: &str) -> Result<Targets, Error> {
     let folder = tempfile::tempdir().unwrap();
     let [paths, targets] = ["paths.csv", "targets.csv"].map(|name| folder.path().join(name));
-    std::fs::write(&paths, "id,t,x\na,0,1\na,1,2\nb,0,3\n").unwrap();
+    std::fs::write(&paths, table).unwrap();
     std::fs::write(&targets, text).unwrap();
-    Ok(read_with_targets(&paths, Some(&targets), &Options::default())?.targets.unwrap())
+    Ok(with_targets(Some(&targets), &Options::default(), |options| read(&paths, options))?
+        .targets
+        .unwrap())
 }
 
 #[test]
@@ -39,4 +45,25 @@ fn a_header_makes_up_for_no_target() {
         );
         assert!(is_of_count, "{text}: {refusal}");
     }
+}
+
+#[test]
+fn row_labels_that_could_pair_in_two_ways_are_refused() {
+    let shuffled = "id,t,x\n1,0,1\n1,1,2\n0,0,3\n";
+    assert!(matches!(problem(of_paths(shuffled, ",y\n0,0.5\n1,1.5\n")), Problem::Pairing));
+    assert_eq!(
+        of_paths(shuffled, "id,y\n0.0,0.5\n1.0,1.5\n").unwrap().numbers().unwrap(),
+        [1.5, 0.5]
+    );
+
+    let numbered = "label,t1,t2\nu,1,2\nv,3,4\n";
+    assert!(matches!(problem(of_paths(numbered, ",y\n1,0.5\n0,1.5\n")), Problem::Pairing));
+    assert_eq!(of_paths(numbered, ",y\n8,0.5\n0,1.5\n").unwrap().numbers().unwrap(), [0.5, 1.5]);
+    assert!(matches!(problem(from_second_file("id,y\na,1\nc,2\n")), Problem::Unmatched { .. }));
+}
+
+#[test]
+fn a_slip_among_fractions_makes_no_classes() {
+    let reading = csv("label,t1,t2\n1.5,1,2\n2.25,3,4\n1O.5,5,6\n").unwrap();
+    assert!(reading.targets.unwrap().task().unwrap_err().to_string().contains("`1O.5` is not"));
 }

@@ -33,7 +33,8 @@ fn changed(seed: u64, change: impl Fn(f64, f64, f64) -> f64) -> Batch {
 }
 
 fn p_value(x: &Batch, y: &Batch) -> f64 {
-    let comparison = Comparison { permutations: 199, ..Comparison::default() };
+    let mut comparison = Comparison::default();
+    comparison.permutations = 199;
     comparison.test(x.view(), y.view()).unwrap().p_value
 }
 

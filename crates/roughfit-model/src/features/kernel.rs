@@ -73,7 +73,8 @@ impl KernelMap {
             tolerance: self.tolerance,
             static_kernel: StaticKernel::rbf_or_linear(self.bandwidth),
             normalize: self.is_normalized,
-            ..Kernel::default()
+            transforms: Vec::new(),
+            depth: None,
         }
     }
 

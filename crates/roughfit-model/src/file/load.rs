@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use roughfit_path::{Batch, Breaks, Columns, Spikes, Transform};
+use roughfit_path::{Batch, Breaks, Columns, Spikes, TimeUnit, Transform};
 use roughfit_regression::Linear;
 use roughfit_signature::{Shape, Word};
 
@@ -20,7 +20,7 @@ use crate::features::preparation::Preparation;
 use crate::features::recent::{RecentMap, Span};
 use crate::features::signature::{SignatureMap, Terms};
 use crate::forecaster::{Forecast, Forecaster, Pace};
-use crate::model::{Features, Model};
+use crate::model::{Features, Inputs, Model};
 use crate::moments::Moments;
 use crate::ranges::{Bounds, Ranges};
 use crate::spacing::Spacing;
@@ -69,7 +69,7 @@ pub(super) fn model(stored: schema::Model) -> Result<Model, Error> {
     let spacing = match stored.spacing {
         schema::Spacing::Unknown => Spacing::Unknown,
         schema::Spacing::Untimed => Spacing::Untimed,
-        schema::Spacing::Even { gap } => Spacing::Even { gap },
+        schema::Spacing::Even { gap, rounding } => Spacing::Even { gap, rounding },
         schema::Spacing::Regular { gap } => Spacing::Regular { gap },
         schema::Spacing::Irregular => Spacing::Irregular,
     };
@@ -85,10 +85,14 @@ pub(super) fn model(stored: schema::Model) -> Result<Model, Error> {
         recent_steps: own.recent_steps,
     });
     Ok(Model {
-        columns,
-        channels: stored.channels,
+        inputs: Inputs {
+            columns,
+            channels: stored.channels,
+            are_named: stored.named,
+            unit: if stored.dated { TimeUnit::Days } else { TimeUnit::Plain },
+            spacing,
+        },
         classes: stored.classes,
-        spacing,
         fallbacks: stored.fallbacks,
         cleaning: Cleaning { spikes, ignored: stored.ignored_channels },
         features,
@@ -180,6 +184,8 @@ fn kernel(stored: schema::Kernel, channels: usize) -> Result<KernelMap, Error> {
 
 fn pooled(stored: schema::Pooled, channels: usize, width: usize) -> Result<PooledMap, Error> {
     require(stored.means.len() == channels && stored.deviations.len() == channels, "moments")?;
+    let units = stored.deviations.iter().chain(&stored.gap).chain([&stored.length]);
+    require(units.copied().all(|unit| unit > 0.0), "units")?;
     require((1..=width).contains(&stored.parts) && !stored.merged.is_empty(), "parts")?;
     let merged =
         stored.merged.iter().map(|own| range(own, channels)).collect::<Result<Vec<_>, _>>()?;
@@ -240,6 +246,8 @@ fn forecaster(
         "lags",
     )?;
     require(stored.pace.as_ref().is_none_or(|pace| pace.step > 0.0), "gaps")?;
+    let limits = stored.break_limits.len();
+    require(limits == 0 || limits == channels.len(), "limits of breaks")?;
     let mut spans = Vec::new();
     for own in &stored.spans {
         let channels = range(&own.channels, channels.len())?;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use roughfit_path::TimeUnit;
+
 use super::schema;
 use crate::features::kernel::KernelMap;
 use crate::features::pooled::PooledMap;
@@ -13,15 +15,17 @@ use crate::spacing::Spacing;
 use crate::training::Training;
 
 pub(super) fn stored(model: &Model) -> schema::Model {
-    let columns = model.columns.clone();
+    let columns = model.inputs.columns.clone();
     schema::Model {
         columns: schema::Columns { id: columns.id, time: columns.time, target: columns.target },
-        channels: model.channels.clone(),
+        channels: model.inputs.channels.clone(),
+        named: model.inputs.are_named,
+        dated: model.inputs.unit == TimeUnit::Days,
         classes: model.classes.clone(),
-        spacing: match model.spacing {
+        spacing: match model.inputs.spacing {
             Spacing::Unknown => schema::Spacing::Unknown,
             Spacing::Untimed => schema::Spacing::Untimed,
-            Spacing::Even { gap } => schema::Spacing::Even { gap },
+            Spacing::Even { gap, rounding } => schema::Spacing::Even { gap, rounding },
             Spacing::Regular { gap } => schema::Spacing::Regular { gap },
             Spacing::Irregular => schema::Spacing::Irregular,
         },

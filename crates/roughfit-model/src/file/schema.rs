@@ -2,7 +2,7 @@
 //!
 //! It holds every number that gives the coefficients their meaning, and uses no type from outside
 //! this file. Nothing here may be renamed or reinterpreted: a change is a new version, with a
-//! migration from this one.
+//! migration from this one. Log signatures are always those at the Lyndon words.
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,8 @@ stored! {
     pub(super) struct Model {
         pub columns: Columns,
         pub channels: Vec<String>,
+        pub named: bool,
+        pub dated: bool,
         pub classes: Vec<String>,
         pub spacing: Spacing,
         pub fallbacks: Option<Vec<f64>>,
@@ -40,7 +42,7 @@ stored! {
     pub(super) enum Spacing {
         Unknown,
         Untimed,
-        Even { gap: f64 },
+        Even { gap: f64, rounding: f64 },
         Regular { gap: f64 },
         Irregular,
     }

@@ -15,6 +15,18 @@ const LAGS: usize = 128;
 const LAGS_OF_OTHERS: usize = 16;
 const SPAN_LENGTHS: i32 = 6;
 const SPAN_DEPTH: usize = 2;
+/// Channels entered spans in groups of so many, or one by one if there were more than a few.
+const SPAN_GROUP: usize = 4;
+const FEW_CHANNELS: usize = 12;
+
+/// The depth of the dyadic signatures of a group of so many channels.
+fn dyadic_depth(channels: usize) -> usize {
+    match channels {
+        ..=1 => 4,
+        2..=5 => 3,
+        6.. => 2,
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -92,7 +104,7 @@ struct Recipe {
     length: f64,
     parts: usize,
     levels: usize,
-    /// These have not changed.
+    /// Both formats spell them alike.
     banks: Vec<schema::Bank>,
 }
 
@@ -131,10 +143,14 @@ impl Model {
             Features::Recipe(recipe) => recipe.gap.is_some(),
             Features::Recent { .. } => false,
         };
+        // Channels without names were called `x1`, `x2` and so on.
+        let named = !channels.iter().zip(1..).all(|(name, number)| *name == format!("x{number}"));
         Ok(schema::Model {
             columns: schema::Columns { id, time, target },
             features: features.migrate(channels.len()),
             channels,
+            named,
+            dated: false,
             classes,
             spacing: if is_irregular {
                 schema::Spacing::Irregular
@@ -227,11 +243,7 @@ impl Recipe {
     fn migrate(self, channels: usize) -> schema::Pooled {
         let merged = runs(channels, channels.div_ceil(MAX_CHANNELS));
         let dyadic = |channels: Channels| {
-            let depth = match channels.end - channels.start {
-                ..=1 => 4,
-                2..=5 => 3,
-                6.. => 2,
-            };
+            let depth = dyadic_depth(channels.end - channels.start);
             schema::Dyadic { channels, depth, levels: self.levels }
         };
         let groups = if self.levels > 0 { runs(merged.len(), DYADIC_GROUP) } else { Vec::new() };
@@ -261,7 +273,7 @@ impl Forecast {
         let mut lengths: Vec<usize> =
             (0..SPAN_LENGTHS).map(|step| (2.0 * ratio.powi(step)).round() as usize).collect();
         lengths.dedup();
-        let group = if channels > 12 { 1 } else { 4 };
+        let group = if channels > FEW_CHANNELS { 1 } else { SPAN_GROUP };
         let mut spans = Vec::new();
         for &points in &lengths[1..] {
             spans.extend(runs(channels, group).into_iter().map(|channels| schema::Span {

@@ -1,7 +1,7 @@
 //! The model file.
 
-use roughfit_model::{Model, ModelKind, Targets};
-use roughfit_test_support::{assert_refused, normals, walks};
+use roughfit_model::{Batch, Model, ModelKind, Targets};
+use roughfit_test_support::{assert_close, assert_refused, normals, walks};
 use serde_json::Value;
 
 use crate::support::{forecast, kinds, series};
@@ -85,4 +85,26 @@ fn no_edit_of_a_count_or_a_list_causes_a_panic() {
         }
     }
     assert!(refused > 100, "{refused}");
+}
+
+/// This pins the format's names and meanings. The path is (3, 5) less the origin 1, doubled, with a
+/// base point and a clock: from (0, 0) by (0, 4) to (1, 8).
+#[test]
+fn a_file_written_by_hand_predicts_what_its_numbers_say() {
+    let text = r#"{"format": "roughfit-model", "version": 2, "model": {
+        "columns": {"id": null, "time": null, "target": null},
+        "channels": ["c0"], "named": true, "dated": false, "classes": [], "spacing": "untimed",
+        "fallbacks": [0], "ignored_channels": [], "spikes": null, "ranges": [],
+        "features": {"signature": {
+            "preparation": {"origin": [1], "timed_transforms": 3, "transforms": [
+                {"name": "scale", "numbers": [2]},
+                {"name": "time", "numbers": []},
+                {"name": "base-point", "numbers": []}]},
+            "terms": {"log_signature": {"depth": 2}}}},
+        "coefficients": [100, 10, 1], "intercepts": [0.5],
+        "training": {"description": "", "rows": 0, "penalty": null, "baseline": 0, "leading": []}}}"#;
+    let path = series(&Batch::equal(vec![3.0, 5.0], 2, 1).unwrap());
+    // The log signature is 1 and 8, and the signed area -2.
+    let outputs = Model::from_json(text).unwrap().predict(&path).unwrap().outputs;
+    assert_close(&outputs, &[100.0 + 80.0 - 2.0 + 0.5], 1e-14);
 }

@@ -95,3 +95,35 @@ fn whole_numbers_need_their_task_and_spellings_of_a_class_are_one() {
         assert_eq!(model.evaluate(&series, &targets).unwrap().actual, written);
     }
 }
+
+#[test]
+fn a_forecast_of_working_days_refuses_every_day_and_takes_any_stretch_of_its_own() {
+    let batch = walks(0, &[600], 1);
+    let working = timed(&batch, |point| (point / 5 * 7 + point % 5) as f64);
+    let (model, _) = forecast(&working, "c0", 3);
+    for first in 0..5 {
+        assert!(model.predict(&working.stretch(0, first..first + 60)).is_ok());
+    }
+    assert_refused(model.predict(&timed(&batch, |point| point as f64)), "but these are 1 apart");
+}
+
+#[test]
+fn hours_as_dates_are_not_mixed_with_hours_as_numbers() {
+    let batch = walks(0, &[4; 20], 1);
+    let hours = (0..80).map(|point| f64::from(point % 4) / 24.0).collect();
+    let dated = series(&batch).with_times(hours, TimeUnit::Days).unwrap();
+    let kind = kind(|options| options.depth = Some(2));
+    let model = Model::fit(&dated, &Targets::of_numbers(normals(1, 20)), &kind).unwrap();
+    let counted = timed(&batch, |point| point as f64);
+    assert!(matches!(model.predict(&counted), Err(Error::OtherGap { .. })));
+    assert_refused(Series::concat([&dated, &counted]), "another unit");
+}
+
+#[test]
+fn a_model_of_unnamed_channels_takes_named_ones_in_order() {
+    let batch = walks(0, &[6; 10], 2);
+    let unnamed = Series::new(batch.clone());
+    let model =
+        Model::fit(&unnamed, &Targets::of_numbers(normals(1, 10)), &ModelKind::Auto).unwrap();
+    assert_eq!(model.predict(&series(&batch)).unwrap(), model.predict(&unnamed).unwrap());
+}

@@ -6,9 +6,7 @@ use super::Series;
 use crate::{Error, Transform};
 
 /// Gaps within this share of each other are even. It covers times that a file has rounded.
-const EVEN: f64 = 0.01;
-/// The usual gap is the median of about this many.
-const SAMPLED_GAPS: usize = 10_000;
+pub const EVEN_GAPS: f64 = 0.01;
 
 impl Series {
     /// The transforms, with each [`Transform::Time`] reading this series' times, if it has them.
@@ -37,7 +35,7 @@ impl Series {
 
     /// For each point of the paths after some transforms, the time since its path began. A point
     /// that a transform adds has the time of the latest point that it draws on.
-    pub fn elapsed_after(&self, transforms: &[Transform]) -> Result<Option<Vec<f64>>, Error> {
+    fn elapsed_after(&self, transforms: &[Transform]) -> Result<Option<Vec<f64>>, Error> {
         let Some(times) = self.times() else { return Ok(None) };
         let points_after = |points: usize, transform: &Transform| transform.points_after(points);
         require_memory::<f64>(&[transforms.iter().fold(times.len(), points_after)])?;
@@ -60,14 +58,22 @@ impl Series {
 
     /// The median of the gaps that are not zero, if there are any.
     pub fn usual_gap(&self) -> Option<f64> {
-        let stride = self.times()?.len() / SAMPLED_GAPS + 1;
-        let median = quantile(self.gaps().filter(|&gap| gap > 0.0).step_by(stride), 0.5);
+        let median = quantile(self.gaps().filter(|&gap| gap > 0.0), 0.5);
         median.is_finite().then_some(median)
+    }
+
+    /// Whether both count their times alike: in one unit, or with one usual gap whatever it is called.
+    pub(super) fn shares_unit_with(&self, other: &Self) -> bool {
+        if self.unit == other.unit {
+            return true;
+        }
+        let gaps = self.usual_gap().zip(other.usual_gap());
+        gaps.is_none_or(|(first, second)| (first - second).abs() <= EVEN_GAPS * first)
     }
 
     /// Whether there are no times, or all gaps are within 1% of the usual one.
     pub fn is_evenly_spaced(&self) -> bool {
         let Some(usual) = self.usual_gap() else { return true };
-        self.gaps().all(|gap| (gap - usual).abs() <= EVEN * usual)
+        self.gaps().all(|gap| (gap - usual).abs() <= EVEN_GAPS * usual)
     }
 }

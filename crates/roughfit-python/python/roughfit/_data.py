@@ -17,12 +17,11 @@ from ._arrays import (
     native_transforms,
 )
 from ._files import Dataset, reading_of
-from ._frames import is_frame
+from ._frames import is_frame, rows_of_ids
 from ._notes import warn
 
 WHOLE = _native.Windows.whole()
-#: Where paths are asked for, a frame's rows are points.
-AS_PATHS = _native.Options(layout="long").for_paths()
+AS_PATHS = _native.Options().usually_long().for_paths()
 
 
 class Data(NamedTuple):
@@ -30,25 +29,41 @@ class Data(NamedTuple):
 
     series: _native.Series
     targets: _native.Targets | None
-    #: Whether a column gave the paths' ids. Otherwise they are numbered.
-    has_ids: bool
-    #: The column that gave the times, if one did.
-    time: str | None
+    #: The columns that gave the paths' ids and their times, if any did.
+    id: str | None = None
+    time: str | None = None
+    #: Whether the source was one path, and not a collection that holds one.
+    is_one_path: bool = False
 
     @classmethod
     def of(cls, data: PathsLike, options: _native.Options = AS_PATHS) -> "Data":
         """A Dataset as it is, and anything else by the rules of ``read``."""
-        dialect: Any
         if isinstance(data, Dataset):
-            series = data._series()
             targets = None if data.targets is None else targets_of(data.targets, data._task)
-            dialect = data.dialect or {}
-        else:
-            reading = _read_unasked(data, options)
-            series = reading.series
-            targets = reading.targets
-            dialect = reading.dialect
-        return cls(series, targets, dialect.get("id") not in (None, "none"), dialect.get("time"))
+            return cls(data._series(), targets, id=_picked((data.dialect or {}).get("id")))
+        if isinstance(data, np.ndarray) and data.ndim == 3 and len(data) == 0:
+            empty = Paths.of(data, np.float64)
+            series = _native.Series(
+                empty, ids=None, channels=None, times=None, is_dated=False, columns=None
+            )
+            return cls(series, None)
+        reading = _read_unasked(data, options)
+        dialect = reading.dialect
+        id = _picked(dialect["id"])
+        is_one_path = getattr(data, "ndim", 0) == 2
+        if is_frame(data):
+            is_one_path = id is None and dialect["layout"] == "long"
+        return cls(reading.series, reading.targets, id, _picked(dialect["time"]), is_one_path)
+
+    def in_path_order(self, targets: Any) -> Any:
+        """Targets in a pandas Series, matched by its index if the paths have ids."""
+        if self.id is None or not hasattr(targets, "iloc"):
+            return targets
+        return targets.iloc[rows_of_ids(targets, self.series.ids, self.id)]
+
+
+def _picked(column: str | None) -> str | None:
+    return None if column == "none" else column
 
 
 def _read_unasked(data: Any, options: _native.Options) -> _native.Reading:
@@ -76,7 +91,9 @@ def targets_of(targets: Any, task: str | None) -> _native.Targets:
     if values.ndim != 1:
         raise ValueError(f"the targets need shape (paths,), not {values.shape}")
     is_categorical = getattr(getattr(targets, "dtype", None), "name", None) == "category"
-    if task is None and (is_categorical or values.dtype.kind == "b"):
+    if task is not None:
+        task = _native.task_named(task)
+    elif is_categorical or values.dtype.kind == "b":
         task = "classification"
     is_text = values.dtype.kind in "USb"
     if values.dtype == object:
@@ -136,7 +153,7 @@ class Prepared(NamedTuple):
         dtypes = [first.dtype] if first.ndim == 1 else first.dtypes
         if all(dtype == np.float32 for dtype in dtypes):
             prepared = prepared._replace(dtype=np.dtype(np.float32))
-        if is_frame(data) and not found.has_ids:
+        if found.is_one_path:
             prepared = prepared.as_one_path()
         return prepared
 

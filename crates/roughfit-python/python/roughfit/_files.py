@@ -26,6 +26,10 @@ class _Fields(NamedTuple):
     targets: Array | None
 
 
+#: What a Dataset knows of each field.
+_FACT_OF_FIELD = {"paths": "_missing", "channels": "_is_named", "targets": "_task"}
+
+
 class Dataset(_Fields):
     """Paths with their ids, channels' names, times and targets.
 
@@ -35,8 +39,9 @@ class Dataset(_Fields):
     #: How it was read, as keywords of ``read``. None if it was made in another way.
     dialect: dict[str, Any] | None = None
 
-    # What the fields cannot tell. A Dataset that users build, or `_replace`, has these defaults.
+    # What the fields cannot tell. A Dataset that users build has these defaults.
     _is_named = True
+    _is_dated = False
     _columns: "_native.Columns | None" = None
     _task: str | None = None
     #: The positions of the missing values, among all values.
@@ -57,10 +62,20 @@ class Dataset(_Fields):
         )
         dataset.dialect = _keywords(reading.dialect)
         dataset._is_named = series.is_named
+        dataset._is_dated = series.is_dated
         dataset._columns = series.columns
         dataset._task = reading.targets.declared_task if reading.targets else None
         dataset._missing = series.missing()
         return dataset
+
+    def _replace(self, **fields: Any) -> "Dataset":
+        """A copy with other fields. It keeps what is known of those that stay."""
+        changed = Dataset(**(self._asdict() | fields))
+        outdated = {_FACT_OF_FIELD.get(field) for field in fields}
+        vars(changed).update(
+            {name: fact for name, fact in vars(self).items() if name not in outdated}
+        )
+        return changed
 
     def _series(self) -> _native.Series:
         """Made from the fields at each use, since users may change the arrays."""
@@ -74,6 +89,7 @@ class Dataset(_Fields):
             ids=[str(own) for own in self.ids] if len(self.ids) == len(self.paths) else None,
             channels=list(self.channels) if self._is_named else None,
             times=None if self.times is None else np.concatenate(self.times, dtype=np.float64),
+            is_dated=self._is_dated,
             columns=self._columns,
         )
 

@@ -26,21 +26,31 @@ def is_default(index: Any) -> bool:
     return isinstance(index, sys.modules["pandas"].RangeIndex) and index.name is None
 
 
-def column_names(data: Any) -> list[str] | None:
-    """The names of a frame's columns, if it has any."""
-    if not hasattr(data, "columns") or not all(isinstance(name, str) for name in data.columns):
-        return None
-    return list(data.columns)
+def column_labels(data: Any) -> list[Any] | None:
+    """The labels of a frame's columns. None for other data."""
+    return list(data.columns) if hasattr(data, "columns") else None
 
 
-def in_fitted_order(data: Any, fitted: list[str] | None) -> Any:
+def in_fitted_order(data: Any, fitted: list[Any] | None) -> Any:
     """A frame with the columns that were fitted, in their order. Other data stay as they are."""
-    names = column_names(data)
-    if not fitted or not names or names == fitted:
+    labels = column_labels(data)
+    if not fitted or not labels or labels == fitted:
         return data
-    if absent := sorted(set(fitted) - set(names)):
-        raise ValueError(f"the frame lacks columns that were fitted: {absent}")
-    return data[fitted]
+    absent = set(fitted) - set(labels)
+    if not absent:
+        return data[fitted]
+    # Labels that only count the columns say nothing against those of the other side.
+    if any(own == list(range(len(own))) for own in (labels, fitted)):
+        return data
+    raise ValueError(f"the frame lacks columns that were fitted: {sorted(map(str, absent))}")
+
+
+def rows_of_ids(labelled: Any, ids: list[str], id_name: str | None) -> list[int]:
+    """For each id, the row of a Series that has it in its index."""
+    index = labelled.index
+    level = index.names.index(id_name) if id_name in index.names else -1
+    labels = index.get_level_values(level)
+    return _column(labels.name, labels.to_series(), is_index=True).rows_of(ids)
 
 
 def columns_of(frame: Any) -> list[_native.Column]:
@@ -63,6 +73,8 @@ def _column(name: Any, column: Any, *, is_index: bool) -> _native.Column:
         column = column.infer_objects()
     if column.dtype.name.startswith("period"):
         column = column.dt.to_timestamp()
+    elif column.dtype.name.startswith(("date32", "date64")):
+        column = column.astype("datetime64[s]")
     try:
         values = _values(column)
     except TypeError as error:
@@ -77,7 +89,7 @@ def _column(name: Any, column: Any, *, is_index: bool) -> _native.Column:
 
 
 def _zone(column: Any) -> Any:
-    return getattr(column.dt, "tz", None)
+    return column.dt.tz
 
 
 def _values(column: Any) -> _native.Values:

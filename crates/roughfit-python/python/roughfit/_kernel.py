@@ -15,7 +15,6 @@ from ._arrays import (
     optional_whole,
 )
 from ._data import Data, Prepared, is_labelled
-from ._frames import is_frame
 
 
 def _kernel(
@@ -33,10 +32,9 @@ def _prepared_pair(x: PathsLike, y: PathsLike, transforms: Transforms) -> list[P
     found = [Data.of(x), Data.of(y)]
     matched = found[0].series.matched_with(found[1].series)
     pair = []
-    for given, data, series in zip([x, y], found, matched, strict=True):
+    for data, series in zip(found, matched, strict=True):
         prepared = Prepared.of_series(series, native_transforms(transforms))
-        is_one_path = not data.has_ids if is_frame(given) else getattr(given, "ndim", 0) == 2
-        pair.append(prepared.as_one_path() if is_one_path else prepared)
+        pair.append(prepared.as_one_path() if data.is_one_path else prepared)
     return pair
 
 

@@ -9,19 +9,7 @@ from . import _native
 from ._arrays import Array, PathsLike, Transforms, native_transforms, optional_whole, whole
 from ._data import Data, is_labelled, targets_of
 from ._files import File
-from ._frames import is_default
 from ._notes import warn
-
-
-def in_path_order(targets: Any, data: Data) -> Any:
-    """A pandas Series that is indexed by the paths' ids, put in their order."""
-    if not data.has_ids or not hasattr(targets, "iloc") or is_default(targets.index):
-        return targets
-    ids = data.series.ids
-    positions = {str(label): position for position, label in enumerate(targets.index)}
-    if positions.keys() != set(ids) or len(targets) != len(ids):
-        return targets
-    return targets.iloc[[positions[own] for own in ids]]
 
 
 class Model:
@@ -67,7 +55,7 @@ class Model:
         options = _native.Options(axes=axes).for_fit(has_own_targets=targets is not None)
         found = Data.of(data, options)
         if targets is not None:
-            wanted = targets_of(in_path_order(targets, found), task)
+            wanted = targets_of(found.in_path_order(targets), task)
         elif found.targets is not None:
             wanted = found.targets if task is None else found.targets.declared(task)
         else:
@@ -163,7 +151,9 @@ class Model:
         return prediction.outputs if labels is None else np.array(labels)
 
     def _series(self, data: PathsLike, axes: str | None) -> _native.Series:
-        return Data.of(data, _native.Options(axes=axes).for_model(self._fitted)).series
+        return Data.of(
+            data, _native.Options(axes=axes).usually_long().for_model(self._fitted)
+        ).series
 
     def _predict(self, series: _native.Series) -> _native.Prediction:
         prediction = self._fitted.predict(series)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import Array, floats, numbers, whole
-from ._frames import column_names, in_fitted_order
+from ._frames import column_labels, in_fitted_order
 
 #: Held while a streaming fit adopts its first state, so that two threads cannot each set one.
 _FIRST_PUSH = threading.Lock()
@@ -37,10 +37,10 @@ class _Linear:
     #: (features,) or, for a 2-D y, (targets, features)
     coef_: Array
     intercept_: Any
-    _columns: list[str] | None = None
+    _columns: list[Any] | None = None
 
     def _fitted_features(self, X: ArrayLike) -> Array:
-        self._columns = column_names(X)
+        self._columns = column_labels(X)
         return _features(X)
 
     def _adopt(self, model: _native.Linear, *, flat: bool) -> None:
@@ -115,7 +115,7 @@ class StreamingLeastSquares:
     [2.0]
     """
 
-    _columns: list[str] | None = None
+    _columns: list[Any] | None = None
 
     def __init__(self, fit_intercept: bool = True) -> None:
         self.fit_intercept = fit_intercept
@@ -135,7 +135,7 @@ class StreamingLeastSquares:
             with _FIRST_PUSH:
                 if self._state is None:
                     self._flat = np.ndim(y) == 1
-                    self._columns = column_names(X)
+                    self._columns = column_labels(X)
                     self._state = state
                     return self
         self._state.push(_features(in_fitted_order(X, self._columns)), targets, weights)
@@ -147,7 +147,7 @@ class StreamingLeastSquares:
         if self._state is None or other._state is None:
             return copy.deepcopy(other if self._state is None else self)
         if self._columns and other._columns and self._columns != other._columns:
-            raise ValueError(f"one has the columns {self._columns}, and one {other._columns}")
+            raise ValueError("the two have other columns, or have them in another order")
         both = copy.copy(self)
         both._state = self._state.merged(other._state)
         return both

@@ -11,10 +11,11 @@ import numpy as np
 from dask.delayed import delayed
 
 from . import _native
-from ._arrays import Transforms, floats, whole
+from ._arrays import Transforms, native_transforms, whole
+from ._data import Data, Prepared, is_labelled
 from ._experiment import Experiment, Outcome, native, reported
 from ._regression import LeastSquares, StreamingLeastSquares
-from ._signature import signature
+from ._signature import plan_for, rows_of
 
 __all__ = ["fit", "run"]
 
@@ -52,12 +53,14 @@ def run(experiment: Experiment, client: Any = None, *, partitions: int = 32) -> 
 def _fold(paths: Any, targets: Any, depth: int, transforms: Transforms) -> StreamingLeastSquares:
     if len(paths) == 0 and len(targets) == 0:
         return StreamingLeastSquares()
-    wide = (
-        [floats(path, np.float64) for path in paths]
-        if isinstance(paths, list)
-        else floats(paths, np.float64)
-    )
-    return StreamingLeastSquares().push(signature(wide, depth, transforms=transforms), targets)
+    prepared = Prepared.of(paths, transforms)._replace(dtype=np.dtype(np.float64))
+    rows = rows_of(prepared._replace(paths=prepared.paths.widened()), depth, None)
+    state = StreamingLeastSquares().push(rows, targets)
+    if is_labelled(paths):
+        # With these, partitions whose channels differ do not merge.
+        names = native_transforms(transforms).names_after(Data.of(paths).series.channels)
+        state._columns = plan_for(len(names), depth, None).names(names)
+    return state
 
 
 def fit(

@@ -4,9 +4,10 @@ X is one of these:
 
 - an array of shape (series, points, channels), or (series, points) for one channel. ``axes`` names
   another order, such as aeon's "path,channel,point". NaN may pad the shorter series;
-- a list of series whose lengths may differ;
-- a frame with a row for each series, or with a MultiIndex of the series and the time;
-- a ``roughfit.Dataset``.
+- a frame with a row for each series. Its points count as evenly spaced;
+- a list of arrays or frames, whose lengths may differ;
+- a frame with a MultiIndex of the series and the time, or a ``roughfit.Dataset``. scikit-learn
+  cannot split these into folds, so for that use a list of frames.
 
 Frames' columns are matched by name.
 """
@@ -23,51 +24,67 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from . import _native
 from ._arrays import Array, Transforms, floats, native_transforms
 from ._data import Data, Prepared, is_labelled, targets_of
-from ._files import Dataset
-from ._frames import column_names, in_fitted_order, is_default, is_frame
-from ._model import Model, in_path_order
+from ._frames import column_labels, in_fitted_order, is_frame
+from ._model import Model
 from ._signature import plan_for, rows_of
 
 __all__ = ["SignatureClassifier", "SignatureFeatures", "SignatureRegressor"]
 
 
-def _is_wide(X: Any) -> bool:
-    return is_frame(X) and X.ndim == 2 and X.index.nlevels == 1
-
-
 class _SeriesEstimator(BaseEstimator):
-    """Reads X."""
+    """Reads X as it read the X of its fit."""
 
-    # These are the values for a pickle that lacks them.
+    # A pickle of 0.1.0 lacks these, and reads X as it did then.
     axes: str | None = None
-    _point_names: list[str] | None = None
+    #: Whether the rows of a frame with a MultiIndex are points. Otherwise they are series.
+    _is_long = False
+    #: The columns of a frame with a row for each series, and the order of their points.
+    _point_labels: list[Any] | None = None
+    _point_order: list[int] | None = None
 
-    def _training_data(self, X: Any) -> Data:
-        self._point_names = column_names(X) if _is_wide(X) else None
+    def _training_data(self, X: Any, y: Any) -> Data:
+        has_levels = is_frame(X) and X.index.nlevels > 1
+        self._is_long = has_levels and (y is None or len(y) != len(X))
+        self._point_labels = None if self._is_long else column_labels(X)
+        self._point_order = None
+        if self._point_labels:
+            self._point_order = _native.point_order([str(label) for label in self._point_labels])
         return self._read(X, lambda options: options.for_fit(has_own_targets=True))
 
-    def _read(self, X: Any, purpose: Callable[[_native.Options], _native.Options]) -> Data:
-        options = _native.Options(axes=self.axes, layout="long")
-        if _is_wide(X) and not is_default(X.columns):
-            # Resampling repeats the rows' labels, so those are no ids.
-            X = in_fitted_order(X, self._point_names).reset_index(drop=True)
-            options = _native.Options(layout="wide")
-        elif _is_wide(X) or not is_labelled(X):
-            X = self._arrays(X)
-            if isinstance(X, np.ndarray) and X.ndim == 2:
-                options = _native.Options(axes="path,point")
-        return Data.of(X, purpose(options))
+    def _read(
+        self,
+        X: Any,
+        purpose: Callable[[_native.Options], _native.Options],
+        channels: list[str] | None = None,
+    ) -> Data:
+        if self._is_labelled(X):
+            return Data.of(X, purpose(_native.Options(layout="long", channels=channels)))
+        arrays, axes = self._arrays(X)
+        return Data.of(arrays, purpose(_native.Options(axes=axes)))
 
-    def _arrays(self, X: Any) -> Array | list[Array]:
+    def _is_labelled(self, X: Any) -> bool:
+        if is_frame(X):
+            return self._is_long and X.index.nlevels > 1
+        return is_labelled(X)
+
+    def _arrays(self, X: Any) -> tuple[Array | list[Array], str | None]:
+        """The paths, and their axes unless those are the usual ones. Flat series get a channel."""
         if isinstance(X, list | tuple) or (np.ndim(X) == 1 and X.dtype == object):
-            paths = [floats(one) for one in X]
-            axis = 0 if (self.axes or "").endswith("point") else 1
-            return [np.expand_dims(one, axis) if one.ndim == 1 else one for one in paths]
-        if np.ndim(X) not in (2, 3):
+            paths = [floats(path) for path in X]
+            if any(path.ndim == 1 for path in paths):
+                return [path[:, None] if path.ndim == 1 else path for path in paths], None
+            return paths, self.axes
+        if np.ndim(X) == 3:
+            return floats(X), self.axes
+        if np.ndim(X) != 2:
             raise ValueError(
                 f"X needs shape (series, points) or (series, points, channels), not {np.shape(X)}"
             )
-        return floats(X)
+        rows = floats(in_fitted_order(X, self._point_labels))
+        order = self._point_order
+        if order and len(order) == rows.shape[1] and order != sorted(order):
+            rows = floats(rows[:, order])
+        return rows[:, :, None], None
 
 
 class SignatureFeatures(TransformerMixin, _SeriesEstimator):
@@ -80,6 +97,8 @@ class SignatureFeatures(TransformerMixin, _SeriesEstimator):
     >>> features.get_feature_names_out().tolist()
     ['t', 'x1', 't.t', 't.x1', 'x1.t', 'x1.x1']
     """
+
+    _is_timed = False
 
     def __init__(
         self,
@@ -95,29 +114,43 @@ class SignatureFeatures(TransformerMixin, _SeriesEstimator):
         self.axes = axes
 
     def fit(self, X: Any, y: Any = None) -> "SignatureFeatures":
-        """Learns only the channels."""
-        series = self._training_data(X).series
-        self.n_channels_ = len(series.channels)
-        self.channel_names_ = series.channels if series.is_named else None
+        """Learns only the channels, and whether the series have times."""
+        data = self._training_data(X, y)
+        if hasattr(y, "iloc") and not data.in_path_order(y).index.equals(y.index):
+            raise ValueError("y must have the ids in the order in which they first appear in X")
+        self.n_channels_ = len(data.series.channels)
+        self.channel_names_ = data.series.channels if data.series.is_named else None
+        self._is_timed = data.series.is_timed
         return self
 
     def transform(self, X: Any) -> Array:
         """A row for each series."""
         check_is_fitted(self)
-        series = self._read(X, _native.Options.for_paths).series
-        if self.channel_names_:
-            series = series.select(self.channel_names_)
-        if len(series.channels) != self.n_channels_:
-            raise ValueError(f"expected {self.n_channels_} channels, found {len(series.channels)}")
-        prepared = Prepared.of_series(series, self._transforms())
-        if getattr(X, "dtype", None) == np.float32:
-            prepared = prepared._replace(dtype=X.dtype)
+        prepared = self._prepared(X)
+        if prepared.paths.channels != self.n_channels_:
+            raise ValueError(
+                f"expected {self.n_channels_} channels, found {prepared.paths.channels}"
+            )
         return rows_of(prepared, self.depth, self.basis)
 
-    def _transforms(self) -> _native.Transforms:
-        if self.transforms is None and _native.needs_time(self.n_channels_):
-            return native_transforms(["time"])
-        return native_transforms(self.transforms)
+    def _prepared(self, X: Any) -> Prepared:
+        steps = self._transforms()
+        needs_times = self._is_timed and native_transforms(steps).has_time()
+        if not (self._is_labelled(X) or self.axes or needs_times):
+            return Prepared.of(self._arrays(X)[0], steps)
+        series = self._read(X, _native.Options.for_paths, self.channel_names_).series
+        if needs_times and not series.is_timed:
+            raise ValueError("the features were fitted on series with times, and these have none")
+        if self.channel_names_:
+            series = series.select(self.channel_names_)
+        if not self._is_timed:
+            series = series.without_times()
+        return Prepared.of_series(series, native_transforms(steps))
+
+    def _transforms(self) -> Transforms:
+        if self.transforms is None:
+            return ["time"] if _native.needs_time(self.n_channels_) else []
+        return self.transforms
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The columns' words. ``input_features`` may name the channels."""
@@ -125,7 +158,7 @@ class SignatureFeatures(TransformerMixin, _SeriesEstimator):
         names = self.channel_names_ or [f"x{number + 1}" for number in range(self.n_channels_)]
         if input_features is not None and len(input_features) == self.n_channels_:
             names = [str(name) for name in input_features]
-        names = self._transforms().names_after(names)
+        names = native_transforms(self._transforms()).names_after(names)
         return np.array(plan_for(len(names), self.depth, self.basis).names(names), dtype=object)
 
 
@@ -170,8 +203,7 @@ class _ModelEstimator(_SeriesEstimator):
 
     def _matched(self, X: Any, y: Any) -> Any:
         """The targets to score against, in the order of the predictions."""
-        is_keyed = isinstance(X, Dataset) or (is_frame(X) and not _is_wide(X))
-        return in_path_order(y, self._new_data(X)) if is_keyed else y
+        return self._new_data(X).in_path_order(y) if self._is_labelled(X) else y
 
 
 class SignatureClassifier(ClassifierMixin, _ModelEstimator):
@@ -179,8 +211,8 @@ class SignatureClassifier(ClassifierMixin, _ModelEstimator):
 
     def fit(self, X: Any, y: ArrayLike) -> "SignatureClassifier":
         """Fits, and leaves a ``roughfit.Model`` in ``model_``."""
-        data = self._training_data(X)
-        labels = column_or_1d(in_path_order(y, data))
+        data = self._training_data(X, y)
+        labels = column_or_1d(data.in_path_order(y))
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)
         self._fit(data, targets_of(labels.astype(str), "classification"))
@@ -210,8 +242,8 @@ class SignatureRegressor(RegressorMixin, _ModelEstimator):
 
     def fit(self, X: Any, y: ArrayLike) -> "SignatureRegressor":
         """Fits, and leaves a ``roughfit.Model`` in ``model_``."""
-        data = self._training_data(X)
-        self._fit(data, targets_of(column_or_1d(in_path_order(y, data)), "regression"))
+        data = self._training_data(X, y)
+        self._fit(data, targets_of(column_or_1d(data.in_path_order(y)), "regression"))
         return self
 
     def predict(self, X: Any) -> Array:

@@ -13,11 +13,13 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::pandas::Pandas;
-use crate::formats::frame::{Column, Values};
+use crate::column::{Column, Values};
 
 const THOUSAND: i64 = 1000;
 const MILLION: i64 = THOUSAND * THOUSAND;
 const BILLION: i64 = THOUSAND * MILLION;
+const SECONDS_PER_MINUTE: i64 = 60;
+const SECONDS_PER_HOUR: i64 = 3600;
 
 pub(super) struct Decoder {
     name: String,
@@ -138,11 +140,11 @@ impl Batch<'_> {
             }
             ColumnReader::ByteArrayColumnReader(own) => {
                 let values = self.read(own, ByteArray::from)?;
-                Ok(self.bytes(&values))
+                self.bytes(&values)
             }
             ColumnReader::FixedLenByteArrayColumnReader(own) => {
                 let values = self.read(own, ByteArray::from)?;
-                Ok(self.bytes(&values))
+                self.bytes(&values)
             }
         }
     }
@@ -163,6 +165,11 @@ impl Batch<'_> {
                 format!("{}-{:02}-01", 1970 + month.div_euclid(12), 1 + month.rem_euclid(12))
             };
             Values::of_texts(values.iter().map(first_month).map(text))
+        };
+        let seconds = |length: i64| {
+            let starts: Vec<i64> =
+                values.iter().map(|period| period.saturating_mul(length)).collect();
+            Values::of_instants(&starts, 1)
         };
         match (self.kind.logical_type_ref(), self.kind.converted_type(), self.pandas_type) {
             (Some(LogicalType::Timestamp(stamp)), ..) => {
@@ -189,16 +196,23 @@ impl Batch<'_> {
             (.., "period[M]") => periods(1),
             (.., "period[Q-DEC]") => periods(3),
             (.., "period[Y-DEC]" | "period[A-DEC]") => periods(12),
+            (.., "period[h]" | "period[H]") => seconds(SECONDS_PER_HOUR),
+            (.., "period[min]" | "period[T]") => seconds(SECONDS_PER_MINUTE),
+            (.., "period[s]" | "period[S]") => seconds(1),
+            // Their ordinals are no dates, so they are spelled in a way that is refused as a time.
+            (.., other) if other.starts_with("period[") => {
+                Values::of_texts(values.iter().map(|ordinal| format!("{other} {ordinal}")))
+            }
             _ => Values::of_integers(values),
         }
     }
 
-    fn bytes(&self, values: &[ByteArray]) -> Values {
+    fn bytes(&self, values: &[ByteArray]) -> Result<Values> {
         let all = values.iter().map(ByteArray::data);
         let half = |bytes: &[u8]| f16::from_le_bytes([bytes[0], bytes[1]]).into();
         let hexadecimal =
             |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
-        match (self.kind.logical_type_ref(), self.kind.converted_type()) {
+        Ok(match (self.kind.logical_type_ref(), self.kind.converted_type()) {
             (Some(LogicalType::Float16), _) => Values::Numbers(all.map(half).collect()),
             (Some(LogicalType::Uuid), _) => Values::of_texts(all.map(hexadecimal)),
             (_, ConvertedType::DECIMAL) => {
@@ -207,12 +221,13 @@ impl Batch<'_> {
                     None => "(over 38 digits)".to_owned(),
                 }))
             }
-            // Bytes that are not text stay apart as ids.
-            _ => Values::of_texts(all.map(|bytes| match str::from_utf8(bytes) {
-                Ok(text) => std::borrow::Cow::from(text),
-                Err(_) => bytes.escape_ascii().to_string().into(),
-            })),
-        }
+            (None, ConvertedType::NONE) => {
+                Values::of_texts(all.map(|bytes| bytes.escape_ascii().to_string()))
+            }
+            _ => {
+                Values::of_texts(values.iter().map(ByteArray::as_utf8).collect::<Result<Vec<_>>>()?)
+            }
+        })
     }
 
     /// As text, which keeps every digit of an id and is then rounded only once.

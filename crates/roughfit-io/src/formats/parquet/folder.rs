@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use walkdir::{DirEntry, WalkDir};
 
+use crate::column::{Column, Values};
 use crate::error::Error;
-use crate::formats::frame::{Column, Values};
 
 /// What Hive calls the folder of the rows whose key is null.
 const NULL_KEY: &str = "__HIVE_DEFAULT_PARTITION__";

@@ -9,7 +9,7 @@ use std::ops::Range;
 use parquet::file::metadata::FileMetaData;
 use serde_json::Value;
 
-use crate::formats::frame::{Column, Values};
+use crate::column::{Column, Values};
 use crate::sniff::names::is_stored_index;
 
 /// A level of the frame's index.

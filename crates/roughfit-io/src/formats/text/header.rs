@@ -4,24 +4,20 @@
 //! those columns, and a line of data has values. What stands above the names is a title, and other
 //! lines of text between them and the data are units or further levels of names.
 
+use std::ops::Range;
+
+use super::body::{Body, is_units};
 use super::lines::Line;
 use crate::cell::Kind;
 use crate::error::{Problem, Question};
 use crate::options::Options;
-use crate::sniff::names::is_key;
+use crate::sniff::names::{self, Hint};
 use crate::table::join_levels;
 
 /// A header lies among so many first lines that are not comments.
 pub(super) const TITLE_LINES: usize = 100;
-/// A column's kind is that of most of so many lines.
-const KIND_LINES: usize = 9;
 /// Columns headed by consecutive numbers from here on are years.
 const FIRST_YEAR: usize = 1800;
-const UNITS: [&str; 32] = [
-    "s", "ms", "us", "ns", "sec", "min", "h", "m", "mm", "cm", "km", "g", "kg", "N", "Pa", "hPa",
-    "kPa", "bar", "K", "C", "degC", "V", "mV", "A", "mA", "W", "kW", "Hz", "rad", "deg", "ppm",
-    "USD",
-];
 
 pub(super) struct Header {
     /// One for each column; empty where it has none.
@@ -29,97 +25,13 @@ pub(super) struct Header {
     /// How many leading columns are declared to label the rows.
     pub indices: usize,
     pub is_present: bool,
-    /// The offsets of the header's first line or, without one, of the data; and of the data.
+    /// The offset of the header's first line or, without one, of the data.
     pub start: usize,
+    /// The offset at which the lines that give the names end.
+    pub names_end: usize,
     pub data_start: usize,
     /// The offsets of lines as wide as the table that are neither names nor data.
     pub passed_over: Vec<usize>,
-}
-
-/// What the lines that are surely data look like.
-struct Body {
-    width: usize,
-    /// The columns that hold values, with their kinds.
-    values: Vec<(usize, Kind)>,
-    /// Whether its first cells are quoted, as R's row names are.
-    has_row_names: bool,
-}
-
-impl Body {
-    fn of(rows: &[&Line]) -> Self {
-        let has_value =
-            |line: &&&Line| (0..line.cells.len()).any(|own| Kind::VALUES.contains(&line.kind(own)));
-        let mut last: Vec<&Line> =
-            rows.iter().rev().filter(has_value).take(2 * KIND_LINES).copied().collect();
-        if last.is_empty() {
-            last = rows.iter().rev().take(2 * KIND_LINES).copied().collect();
-        }
-        last.truncate(last.len().div_ceil(2));
-        let mut extents: Vec<usize> = last.iter().map(|line| line.extent()).collect();
-        extents.sort_unstable();
-        let kind = |column: usize| Kind::commonest(last.iter().map(|line| line.kind(column)));
-        let kinds = (0..extents[extents.len() - 1]).map(|column| (column, kind(column)));
-        Self {
-            width: extents[extents.len() / 2],
-            values: kinds.filter(|(_, kind)| Kind::VALUES.contains(kind)).collect(),
-            has_row_names: last.iter().all(|line| line.is_first_cell_quoted),
-        }
-    }
-
-    /// How many of a line's cells under the columns of values pass a test, given their own kind and
-    /// the column's.
-    fn count(&self, line: &Line, test: impl Fn(Kind, Kind) -> bool) -> usize {
-        self.values.iter().filter(|&&(column, kind)| test(line.kind(column), kind)).count()
-    }
-
-    fn matches(&self, line: &Line) -> usize {
-        self.count(line, |own, usual| own == usual)
-    }
-
-    fn misfits(&self, line: &Line) -> usize {
-        self.count(line, |own, usual| own != usual && own != Kind::Missing)
-    }
-
-    /// Whether a line names the columns after the first, as R does above row names.
-    fn lacks_first_name(&self, line: &Line) -> bool {
-        self.has_row_names && line.is_first_cell_quoted && line.cells.len() + 1 == self.width
-    }
-
-    fn is_full(&self, line: &Line) -> bool {
-        line.extent() >= self.width || self.lacks_first_name(line)
-    }
-
-    fn is_data(&self, line: &Line) -> bool {
-        let is_filled = |&(column, _): &(usize, Kind)| !line.cell(column).is_empty();
-        self.values.iter().any(is_filled) && self.misfits(line) == 0
-    }
-
-    fn is_names(&self, line: &Line) -> bool {
-        let is_shifted = self.lacks_first_name(line) && line.kind(0) == Kind::Text;
-        self.is_full(line)
-            && self.matches(line) == 0
-            && (self.misfits(line) > 0 || self.values.is_empty() || is_shifted)
-    }
-
-    /// Whether a line under the names is more of the header. One bad cell beside an id is not.
-    fn continues_header(&self, line: &Line) -> bool {
-        let texts = self.count(line, |own, _| own == Kind::Text);
-        let filled =
-            (0..line.cells.len()).filter(|&column| line.kind(column) != Kind::Missing).count();
-        self.matches(line) == 0
-            && texts == self.misfits(line)
-            && texts > 0
-            && (texts > 1 || texts == filled || is_units(line))
-    }
-}
-
-fn is_units(line: &Line) -> bool {
-    let is_unit = |cell: &String| {
-        UNITS.contains(&cell.as_str())
-            || cell.starts_with(['[', '('])
-            || cell.contains(['/', '°', '%', '^', 'µ'])
-    };
-    line.cells.iter().all(|cell| is_unit(cell) || Kind::of_text(cell) == Kind::Missing)
 }
 
 fn has_repeats(line: &Line) -> bool {
@@ -159,67 +71,101 @@ pub(super) fn find(lines: &[Line], options: &Options) -> Result<Header, Problem>
     let search = Search { body: Body::of(&rows), rows, options };
     let first_data =
         search.rows.iter().take(TITLE_LINES + 1).position(|line| search.body.is_data(line));
-    let header = match search.name_row(first_data)? {
-        Some(row) => search.header_around(row),
-        None => search
-            .without_names(lines, if options.skip.is_some() { 0 } else { first_data.unwrap_or(0) }),
-    };
-    if header.names.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
-        return Err(Problem::Encoding);
+    if let Some(row) = search.name_row(first_data)? {
+        return Ok(search.header_around(row));
     }
-    Ok(header)
+    let first_data = if options.skip.is_some() { 0 } else { first_data.unwrap_or(0) };
+    Ok(search.without_names(lines, first_data))
 }
 
 impl Search<'_> {
-    fn has_key(&self, line: &Line) -> bool {
+    /// How strongly a line's cells suggest an id, a time or a target, and so a header.
+    fn key_in(&self, line: &Line) -> Hint {
         let Options { id, time, target, expected, .. } = self.options;
-        let remembered = expected
-            .iter()
-            .flat_map(|own| [&own.columns.id, &own.columns.time, &own.columns.target]);
-        let given = [id, time, target].into_iter().filter_map(|pick| pick.typed());
-        let keys: Vec<&str> = given.chain(remembered.flatten().map(String::as_str)).collect();
-        let is_given = |cell: &str| keys.iter().any(|key| key.eq_ignore_ascii_case(cell));
-        line.cells
-            .iter()
-            .any(|cell| (is_key(cell) || is_given(cell)) && Kind::of_text(cell) == Kind::Text)
+        let mut given: Vec<&str> =
+            [id, time, target].into_iter().filter_map(|pick| pick.typed()).collect();
+        if let Some(columns) = expected.as_ref().map(|expected| &expected.columns) {
+            let remembered = [&columns.id, &columns.time, &columns.target];
+            given.extend(remembered.into_iter().flatten().map(String::as_str));
+        }
+        let hint = |cell: &String| {
+            let is_given = given.iter().any(|key| key.eq_ignore_ascii_case(cell));
+            if is_given { Hint::Strong } else { names::key(cell) }
+        };
+        let texts = line.cells.iter().filter(|cell| Kind::of_text(cell) == Kind::Text);
+        texts.map(hint).max().unwrap_or(Hint::None)
     }
 
-    /// The row that names the columns, if any does.
+    /// The row that names the columns, if any does. The rules are tried from the surest on.
     fn name_row(&self, first_data: Option<usize>) -> Result<Option<usize>, Problem> {
-        let Self { rows, body, options } = self;
-        if options.header == Some(false) {
+        if self.options.header == Some(false) {
             return Ok(None);
         }
-        let top = || rows.iter().take(TITLE_LINES).enumerate();
-        let keyed = top().find(|(_, line)| body.is_names(line) && self.has_key(line));
-        // Lines such as `Rate,100` may stand above a header that has a key. Where there are text
-        // columns alone, every line looks like names, so the first is taken.
-        if let Some((row, _)) = keyed.filter(|_| !body.values.is_empty()) {
+        if let Some(row) = self.names_with_a_key() {
             return Ok(Some(row));
         }
         let Some(first_data) = first_data else {
-            return match top().find(|(_, line)| body.is_full(line)) {
-                Some((row, _)) => Ok(Some(row)),
-                None => Err(Problem::LongTitle { lines: TITLE_LINES }),
-            };
+            // Where there are text columns alone, every line looks like names.
+            let row = self.rows.iter().take(TITLE_LINES).position(|line| self.body.is_full(line));
+            return row.map(Some).ok_or(Problem::LongTitle { lines: TITLE_LINES });
         };
-        let above = || rows[..first_data].iter().enumerate();
-        if let Some((last, _)) = above().rfind(|(_, line)| body.is_names(line)) {
-            let is_under_names = last > 0 && body.is_names(rows[last - 1]);
-            return Ok(Some(if is_under_names && is_units(rows[last]) { last - 1 } else { last }));
-        }
-        // The names may be numbers, or be too few.
-        if let Some((row, _)) = top()
-            .take(first_data + 1)
-            .filter(|(_, line)| line.extent() > 1 && self.has_key(line))
-            .rfind(|(_, line)| {
-                body.is_full(line)
-                    || line.cells.iter().all(|cell| Kind::of_text(cell) == Kind::Text)
-            })
-        {
+        if let Some(row) = self.names_above(first_data).or_else(|| self.odd_names(first_data)) {
             return Ok(Some(row));
         }
-        let mixed = above().rfind(|(_, line)| body.is_full(line)).map(|(row, _)| row);
+        Ok(self.numbered_names(first_data)?)
+    }
+
+    /// The first line of names with a key among them. Lines such as `Rate,100` may stand above it,
+    /// but not a table.
+    fn names_with_a_key(&self) -> Option<usize> {
+        let Self { rows, body, .. } = self;
+        if body.values.is_empty() {
+            return None;
+        }
+        let mut data_above = 0;
+        for (row, line) in rows.iter().take(TITLE_LINES).enumerate() {
+            data_above += usize::from(body.is_surely_data(line));
+            if data_above > 1 {
+                return None;
+            }
+            if !body.is_names(line) {
+                continue;
+            }
+            // Above another line of names, `Sample ID,A7` or `Date,2024-01-02` is part of the title.
+            let is_last = !rows.get(row + 1).is_some_and(|next| body.is_names(next));
+            let is_header = match self.key_in(line) {
+                Hint::None => false,
+                Hint::Weak => is_last,
+                Hint::Strong => is_last || !line.has_value(),
+            };
+            if is_header {
+                return Some(row);
+            }
+        }
+        None
+    }
+
+    /// The last line of names above the data, unless that gives the units of the one before.
+    fn names_above(&self, first_data: usize) -> Option<usize> {
+        let last = self.rows[..first_data].iter().rposition(|line| self.body.is_names(line))?;
+        let is_under_names = last > 0 && self.body.is_names(self.rows[last - 1]);
+        Some(if is_under_names && is_units(self.rows[last]) { last - 1 } else { last })
+    }
+
+    /// A line with a key whose other names are numbers, or are too few.
+    fn odd_names(&self, first_data: usize) -> Option<usize> {
+        self.rows[..=first_data].iter().rposition(|line| {
+            let is_text = line.cells.iter().all(|cell| Kind::of_text(cell) == Kind::Text);
+            let has_key = self.key_in(line) != Hint::None;
+            line.extent() > 1 && has_key && (self.body.is_full(line) || is_text)
+        })
+    }
+
+    /// Whether what looks like the first row of data numbers the columns. Mostly that is a question.
+    fn numbered_names(&self, first_data: usize) -> Result<Option<usize>, Question> {
+        let Self { rows, body, options } = self;
+        // A full line above the data that has both names and values.
+        let mixed = rows[..first_data].iter().rposition(|line| body.is_full(line));
         if options.header == Some(true) {
             return Ok(Some(mixed.unwrap_or(first_data)));
         }
@@ -239,51 +185,65 @@ impl Search<'_> {
             && line.extent() > 1
             && rows[first_data + 1..].iter().all(|other| !other.cell(0).is_empty());
         if is_numbered || has_years || has_labelled_rows || mixed.is_some() {
-            return Err(Question::Header.into());
+            return Err(Question::Header);
         }
         Ok(None)
+    }
+
+    /// The rows of names and of units next to this one, with itself.
+    fn block_around(&self, row: usize) -> Range<usize> {
+        let above = self.rows[..row].iter().rev().take_while(|line| self.body.is_names(line));
+        let below = self.rows[row + 1..]
+            .iter()
+            .take_while(|line| self.body.continues_header(line) && !self.recurs(line));
+        row - above.count()..row + 1 + below.count()
+    }
+
+    /// Whether a line could hold the names of an index alone. Under a header of several levels,
+    /// pandas gives them a line of their own.
+    fn names_an_index(&self, line: &Line) -> bool {
+        line.extent() < self.body.width
+            && (0..line.extent()).all(|column| line.kind(column) == Kind::Text)
+            && !self.recurs(line)
     }
 
     /// The header whose names stand in this row, with any other levels, units and index names.
     fn header_around(&self, row: usize) -> Header {
         let Self { rows, body, .. } = self;
-        let is_more = |line: &&&Line| body.continues_header(line) && !self.recurs(line);
-        let mut end = row + 1 + rows[row + 1..].iter().take_while(is_more).count();
-        let first = row - rows[..row].iter().rev().take_while(|line| body.is_names(line)).count();
-        // Under several levels, pandas gives the names of its index a line of their own.
-        let names_index = |line: &Line| {
-            line.extent() < body.width
-                && (0..line.extent()).all(|column| line.kind(column) == Kind::Text)
-                && !self.recurs(line)
-        };
-        if rows.get(end).is_some_and(|line| end - first > 1 && names_index(line)) {
-            end += 1;
+        let mut block = self.block_around(row);
+        if block.len() > 1 && rows.get(block.end).is_some_and(|line| self.names_an_index(line)) {
+            block.end += 1;
         }
-        let index_names = Some(rows[end - 1])
-            .filter(|line| end - first > 2 && names_index(line) && !is_units(line));
-        let levels: Vec<&Line> = rows[first..end]
-            .iter()
-            .copied()
-            .filter(|line| body.is_full(line) && !is_units(line))
-            .collect();
+        let lines = &rows[block.clone()];
+        let last = lines[lines.len() - 1];
+        let levels: Vec<&Line> =
+            lines.iter().copied().filter(|line| body.is_full(line) && !is_units(line)).collect();
+        let has_index_names = levels.len() > 1 && self.names_an_index(last) && !is_units(last);
+        // Two lines of names are levels if one groups the columns. Otherwise one is a title.
+        let has_levels = levels.len() > 1 && levels.iter().any(|line| has_repeats(line));
 
         let mut header = Header {
             names: rows[row].cells.clone(),
             indices: 0,
             is_present: true,
             start: rows[row].start,
-            data_start: rows[end - 1].end,
+            names_end: rows[row].end,
+            data_start: last.end,
             passed_over: Vec::new(),
         };
-        if levels.len() > 1
-            && (index_names.is_some() || levels.iter().any(|line| has_repeats(line)))
-        {
-            header.start = rows[first].start;
-            self.join(&levels, index_names, &rows[end..], &mut header);
-        } else {
-            header.passed_over =
-                (first..end).filter(|&other| other != row).map(|other| rows[other].start).collect();
+        if has_index_names || has_levels {
+            header.start = lines[0].start;
+            header.names_end = last.end;
+            self.join(&levels, has_index_names.then_some(last), &rows[block.end..], &mut header);
         }
+        // A level that has one word throughout could as well be a row of faults, such as `OVLD`.
+        let is_passed_over = |line: &Line| match (has_index_names, has_levels) {
+            (true, _) => false,
+            (false, true) => line.cells.iter().all(|cell| *cell == line.cells[0]),
+            (false, false) => line.start != rows[row].start,
+        };
+        header.passed_over =
+            lines.iter().filter(|line| is_passed_over(line)).map(|line| line.start).collect();
         if body.lacks_first_name(rows[row]) {
             header.names.insert(0, String::new());
         }
@@ -336,6 +296,7 @@ impl Search<'_> {
             indices: 0,
             is_present: false,
             start,
+            names_end: start,
             data_start: start,
             passed_over: Vec::new(),
         };

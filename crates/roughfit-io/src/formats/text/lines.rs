@@ -35,6 +35,10 @@ impl Line {
     pub fn kind(&self, column: usize) -> Kind {
         Kind::of_text(self.cell(column))
     }
+
+    pub fn has_value(&self) -> bool {
+        (0..self.cells.len()).any(|column| Kind::VALUES.contains(&self.kind(column)))
+    }
 }
 
 /// The first lines from the offset `from` on, until `most` of them are not comments.
@@ -96,10 +100,8 @@ pub(super) fn separate(
         }
         let last = &rows[rows.len() - rows.len().div_ceil(3)..];
         // Spaces also stand between the words of a name.
-        let has_value =
-            |line: &Line| (0..line.cells.len()).any(|own| Kind::VALUES.contains(&line.kind(own)));
         let is_split = |line: &Line| {
-            line.cells.len() > 1 && (separator != Separator::Space || has_value(line))
+            line.cells.len() > 1 && (separator != Separator::Space || line.has_value())
         };
         if last.is_empty() || 2 * last.iter().filter(|line| is_split(line)).count() < last.len() {
             continue;

@@ -12,7 +12,8 @@ use roughfit_signature::{Basis, Plan, Table};
 
 use crate::error::Error;
 
-/// The most thresholds of one coordinate: as many as a vector holds.
+/// The most thresholds of one coordinate: as many as a vector holds. Saved models rely on it, so it
+/// may rise but never fall.
 pub(crate) const MAX_THRESHOLDS: usize = 16;
 /// Thresholds are quantiles of about this many windows.
 const SAMPLE_WINDOWS: usize = 500;
@@ -108,40 +109,42 @@ impl Bank {
         Ok(averaged)
     }
 
-    /// Writes a path with its ends held, so that there is a window centred on every point. Time
-    /// runs on through the padding, in windows. Returns the means of every `step`th window.
-    fn pad(
-        &self,
-        path: PathView<'_>,
-        step: usize,
-        out: &mut [f64],
-        sums: &mut Vec<f64>,
-    ) -> Vec<f64> {
+    /// Writes a path with its ends held, so that there is a window centred on every point. With a
+    /// lag, each value is less the one so many points before.
+    fn pad(&self, path: PathView<'_>, out: &mut [f64]) {
         let Window { points, lag, .. } = self.window;
-        let channels = self.channels.len();
-        let before = (points - 1) / 2;
-        let last = path.points() - 1;
         let values = path.values();
         let width = path.channels();
+        let before = (points - 1) / 2;
+        let last = path.points() - 1;
         let source = |index: usize| index.saturating_sub(before).min(last);
-        for (index, out) in out.chunks_exact_mut(channels + 1).enumerate() {
+
+        // Time runs on through the padding, and counts whole windows.
+        for (index, out) in out.chunks_exact_mut(self.channels.len() + 1).enumerate() {
             let beyond = index as isize - (source(index) + before) as isize;
             out[0] = (values[source(index) * width] + beyond as f64) / (points - 1) as f64;
         }
-
-        let share = 1.0 / points as f64;
-        let mut means = vec![0.0; (last / step + 1) * channels];
-        sums.resize(out.len() / (channels + 1) + 1, 0.0);
         for (channel, column) in self.columns().enumerate() {
-            let mut total = 0.0;
-            for (index, (out, sum)) in
-                out.chunks_exact_mut(channels + 1).zip(&mut sums[1..]).enumerate()
-            {
+            for (index, out) in out.chunks_exact_mut(self.channels.len() + 1).enumerate() {
                 let earlier = values[source(index).saturating_sub(lag) * width + column];
-                let value =
-                    values[source(index) * width + column] - if lag > 0 { earlier } else { 0.0 };
-                total += value;
-                out[channel + 1] = value;
+                let value = values[source(index) * width + column];
+                out[channel + 1] = if lag > 0 { value - earlier } else { value };
+            }
+        }
+    }
+
+    /// The channels' means over every `step`th window of a padded path, as (window, channel). Each
+    /// is a difference of running sums, for which `sums` is room.
+    fn means(&self, padded: PathView<'_>, step: usize, sums: &mut Vec<f64>) -> Vec<f64> {
+        let points = self.window.points;
+        let channels = self.channels.len();
+        let share = 1.0 / points as f64;
+        let mut means = vec![0.0; ((padded.points() - points) / step + 1) * channels];
+        sums.resize(padded.points() + 1, 0.0);
+        for channel in 0..channels {
+            let mut total = 0.0;
+            for (point, sum) in padded.values().chunks_exact(channels + 1).zip(&mut sums[1..]) {
+                total += point[channel + 1];
                 *sum = total;
             }
             let ends = sums.iter().zip(&sums[points..]).step_by(step);
@@ -160,12 +163,11 @@ impl Bank {
         let channels = self.channels.len();
         let mut padded =
             Batch::zeros(timed.iter().map(|path| path.points() + points - 1), channels + 1)?;
+        for (out, path) in padded.paths_mut().zip(timed.iter()) {
+            self.pad(path, out);
+        }
         let mut sums = Vec::new();
-        let means = padded
-            .paths_mut()
-            .zip(timed.iter())
-            .map(|(out, path)| self.pad(path, step, out, &mut sums))
-            .collect();
+        let means = padded.view().iter().map(|path| self.means(path, step, &mut sums)).collect();
         let logs = self.plan.along(padded.view(), Windows::Sliding { points, step })?;
         Ok(Coordinates { logs, means, channels })
     }
