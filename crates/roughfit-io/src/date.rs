@@ -132,6 +132,11 @@ impl Day {
             let order = if first.len() == 4 { DateOrder::YearFirst } else { order? };
             return Self::in_order([first, second, third], order);
         }
+        // This spares each of a wide table's names, such as `t12`, a trial of every format.
+        let starts_with_a_word = text.bytes().take(3).all(|byte| byte.is_ascii_alphabetic());
+        if !starts_with_a_word && !text.starts_with(|c: char| c.is_ascii_digit()) {
+            return Self::quarter(text);
+        }
         let first_day = format!("1 {text}");
         Self::quarter(text)
             .or_else(|| MONTHS.iter().find_map(|format| Self::formatted(format, &first_day)))

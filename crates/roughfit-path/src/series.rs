@@ -135,6 +135,11 @@ impl Series {
         &mut self.paths
     }
 
+    /// Gives up the values, and any times.
+    pub fn into_parts(self) -> (Batch, Option<Vec<f64>>) {
+        (self.paths, self.times)
+    }
+
     /// One path's id, or else its number. Panics if there is none at `path`.
     pub fn id(&self, path: usize) -> Cow<'_, str> {
         match &self.ids {

@@ -37,7 +37,7 @@ mod _native {
     #[pymodule_export]
     use crate::sde::{Run, simulate};
     #[pymodule_export]
-    use crate::series::{Series, Targets, task_named};
+    use crate::series::{Arrays, Series, Targets, task_named};
     #[pymodule_export]
     use crate::signature::{Mean, Plan, brownian_signature, weighted_words};
     #[pymodule_export]

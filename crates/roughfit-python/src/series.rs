@@ -17,7 +17,14 @@ pub struct Columns {
     target: Option<String>,
 }
 
-#[pyclass(frozen, module = "roughfit._native")]
+/// The arrays of a series.
+#[pyclass(frozen, get_all, module = "roughfit._native")]
+pub struct Arrays {
+    paths: Py<Batch>,
+    times: Option<Py<PyArray1<f64>>>,
+}
+
+#[pyclass(module = "roughfit._native")]
 pub struct Series(pub roughfit_path::Series);
 
 #[pymethods]
@@ -84,11 +91,6 @@ impl Series {
         Columns { id, time, target }
     }
 
-    #[getter]
-    fn times<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<f64>>> {
-        self.0.times().map(|times| PyArray1::from_slice(py, times))
-    }
-
     /// The positions of the missing values among all values.
     fn missing<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<usize>> {
         let mut positions = Vec::new();
@@ -104,9 +106,17 @@ impl Series {
         Batch::new::<f64>(py, self.0.paths().to_batch())
     }
 
-    /// The paths with each missing value carried forward. Those before a first value stay NaN.
-    fn carried(&self, py: Python<'_>) -> Result<Batch> {
-        Batch::new(py, self.0.filled(Lead::Missing).into_owned())
+    /// Hands over its arrays without a copy, which leaves it empty. Each missing value is carried
+    /// forward, and those before a first value stay NaN.
+    fn take_arrays(&mut self, py: Python<'_>) -> Result<Arrays> {
+        let empty = self.0.pick([]);
+        let mut series = std::mem::replace(&mut self.0, empty);
+        series.fill(Lead::Missing, &vec![f64::NAN; series.channels().len()])?;
+        let (paths, times) = series.into_parts();
+        Ok(Arrays {
+            paths: Py::new(py, Batch::new(py, paths)?)?,
+            times: times.map(|times| times.into_pyarray(py).unbind()),
+        })
     }
 
     /// The paths with no value missing, ready for these transforms.

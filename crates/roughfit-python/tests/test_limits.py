@@ -174,7 +174,9 @@ def refusal(code):
     assert done.returncode in (0, 1), done.stderr
     if done.returncode == 0:
         return None
-    error = re.search("^(ValueError|MemoryError): (.*)", done.stderr, re.MULTILINE)
+    error = re.search(
+        r"^(ValueError|roughfit\.OptionError|MemoryError): (.*)", done.stderr, re.MULTILINE
+    )
     assert error, done.stderr
     return error[2]
 

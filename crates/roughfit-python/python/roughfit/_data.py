@@ -143,6 +143,11 @@ class Prepared(NamedTuple):
 
     @classmethod
     def _of_labelled(cls, data: Any, steps: _native.Transforms) -> "Prepared":
+        if isinstance(data, Dataset) and not steps.has_time():
+            # With no clock to read and nothing to fill, the series need not be made.
+            paths = Paths.of(list(data.paths), np.float64)
+            if not (data._missing.size or np.isnan(paths.values).any()):
+                return cls(paths, steps, paths.values.dtype)
         found = Data.of(data)
         prepared = cls.of_series(found.series, steps)
         if isinstance(data, Dataset):

@@ -50,14 +50,15 @@ class Dataset(_Fields):
     @classmethod
     def _of(cls, reading: _native.Reading) -> "Dataset":
         series = reading.series
-        batch = series.carried()
-        offsets = batch.offsets.tolist()
-        times = series.times
+        ids = series.ids
+        missing = series.missing()
+        arrays = series.take_arrays()
+        offsets = arrays.paths.offsets.tolist()
         dataset = cls(
-            paths=split(batch.values, offsets),
-            ids=series.ids,
+            paths=split(arrays.paths.values, offsets),
+            ids=ids,
             channels=series.channels,
-            times=None if times is None else split(times, offsets),
+            times=None if arrays.times is None else split(arrays.times, offsets),
             targets=_array_of(reading.targets),
         )
         dataset.dialect = _keywords(reading.dialect)
@@ -65,7 +66,7 @@ class Dataset(_Fields):
         dataset._is_dated = series.is_dated
         dataset._columns = series.columns
         dataset._task = reading.targets.declared_task if reading.targets else None
-        dataset._missing = series.missing()
+        dataset._missing = missing
         return dataset
 
     def _replace(self, **fields: Any) -> "Dataset":

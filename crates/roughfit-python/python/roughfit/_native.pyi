@@ -59,6 +59,10 @@ class Columns(TypedDict):
     time: str | None
     target: str | None
 
+class Arrays:
+    paths: Batch
+    times: _Array | None
+
 class Series:
     ids: list[str]
     channels: list[str]
@@ -66,7 +70,6 @@ class Series:
     is_timed: bool
     is_dated: bool
     columns: Columns
-    times: _Array | None
     def __init__(
         self,
         paths: _Paths,
@@ -79,7 +82,7 @@ class Series:
     ) -> None: ...
     def missing(self) -> NDArray[np.uintp]: ...
     def as_given(self) -> Batch: ...
-    def carried(self) -> Batch: ...
+    def take_arrays(self) -> Arrays: ...
     def filled(self, transforms: Transforms) -> Batch: ...
     def with_own_clock(self, transforms: Transforms) -> Transforms: ...
     def without_times(self) -> Series: ...

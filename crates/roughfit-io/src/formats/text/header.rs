@@ -92,8 +92,8 @@ impl Search<'_> {
             let is_given = given.iter().any(|key| key.eq_ignore_ascii_case(cell));
             if is_given { Hint::Strong } else { names::key(cell) }
         };
-        let texts = line.cells.iter().filter(|cell| Kind::of_text(cell) == Kind::Text);
-        texts.map(hint).max().unwrap_or(Hint::None)
+        let texts = (0..line.cells.len()).filter(|&column| line.kind(column) == Kind::Text);
+        texts.map(|column| hint(&line.cells[column])).max().unwrap_or(Hint::None)
     }
 
     /// The row that names the columns, if any does. The rules are tried from the surest on.

@@ -1,5 +1,7 @@
 //! The first lines of a text file, and the separator that splits them.
 
+use std::cell::OnceCell;
+
 use super::records::Records;
 use crate::cell::{Cell, Kind};
 use crate::error::{Error, Question};
@@ -19,6 +21,8 @@ pub(super) struct Line {
     pub end: usize,
     pub is_comment: bool,
     pub is_first_cell_quoted: bool,
+    /// Of each cell, once they are asked for.
+    kinds: OnceCell<Vec<Kind>>,
 }
 
 impl Line {
@@ -33,7 +37,8 @@ impl Line {
     }
 
     pub fn kind(&self, column: usize) -> Kind {
-        Kind::of_text(self.cell(column))
+        let of_cells = || self.cells.iter().map(|cell| Kind::of_text(cell)).collect();
+        self.kinds.get_or_init(of_cells).get(column).copied().unwrap_or(Kind::Missing)
     }
 
     pub fn has_value(&self) -> bool {
@@ -70,6 +75,7 @@ pub(super) fn first_lines(
             start: from + records.start(),
             end: from + records.end(),
             is_comment,
+            kinds: OnceCell::new(),
             is_first_cell_quoted: records.raw().trim_ascii_start().starts_with(b"\""),
         });
     }
