@@ -82,8 +82,8 @@ pub(crate) fn assemble(mut rows: Rows, description: Description) -> Result<Readi
         notes.push(Note::Missing { values });
     }
     let has_targets = rows.targets.iter().any(|target| !target.is_empty());
-    let targets =
-        has_targets.then(|| targets(rows.targets, dialect.decimal.unwrap_or(Decimal::Point), task));
+    let decimal = dialect.decimal.unwrap_or(Decimal::Point);
+    let targets = if has_targets { Some(targets(rows.targets, decimal, task)) } else { None };
     Ok(Reading { series, targets, dialect, notes })
 }
 
@@ -136,8 +136,11 @@ fn refuse_summaries(rows: &Rows, offsets: &[usize]) -> Result<(), Problem> {
     let is_lone_total =
         is_one_row(last) && is_total(class) && !rows.targets[..last].contains(class);
     let is_word = |id: &&String| !id.ends_with(|c: char| c.is_ascii_digit());
-    match ids.find(|id| is_word(id) && is_summary(id)).or(is_lone_total.then_some(class)) {
-        Some(name) => Err(Problem::Summary { name: name.clone() }),
-        None => Ok(()),
+    if let Some(id) = ids.find(|id| is_word(id) && is_summary(id)) {
+        return Err(Problem::Summary { name: id.clone() });
     }
+    if is_lone_total {
+        return Err(Problem::Summary { name: class.clone() });
+    }
+    Ok(())
 }

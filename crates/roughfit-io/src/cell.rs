@@ -62,7 +62,7 @@ impl Kind {
     /// The commonest of some kinds, not counting what is missing. Text loses a tie.
     pub fn commonest(kinds: impl Iterator<Item = Self>) -> Self {
         let kinds: Vec<Self> = kinds.filter(|&kind| kind != Self::Missing).collect();
-        let count = |kind: &&Self| kinds.iter().filter(|own| own == kind).count();
+        let count = |kind: &&Self| kinds.iter().filter(|other| other == kind).count();
         // The last of equals wins.
         let ranked = [Self::Text, Self::Span, Self::Clock, Self::Number, Self::Date];
         ranked

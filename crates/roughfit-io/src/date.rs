@@ -12,6 +12,8 @@ use crate::options::DateOrder;
 pub(crate) const DAY_SECONDS: f64 = 86_400.0;
 /// The years that a run of digits may start or end with. Others are likelier to be plain numbers.
 const PACKED_YEARS: std::ops::Range<i16> = 1800..2200;
+/// The first year of four digits.
+const FIRST_FULL_YEAR: i16 = 1000;
 
 /// These name a month, which stands for its first day. A day is put before the text to parse it.
 /// They are tried before days, since `Jan 2024` would otherwise be the 20th of January 24.
@@ -118,7 +120,10 @@ impl Day {
     fn formatted(format: &str, text: &str) -> Option<Self> {
         let date = strtime::parse(format, text).ok()?.to_date().ok()?;
         // `%Y` takes two digits as they are, so those are left to a format with `%y`.
-        (date.year() > 999).then(|| Self { date, has_short_year: format.contains("%y") })
+        if date.year() < FIRST_FULL_YEAR {
+            return None;
+        }
+        Some(Self { date, has_short_year: format.contains("%y") })
     }
 
     fn parse(text: &str, order: Option<DateOrder>) -> Option<Self> {
@@ -200,8 +205,9 @@ pub(crate) fn parse(text: &str, order: Option<DateOrder>) -> Option<Stamp> {
         },
     };
     let civil = day.date.to_datetime(time.unwrap_or_default());
+    let instant = offset.unwrap_or(Offset::UTC).to_timestamp(civil).ok()?;
     Some(Stamp {
-        days: days_of(offset.unwrap_or(Offset::UTC).to_timestamp(civil).ok()?.as_duration()),
+        days: days_of(instant.as_duration()),
         is_local: time.is_some() && offset.is_none() && in_utc.is_none(),
         has_short_year: day.has_short_year,
     })

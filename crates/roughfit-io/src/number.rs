@@ -15,8 +15,13 @@ pub(crate) fn is_missing(text: &str) -> bool {
 
 /// 1 for `true` and 0 for `false`, in any letter case.
 pub(crate) fn truth(text: &str) -> Option<f64> {
-    let is_true = text.eq_ignore_ascii_case("true");
-    (is_true || text.eq_ignore_ascii_case("false")).then_some(f64::from(is_true))
+    if text.eq_ignore_ascii_case("true") {
+        Some(1.0)
+    } else if text.eq_ignore_ascii_case("false") {
+        Some(0.0)
+    } else {
+        None
+    }
 }
 
 /// A number's digits and marks, apart from what stands around them.
@@ -87,7 +92,10 @@ pub(crate) fn parse(text: &str, decimal: Decimal) -> Option<f64> {
         plain.push_str("e-2");
     }
     let size: f64 = fast_float2::parse(plain).ok()?;
-    size.is_finite().then_some(if bare.is_negative { -size } else { size })
+    if !size.is_finite() {
+        return None;
+    }
+    Some(if bare.is_negative { -size } else { size })
 }
 
 /// What one cell shows of the decimal mark.

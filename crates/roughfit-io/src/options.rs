@@ -6,12 +6,12 @@ use crate::error::Problem;
 
 /// Defines an enum with the names that users type for it.
 macro_rules! choices {
-    ($(#[$doc:meta])* $type:ident { $($(#[$own:meta])* $variant:ident = $name:literal,)* }) => {
+    ($(#[$doc:meta])* $type:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum $type {
-            $($(#[$own])* $variant,)*
+            $($(#[$variant_doc])* $variant,)*
         }
 
         impl std::fmt::Display for $type {

@@ -172,7 +172,9 @@ pub(crate) fn put_in_order(
     }
 
     let mut findings = Findings::default();
-    if let Some(clock) = clock.filter(|own| !is_in_order || own.format.has_short_years) {
+    if let Some(clock) = clock
+        && (!is_in_order || clock.format.has_short_years)
+    {
         for (span, id) in spans().zip(&rows.ids) {
             let times = &mut rows.times[span.clone()];
             if times.is_sorted() {
@@ -188,10 +190,14 @@ pub(crate) fn put_in_order(
     if !is_grouped || findings.reordered > 0 {
         gather_values(rows, &order);
     }
-    let reordered =
-        (findings.reordered > 0).then_some(Note::Reordered { paths: findings.reordered });
-    let ties = (findings.ties > 0).then_some(Note::Ties { points: findings.ties });
-    Ok(reordered.into_iter().chain(ties).collect())
+    let mut notes = Vec::new();
+    if findings.reordered > 0 {
+        notes.push(Note::Reordered { paths: findings.reordered });
+    }
+    if findings.ties > 0 {
+        notes.push(Note::Ties { points: findings.ties });
+    }
+    Ok(notes)
 }
 
 /// Counting, unlike stopping at the first fall, vectorises.

@@ -84,7 +84,8 @@ impl Output {
     /// ```
     /// use std::path::Path;
     ///
-    /// let (input, output) = (Path::new("a.csv"), Path::new("new/../a.csv"));
+    /// let input = Path::new("a.csv");
+    /// let output = Path::new("new/../a.csv");
     /// assert!(roughfit_io::Output::check_apart([input], [output]).is_err());
     /// ```
     pub fn check_apart<'a>(
@@ -94,11 +95,11 @@ impl Output {
         let locate = |path| destination(path).map_err(|error| Error::from(error).in_file(path));
         let mut taken = inputs.into_iter().map(locate).collect::<Result<Vec<_>, _>>()?;
         for output in outputs {
-            let own = locate(output)?;
-            if taken.contains(&own) {
+            let location = locate(output)?;
+            if taken.contains(&location) {
                 return Err(Error::from(Problem::Overwrite).in_file(output));
             }
-            taken.push(own);
+            taken.push(location);
         }
         Ok(())
     }

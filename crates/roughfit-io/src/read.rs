@@ -60,11 +60,9 @@ impl Opened {
             Self::Npy(npy::Stored { array, .. }) => {
                 let shape = array.shape.clone();
                 let mut reading = read_array(array, options)?;
-                if let Some(axes) = reading
-                    .dialect
-                    .axes
-                    .clone()
-                    .filter(|_| options.axes.is_none() && shape.len() > 1)
+                if options.axes.is_none()
+                    && shape.len() > 1
+                    && let Some(axes) = reading.dialect.axes.clone()
                 {
                     reading.notes.insert(0, Note::Axes { shape, axes });
                 }
@@ -86,9 +84,10 @@ fn archive_options(file: &Path, opened: &Opened, options: &Options) -> Option<Op
     let Opened::Table(table) = opened else { return None };
     let is_archive =
         (name.ends_with("_TRAIN.tsv") || name.ends_with("_TEST.tsv")) && !table.head().is_named();
-    (is_archive && options.layout != Some(Layout::Long) && options.target == Pick::Sniffed).then(
-        || Options { layout: Some(Layout::Wide), target: Pick::of(Some("1")), ..options.clone() },
-    )
+    if !is_archive || options.layout == Some(Layout::Long) || options.target != Pick::Sniffed {
+        return None;
+    }
+    Some(Options { layout: Some(Layout::Wide), target: Pick::of(Some("1")), ..options.clone() })
 }
 
 /// Reads a file, or a folder of Parquet files. The format is told by its first bytes, and then by
@@ -96,10 +95,10 @@ fn archive_options(file: &Path, opened: &Opened, options: &Options) -> Option<Op
 pub fn read(file: &Path, options: &Options) -> Result<Reading, Error> {
     let read = || {
         let opened = Opened::new(file, options)?;
-        let Some(own) = archive_options(file, &opened, options) else {
+        let Some(for_archive) = archive_options(file, &opened, options) else {
             return opened.read(options);
         };
-        let mut reading = opened.read(&own)?;
+        let mut reading = opened.read(&for_archive)?;
         reading.targets = reading.targets.map(|targets| targets.declared(Task::Classification));
         Ok(reading)
     };
@@ -151,16 +150,16 @@ pub fn with_targets(
 
 fn read_targets(file: &Path, paths: &Reading, options: &Options) -> Result<Targets, Error> {
     // Only the names and the decimal mark are shared with the file of paths.
-    let own = Options { header: None, skip: None, separator: None, ..options.clone() };
-    let opened = match Opened::new(file, &own) {
+    let for_targets = Options { header: None, skip: None, separator: None, ..options.clone() };
+    let opened = match Opened::new(file, &for_targets) {
         // A first line of numbers is settled by what the others hold.
         Err(error) if matches!(*error.problem, Problem::Ambiguous(Question::Header)) => {
-            Opened::new(file, &Options { header: Some(true), ..own.clone() })?
+            Opened::new(file, &Options { header: Some(true), ..for_targets.clone() })?
         }
         opened => opened?,
     };
     match opened {
-        Opened::Table(table) => targets::of_table(&*table, paths, &own),
+        Opened::Table(table) => targets::of_table(&*table, paths, &for_targets),
         Opened::Npy(stored) => targets::of_array(stored, paths.series.len()),
         Opened::Ts(_) => Err(Problem::NoTargetColumn.into()),
     }
@@ -211,7 +210,9 @@ pub fn read_frames(frames: &[Frame], options: &Options) -> Result<Reading, Error
     let mut texts = Vec::new();
     for reading in &readings {
         let missing = || vec![String::new(); reading.series.len()];
-        texts.extend(reading.targets.as_ref().map_or_else(missing, |own| own.texts().into_owned()));
+        texts.extend(
+            reading.targets.as_ref().map_or_else(missing, |targets| targets.texts().into_owned()),
+        );
     }
     let mut notes = Vec::new();
     for note in readings.iter().flat_map(|reading| &reading.notes) {
@@ -225,7 +226,7 @@ pub fn read_frames(frames: &[Frame], options: &Options) -> Result<Reading, Error
     let first = readings.swap_remove(0);
     let task = first.targets.and_then(|targets| targets.declared_task());
     let decimal = first.dialect.decimal.unwrap_or(Decimal::Point);
-    let targets = has_targets.then(|| assemble::targets(texts, decimal, task));
+    let targets = if has_targets { Some(assemble::targets(texts, decimal, task)) } else { None };
     let id = if has_ids { first.dialect.id.clone() } else { Pick::Absent };
     Ok(Reading { series, targets, dialect: Dialect { id, ..first.dialect }, notes })
 }

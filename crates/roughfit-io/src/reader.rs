@@ -136,7 +136,9 @@ impl Reader {
             added.map_err(|error| error.on_line(row + 1))?;
             // The rows after it with the same id and target need no more checks, and are copied.
             let mut end = row + 1;
-            if let Some(plain) = plain.as_ref().filter(|_| rows.points() > before) {
+            if let Some(plain) = &plain
+                && rows.points() > before
+            {
                 end = count;
                 for column in self.id.into_iter().chain(self.target) {
                     end = columns[column].end_of_run(row, end);
@@ -156,7 +158,7 @@ impl Reader {
         let is_finite = |values: &[f64]| first_non_finite(values).is_none();
         let times = match (self.layout, &self.time[..]) {
             (Layout::Long, []) => None,
-            (Layout::Long, [own]) => match (own.format.kind, columns[own.column]) {
+            (Layout::Long, [time]) => match (time.format.kind, columns[time.column]) {
                 (Kind::Number, Values::Numbers(times)) | (Kind::Date, Values::Dates(times))
                     if is_finite(times) =>
                 {

@@ -121,18 +121,18 @@ impl Rows {
 
     /// A path's target may stand in any of its rows, with the others' missing.
     pub fn set_target(&mut self, path: u32, target: Cell<'_>) -> Result<(), Problem> {
-        let own = &mut self.targets[path as usize];
+        let known = &mut self.targets[path as usize];
         let target = target.text()?;
-        if *own == target || target.is_empty() {
+        if *known == target || target.is_empty() {
             return Ok(());
         }
-        if is_missing(own) {
-            *own = target.into_owned();
+        if is_missing(known) {
+            *known = target.into_owned();
         } else if !is_missing(&target) {
             let id = self.ids[path as usize].clone();
             return Err(Problem::TwoTargets {
                 id,
-                first: own.clone(),
+                first: known.clone(),
                 second: target.into_owned(),
             });
         }
@@ -183,7 +183,10 @@ impl Rows {
 
     /// Adds some rows of these columns to the last run.
     pub fn extend_run(&mut self, times: Option<&[f64]>, channels: &[&[f64]], rows: Range<usize>) {
-        let Some(&Run { path, .. }) = self.runs.last().filter(|_| !rows.is_empty()) else { return };
+        if rows.is_empty() {
+            return;
+        }
+        let Some(&Run { path, .. }) = self.runs.last() else { return };
         self.assign(path, rows.len());
         if let Some(times) = times {
             self.times.extend_from_slice(&times[rows.clone()]);
@@ -215,12 +218,12 @@ impl Rows {
             self.assign(paths[run.path as usize], run.points as usize);
         }
         self.blank_points = blank_points;
-        for (own, more) in [(&mut self.values, other.values), (&mut self.times, other.times)] {
-            if own.is_empty() {
-                *own = more;
+        for (numbers, more) in [(&mut self.values, other.values), (&mut self.times, other.times)] {
+            if numbers.is_empty() {
+                *numbers = more;
             } else {
-                reserve(own, more.len());
-                own.extend(more);
+                reserve(numbers, more.len());
+                numbers.extend(more);
             }
         }
         Ok(())

@@ -42,13 +42,16 @@ pub(crate) fn sniff(table: &dyn Table, options: &Options) -> Result<Sniffed, Err
         let format = format.map_err(|error| error.in_column(column, &head.columns[column].name))?;
         time.push(TimeColumn { column, format });
     }
+    let wanted_target = if options.wants_targets() { roles.target } else { None };
     let mut numeric = values.columns.clone();
-    numeric.extend(time.iter().filter(|own| own.format.kind == Kind::Number).map(|own| own.column));
-    numeric.extend(roles.target.filter(|_| options.wants_targets()));
+    numeric.extend(
+        time.iter().filter(|part| part.format.kind == Kind::Number).map(|part| part.column),
+    );
+    numeric.extend(wanted_target);
     let decimal = decimal::find(table, &numeric, options)?;
 
-    let mut format =
-        time.first().map(|own| own.format).or(values.stamps.as_ref().map(|own| own.format));
+    let format_of_stamps = values.stamps.as_ref().map(|stamps| stamps.format);
+    let mut format = time.first().map(|part| part.format).or(format_of_stamps);
     if let (Some(format), [day, clock]) = (&mut format, &time[..]) {
         let is_day = day.format.kind == Kind::Date && !times::has_clock(&head.columns[day.column]);
         if !is_day || !matches!(clock.format.kind, Kind::Clock | Kind::Span) {
@@ -71,7 +74,8 @@ pub(crate) fn sniff(table: &dyn Table, options: &Options) -> Result<Sniffed, Err
         notes.push(Note::TargetLeftOut { name: label(target) });
     }
 
-    let pick = |column: Option<usize>| column.map_or(Pick::Absent, |own| Pick::Named(label(own)));
+    let pick =
+        |column: Option<usize>| column.map_or(Pick::Absent, |column| Pick::Named(label(column)));
     let dialect = Dialect {
         decimal: Some(decimal),
         dates: format.and_then(|format| format.order),
@@ -86,6 +90,8 @@ pub(crate) fn sniff(table: &dyn Table, options: &Options) -> Result<Sniffed, Err
         channels: values.names.clone(),
         ..head.dialect.clone()
     };
+    let is_id_sniffed = !roles.is_id_given && values.layout == Layout::Long;
+    let is_categorical = roles.target.is_some_and(|column| head.columns[column].is_categorical);
     let description = Description {
         channels: values.names,
         columns: named_columns(head, &roles, options),
@@ -95,14 +101,8 @@ pub(crate) fn sniff(table: &dyn Table, options: &Options) -> Result<Sniffed, Err
             is_confirmed: roles.is_time_given,
             is_doubtful: roles.is_time_doubtful,
         }),
-        sniffed_id: roles
-            .id
-            .filter(|_| !roles.is_id_given && values.layout == Layout::Long)
-            .map(label),
-        task: roles
-            .target
-            .filter(|&own| head.columns[own].is_categorical)
-            .map(|_| Task::Classification),
+        sniffed_id: if is_id_sniffed { roles.id.map(label) } else { None },
+        task: if is_categorical { Some(Task::Classification) } else { None },
         dialect,
         notes,
     };
@@ -111,10 +111,10 @@ pub(crate) fn sniff(table: &dyn Table, options: &Options) -> Result<Sniffed, Err
         layout: values.layout,
         id: roles.id,
         time,
-        target: roles.target.filter(|_| options.wants_targets()),
+        target: wanted_target,
         values: values.columns,
         empty: values.empty,
-        stamps: values.stamps.map(|own| own.times).unwrap_or_default(),
+        stamps: values.stamps.map(|stamps| stamps.times).unwrap_or_default(),
         decimal,
     };
     Ok(Sniffed { reader, description })

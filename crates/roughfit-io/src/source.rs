@@ -94,10 +94,14 @@ impl Source {
             return Ok(FileKind::Npy);
         }
         let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let by_extension =
-            FOREIGN_EXTENSIONS.iter().find(|(own, _)| *own == extension).map(|own| own.1);
-        let by_opening =
-            FOREIGN_OPENINGS.iter().find(|(own, _)| opening.starts_with(own)).map(|own| own.1);
+        let by_extension = FOREIGN_EXTENSIONS
+            .iter()
+            .find(|(known, _)| *known == extension)
+            .map(|&(_, format)| format);
+        let by_opening = FOREIGN_OPENINGS
+            .iter()
+            .find(|(magic, _)| opening.starts_with(magic))
+            .map(|&(_, format)| format);
         if let Some(format) = by_extension.or(by_opening) {
             return Err(Problem::Unsupported { format }.into());
         }

@@ -57,7 +57,7 @@ pub(crate) fn of_table(
         }
         None => in_order(head, target, texts, paths.series.len())?,
     };
-    let task = head.columns[target].is_categorical.then_some(Task::Classification);
+    let task = if head.columns[target].is_categorical { Some(Task::Classification) } else { None };
     Ok(assemble::targets(texts, decimal::find(table, &[target], options)?, task))
 }
 

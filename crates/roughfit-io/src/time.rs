@@ -41,7 +41,10 @@ impl TimeFormat {
 
     #[inline(never)]
     fn read_unusual(self, cell: Cell<'_>, decimal: Decimal) -> Result<f64, Problem> {
-        if let (Kind::Date, Cell::Date(days), false) = (self.kind, cell, cell.is_blank()) {
+        if self.kind == Kind::Date
+            && let Cell::Date(days) = cell
+            && !cell.is_blank()
+        {
             return Ok(days);
         }
         let text = cell.text()?;

@@ -154,12 +154,10 @@ impl<W: Write + Send> TableWriter<W> {
                             &numbers[rows.start * width..rows.end * width],
                         )
                     };
-                    firsts
-                        .par_iter()
-                        .map(text)
-                        .collect::<Vec<_>>()
-                        .into_iter()
-                        .try_for_each(|text| out.write_all(&text?))?;
+                    let blocks: Vec<_> = firsts.par_iter().map(text).collect();
+                    for text in blocks {
+                        out.write_all(&text?)?;
+                    }
                 }
                 Ok(())
             }
@@ -199,7 +197,8 @@ fn csv_text(
     let mut start = 0;
     for (position, row) in rows.enumerate() {
         // Numbers need no quotes, and a path's id repeats on all its rows.
-        if !texts.is_empty() && (position == 0 || texts.iter().any(|own| own[row] != own[row - 1]))
+        if !texts.is_empty()
+            && (position == 0 || texts.iter().any(|column| column[row] != column[row - 1]))
         {
             start = quoter.get_ref().len();
             quoter.write_record(texts.iter().map(|column| inert(column[row]).into_owned()))?;

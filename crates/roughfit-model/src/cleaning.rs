@@ -48,7 +48,7 @@ impl Cleaning {
             }
         }
         let count = self.spikes.as_ref().map_or(Ok(0), |spikes| spikes.clean(series))?;
-        Ok((count > 0).then_some(Note::WildValues { count }))
+        Ok(if count > 0 { Some(Note::WildValues { count }) } else { None })
     }
 
     /// The points before this one are judged by later ones too.
@@ -75,7 +75,7 @@ impl Doubts {
         let mut mended = series.paths().to_batch();
         let wild_values = spikes.remove(&mut mended)?;
         let moments = Moments::of_channels(mended.view());
-        let widest = moments.iter().map(|own| own.deviation).fold(0.0, f64::max);
+        let widest = moments.iter().map(|channel| channel.deviation).fold(0.0, f64::max);
         let barely_varies = |&channel: &usize| {
             let Moments { mean, deviation } = moments[channel];
             deviation <= (BESIDE_MEAN * mean.abs()).max(BESIDE_OTHERS * widest)
@@ -93,7 +93,7 @@ impl Doubts {
 
     /// The strict cleaning, if it would change nothing that could matter.
     pub fn if_none(&self) -> Option<&Cleaning> {
-        (self.wild_values == 0 && self.faint.is_empty()).then_some(&self.strict)
+        if self.wild_values == 0 && self.faint.is_empty() { Some(&self.strict) } else { None }
     }
 
     /// Settles each doubt by fitting with and without it. `validation` reads a fit's result, on so
@@ -122,7 +122,8 @@ impl Doubts {
             let mut laxer = chosen.cleaning.clone();
             laxer.ignored.retain(|channel| !faint.contains(channel));
             if !adopt(&mut chosen, laxer) {
-                let names = faint.iter().map(|&own| series.channels()[own].clone()).collect();
+                let names =
+                    faint.iter().map(|&channel| series.channels()[channel].clone()).collect();
                 chosen.notes.push(Note::IgnoredChannels { names });
             }
         }

@@ -34,24 +34,26 @@ pub(crate) fn jittered(series: &Series, channels: &[Moments]) -> Result<Series, 
     let mut jittered = series.clone();
     for path in jittered.paths_mut() {
         let within = Moments::of_columns(path, channels.len());
-        for (channel, (all, own)) in channels.iter().zip(within).enumerate() {
+        for (channel, (all, this_path)) in channels.iter().zip(within).enumerate() {
             // A gain that all channels shared would leave some features as they were.
             let mut signed = |size: f64| if random.random() { size } else { -size };
             let gain = signed(GAIN);
             let offset = signed(GAIN * all.deviation);
             // Uniform draws up to this size have the noise's variance.
-            let amplitude = 3_f64.sqrt() * NOISE * own.deviation;
+            let amplitude = 3_f64.sqrt() * NOISE * this_path.deviation;
             for value in path[channel..].iter_mut().step_by(channels.len()) {
                 let draw: f64 = random.random_range(-1.0..1.0);
                 *value += gain * (*value - all.mean) + offset + amplitude * draw;
             }
         }
     }
-    let Some(times) = series.times().filter(|_| !series.is_evenly_spaced()) else {
-        return Ok(jittered);
-    };
-    Ok(jittered
-        .with_times(times.iter().map(|time| time * (1.0 + GAIN)).collect(), series.unit())?)
+    if let Some(times) = series.times()
+        && !series.is_evenly_spaced()
+    {
+        let stretched = times.iter().map(|time| time * (1.0 + GAIN)).collect();
+        return Ok(jittered.with_times(stretched, series.unit())?);
+    }
+    Ok(jittered)
 }
 
 /// The root mean square by which each of so many `columns` differs between two sets of rows.
@@ -85,13 +87,14 @@ impl Design {
         let columns = sensitivities.len();
         let moments = Moments::of_columns(x, columns);
         let ratios = moments.iter().zip(sensitivities).filter(|&(_, &moved)| moved > 0.0);
-        let best = ratios.map(|(own, moved)| own.deviation / moved).fold(0.0, f64::max);
+        let best = ratios.map(|(feature, moved)| feature.deviation / moved).fold(0.0, f64::max);
         // `best * GAIN` is about the best feature's deviation as a share of its size. Below 1, the
         // series are all much alike, and small deviations are all that there is to learn from.
         let rounding = ROUNDING * (best * GAIN).min(1.0);
-        let weight = |(own, &moved): (&Moments, &f64)| {
-            let is_rounding = own.deviation <= (rounding * moved).max(CONSTANT * own.mean.abs());
-            if is_rounding { 0.0 } else { own.deviation.hypot(MARGIN * moved).recip() }
+        let weight = |(feature, &moved): (&Moments, &f64)| {
+            let is_rounding =
+                feature.deviation <= (rounding * moved).max(CONSTANT * feature.mean.abs());
+            if is_rounding { 0.0 } else { feature.deviation.hypot(MARGIN * moved).recip() }
         };
         let weights: Vec<f64> = moments.iter().zip(sensitivities).map(weight).collect();
         let mut values = roughfit_compute::zeroed(&[x.len()])?;

@@ -56,9 +56,10 @@ impl Model {
     ) -> Result<Digest, Error> {
         let shown = series.len().min(SAMPLES);
         let labels = targets.map(Targets::texts).unwrap_or_default();
-        let sample = |path: usize| Sample {
-            label: labels.get(path).cloned(),
-            values: series.pick([path]).filled(Lead::Missing).view().path(0).channel(0).collect(),
+        let sample = |path: usize| {
+            let picked = series.pick([path]);
+            let values = picked.filled(Lead::Missing).view().path(0).channel(0).collect();
+            Sample { label: labels.get(path).cloned(), values }
         };
         Ok(Digest {
             scores: evaluation.scores()?,

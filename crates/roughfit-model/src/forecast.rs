@@ -106,8 +106,8 @@ impl Forecaster {
         let mut rows = self.rows_of(path, ends)?;
         // The first features are the channels' levels, which mean nothing in one that has broken.
         let last = path.points() - 1;
-        for channel in
-            (0..path.channels()).filter(|&own| path.point(last)[own] != cleaned.point(last)[own])
+        for channel in (0..path.channels())
+            .filter(|&channel| path.point(last)[channel] != cleaned.point(last)[channel])
         {
             for row in rows.chunks_mut(width) {
                 row[channel] = 0.0;
@@ -157,7 +157,7 @@ impl Forecaster {
         let fit = |cleaned: &Series| forecaster.fit(cleaned, raw, ends);
         let doubts = Doubts::of(&series, Some(self.target))?;
         let Chosen { cleaning, fit: Fitted { rows, tuned }, notes } =
-            doubts.settle(&series, ends.len(), fit, |own| &own.tuned)?;
+            doubts.settle(&series, ends.len(), fit, |fitted| &fitted.tuned)?;
         let training = Training {
             description: format!(
                 "changes and log signatures over the last {} points",

@@ -163,7 +163,7 @@ impl Model {
 
     /// Its settings, if it is a forecast.
     pub fn forecast(&self) -> Option<&Forecast> {
-        self.forecaster().map(|own| &own.forecast)
+        self.forecaster().map(|forecaster| &forecaster.forecast)
     }
 
     pub(crate) fn forecaster(&self) -> Option<&Forecaster> {

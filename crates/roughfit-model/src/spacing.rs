@@ -110,7 +110,7 @@ impl Spacing {
         let mut times = Vec::new();
         for (index, path) in series.paths().iter().enumerate() {
             match series.times_of(index).filter(is_off_grid) {
-                Some(own) => times.extend_from_slice(own),
+                Some(path_times) => times.extend_from_slice(path_times),
                 None => times.extend((0..path.points()).map(|point| point as f64 * gap)),
             }
         }

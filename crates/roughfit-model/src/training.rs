@@ -47,10 +47,10 @@ pub struct Effect {
 pub fn leading_features(model: &Linear, names: Vec<String>, rows: &[f64]) -> Vec<Effect> {
     let moments = Moments::of_columns(rows, model.features());
     let mut effects = Vec::new();
-    for (feature, (name, own)) in names.into_iter().zip(moments).enumerate() {
+    for (feature, (name, column)) in names.into_iter().zip(moments).enumerate() {
         let coefficients = model.coefficients()[feature..].iter().step_by(model.features());
         let size = coefficients.fold(0.0_f64, |size, coefficient| size.hypot(*coefficient))
-            * own.deviation;
+            * column.deviation;
         if size.is_finite() {
             effects.push(Effect { name, size });
         }

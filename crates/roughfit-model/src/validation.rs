@@ -94,17 +94,22 @@ impl Model {
         }
         let joined = |part: fn(&Evaluation) -> &Targets| {
             if is_of_classes {
-                Targets::of_classes(parts.iter().flat_map(|own| part(own).texts().into_owned()))
+                Targets::of_classes(parts.iter().flat_map(|fold| part(fold).texts().into_owned()))
             } else {
                 Targets::of_numbers(
-                    parts.iter().filter_map(|own| part(own).values()).flatten().copied().collect(),
+                    parts
+                        .iter()
+                        .filter_map(|fold| part(fold).values())
+                        .flatten()
+                        .copied()
+                        .collect(),
                 )
             }
         };
         Ok(Evaluation {
-            actual: joined(|own| &own.actual),
-            predicted: joined(|own| &own.predicted),
-            baseline: joined(|own| &own.baseline),
+            actual: joined(|fold| &fold.actual),
+            predicted: joined(|fold| &fold.predicted),
+            baseline: joined(|fold| &fold.baseline),
             baseline_kind: if is_of_classes {
                 Baseline::CommonestClass
             } else {

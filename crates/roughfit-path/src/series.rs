@@ -218,8 +218,8 @@ impl Series {
             let part = self.paths().path(path).part(points.start, points.end - 1);
             paths.push(part.values()).expect("a part has whole points");
             ids.push(self.id(path).into_owned());
-            if let Some(own) = self.times_of(path) {
-                times.extend_from_slice(&own[points]);
+            if let Some(path_times) = self.times_of(path) {
+                times.extend_from_slice(&path_times[points]);
             }
         }
         Self {
@@ -227,7 +227,7 @@ impl Series {
             channels: self.channels.clone(),
             is_named: self.is_named,
             ids: Some(ids),
-            times: self.times.is_some().then_some(times),
+            times: if self.times.is_some() { Some(times) } else { None },
             unit: self.unit,
             columns: self.columns.clone(),
         }
@@ -275,7 +275,7 @@ impl Series {
             channels: first.channels.clone(),
             is_named: first.is_named,
             ids: Some(ids),
-            times: are_all_timed.then_some(times),
+            times: if are_all_timed { Some(times) } else { None },
             unit: first.unit,
             columns: first.columns.clone(),
         })

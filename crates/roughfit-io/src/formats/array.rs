@@ -85,10 +85,13 @@ impl<'a> Array<'a> {
             });
         }
         let [paths, points, channels] = positions.map(|position| {
-            let Some(own) = position else { return Axis { length: 1, stride: 0 } };
-            let faster =
-                if self.is_column_major { &self.shape[..own] } else { &self.shape[own + 1..] };
-            Axis { length: self.shape[own], stride: faster.iter().product() }
+            let Some(dimension) = position else { return Axis { length: 1, stride: 0 } };
+            let faster = if self.is_column_major {
+                &self.shape[..dimension]
+            } else {
+                &self.shape[dimension + 1..]
+            };
+            Axis { length: self.shape[dimension], stride: faster.iter().product() }
         });
         Ok(Axes { paths, points, channels })
     }
@@ -115,12 +118,13 @@ impl<'a> Array<'a> {
         }
         rows.reserve(paths.length * points.length);
         let mut padded = 0;
-        for own in 0..paths.length {
+        for source_path in 0..paths.length {
             let path = rows.new_path(String::new());
             for point in 0..points.length {
                 for channel in 0..channels.length {
-                    let value = self.values
-                        [own * paths.stride + point * points.stride + channel * channels.stride];
+                    let value = self.values[source_path * paths.stride
+                        + point * points.stride
+                        + channel * channels.stride];
                     if value.is_infinite() {
                         return Err(roughfit_path::Error::NonFinite {
                             path: path as usize,
@@ -153,7 +157,7 @@ pub(crate) fn read(
     // A fitted model knows its number of channels, and so would show swapped axes.
     let is_for_a_fit =
         matches!(options.purpose, Purpose::Fit | Purpose::Forecast) && options.expected.is_none();
-    let has_more_channels = all_axes.iter().all(|own| own.channels.length > own.points.length);
+    let has_more_channels = all_axes.iter().all(|axes| axes.channels.length > axes.points.length);
     if is_for_a_fit && has_more_channels && options.axes.is_none() {
         return Err(Question::Axes { shape: first.shape.clone() }.into());
     }

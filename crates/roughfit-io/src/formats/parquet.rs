@@ -102,7 +102,7 @@ impl Group<'_> {
                 let rows = size.min(self.rows - first);
                 let before = self.first_row + first;
                 let stored: Result<Vec<Column>, _> =
-                    decoders.iter_mut().map(|own| own.next(rows)).collect();
+                    decoders.iter_mut().map(|decoder| decoder.next(rows)).collect();
                 let mut columns =
                     pandas.as_frame(stored.map_err(damaged("Parquet"))?, before..before + rows);
                 columns.extend(keys.iter().map(|key| key.column(rows)));

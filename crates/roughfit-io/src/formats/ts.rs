@@ -130,16 +130,19 @@ impl SeriesReader {
 
     fn channel(&self, field: &[u8], line: &[u8]) -> Result<Channel, Error> {
         let mut channel = Channel::default();
-        for item in split(field, b',').filter(|_| !field.is_empty()) {
+        if field.is_empty() {
+            return Ok(channel);
+        }
+        for item in split(field, b',') {
             let at = |problem| {
                 Error::from(problem).in_column(item.as_ptr().addr() - line.as_ptr().addr(), "")
             };
             let mut value = Cell::Text(item);
             if let Some(format) = self.format {
-                let (stamp, own) =
+                let (stamp, stamped_value) =
                     stamp_and_value(item).ok_or(Problem::Missing(Role::Time)).map_err(at)?;
                 channel.times.push(format.read(stamp, Decimal::Point).map_err(at)?);
-                value = own;
+                value = stamped_value;
             }
             channel.values.push(value.number(Decimal::Point).map_err(at)?);
         }
@@ -159,7 +162,8 @@ impl SeriesReader {
         let channels =
             fields.iter().map(|field| self.channel(field, line)).collect::<Result<Vec<_>, _>>()?;
         let mut present = channels.iter().filter(|channel| !channel.values.is_empty());
-        if let Some(length) = self.header.length.filter(|_| self.header.has_equal_lengths)
+        if self.header.has_equal_lengths
+            && let Some(length) = self.header.length
             && let Some(other) = present.clone().find(|channel| channel.values.len() != length)
         {
             let what = "values, by @seriesLength";
@@ -179,7 +183,9 @@ impl SeriesReader {
         rows.times.extend(&longest.times);
         for point in 0..longest.values.len() {
             rows.values.extend(
-                channels.iter().map(|own| own.values.get(point).copied().unwrap_or(f64::NAN)),
+                channels
+                    .iter()
+                    .map(|channel| channel.values.get(point).copied().unwrap_or(f64::NAN)),
             );
         }
         rows.assign_unpadded(path);

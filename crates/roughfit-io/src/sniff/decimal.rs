@@ -55,9 +55,10 @@ impl Tally {
     /// Beside `990`, the point in `1.250` may well group thousands: what writes no zeros after
     /// `990` would write none after `1.25`. With semicolons, any such point may.
     fn is_point_doubtful(&self, separator: Option<Separator>) -> bool {
-        let Some(text) = self.doubtful_point.as_ref().filter(|_| self.has_whole_numbers) else {
+        let Some(text) = &self.doubtful_point else { return false };
+        if !self.has_whole_numbers {
             return false;
-        };
+        }
         match separator {
             None | Some(Separator::Comma) => false,
             Some(Separator::Semicolon) => true,

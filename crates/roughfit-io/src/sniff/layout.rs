@@ -124,7 +124,9 @@ impl ValueColumns {
             roles.time = time.into_iter().filter(|column| !is_point(column)).collect();
         }
         let mut given = value_columns(head, roles);
-        if let (false, Some(&first)) = (head.is_named(), given.first()) {
+        if !head.is_named()
+            && let Some(&first) = given.first()
+        {
             // Later paths may be longer than the first ones.
             given = (first..head.columns.len()).filter(|&column| roles.is_value(column)).collect();
         }
@@ -190,7 +192,7 @@ fn wanted_channels<'a>(
     let is_counted =
         rest.iter().zip(0..).all(|(&column, number)| names[column].parse() == Ok(number));
     let are_there = expected.channels.iter().all(|name| find_name(names, name).is_some());
-    (are_there || (expected.are_named && !is_counted)).then_some(&expected.channels)
+    if are_there || (expected.are_named && !is_counted) { Some(&expected.channels) } else { None }
 }
 
 /// The columns without a role, but for those with neither a name nor a value.

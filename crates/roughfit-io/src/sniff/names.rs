@@ -35,7 +35,7 @@ fn words(name: &str) -> Vec<String> {
 }
 
 fn is_one_of(name: &str, usual: &[&str]) -> bool {
-    usual.iter().any(|own| name.eq_ignore_ascii_case(own))
+    usual.iter().any(|word| name.eq_ignore_ascii_case(word))
 }
 
 pub(crate) fn id(name: &str) -> Hint {

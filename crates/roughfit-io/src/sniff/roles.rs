@@ -33,10 +33,10 @@ pub(crate) struct Roles {
 /// The column with this name or, failing that, at this position.
 pub(crate) fn position(names: &[String], name: &str) -> Result<usize, Problem> {
     let counted = || name.trim_start_matches('#').parse::<usize>().ok()?.checked_sub(1);
-    let found = find_name(names, name).or_else(|| counted().filter(|&own| own < names.len()));
+    let found = find_name(names, name).or_else(|| counted().filter(|&column| column < names.len()));
     found.ok_or_else(|| {
-        let shown = |(own, number): (&String, usize)| {
-            if own.is_empty() { number.to_string() } else { own.clone() }
+        let shown = |(title, number): (&String, usize)| {
+            if title.is_empty() { number.to_string() } else { title.clone() }
         };
         Problem::NoColumn {
             name: name.to_owned(),
@@ -106,10 +106,10 @@ pub(crate) fn indices(head: &Head) -> Vec<usize> {
         leading = 2;
     }
     let is_index = |&column: &usize| {
-        let own = &head.columns[column];
-        (column < leading && own.kind() != Kind::Missing)
-            || own.is_index
-            || names::is_stored_index(&own.name)
+        let heading = &head.columns[column];
+        (column < leading && heading.kind() != Kind::Missing)
+            || heading.is_index
+            || names::is_stored_index(&heading.name)
     };
     (0..head.columns.len()).filter(is_index).collect()
 }
@@ -118,7 +118,7 @@ impl Roles {
     pub fn find(head: &Head, options: &Options) -> Result<Self, Problem> {
         let names = head.names();
         let expected = options.expected.as_ref();
-        let remembered = expected.map(|own| own.columns.clone()).unwrap_or_default();
+        let remembered = expected.map(|expected| expected.columns.clone()).unwrap_or_default();
         let id = effective(head, &options.id, remembered.id.as_ref());
         let time = effective(head, &options.time, remembered.time.as_ref());
         let target = match options.purpose {
@@ -136,7 +136,7 @@ impl Roles {
         }
 
         let mut roles = Self::default();
-        let wanted = options.channels.as_ref().or(expected.map(|own| &own.channels));
+        let wanted = options.channels.as_ref().or(expected.map(|expected| &expected.channels));
         if head.is_named() {
             roles.wanted =
                 wanted.into_iter().flatten().filter_map(|name| find_name(&names, name)).collect();
@@ -174,10 +174,12 @@ impl Roles {
         if self.time.is_empty() && options.time == Pick::Sniffed {
             // Whole numbers without a name only count the rows.
             let is_time = |&column: &usize| {
-                let own = &head.columns[column];
-                let is_counter = own.is_whole()
-                    && (!own.is_index || own.name.is_empty() || names::is_stored_index(&own.name));
-                Some(column) != self.id && own.kind() == Kind::Number && !is_counter
+                let heading = &head.columns[column];
+                let is_counter = heading.is_whole()
+                    && (!heading.is_index
+                        || heading.name.is_empty()
+                        || names::is_stored_index(&heading.name));
+                Some(column) != self.id && heading.kind() == Kind::Number && !is_counter
             };
             self.time.extend(self.indices.iter().copied().rfind(is_time));
             self.is_time_doubtful = !self.time.is_empty();
@@ -224,17 +226,17 @@ impl Roles {
 
     fn free_where(&self, head: &Head, test: impl Fn(&Heading) -> bool) -> Vec<usize> {
         (0..head.columns.len())
-            .filter(|&own| test(&head.columns[own]) && self.is_free(own))
+            .filter(|&column| test(&head.columns[column]) && self.is_free(column))
             .collect()
     }
 
     fn sniff_target(&mut self, head: &Head, pick: &Pick, options: &Options) -> Result<(), Problem> {
-        let named = self.free_where(head, |own| names::is_target(&own.name));
+        let named = self.free_where(head, |heading| names::is_target(&heading.name));
         match pick {
             Pick::Named(_) => {}
             Pick::Absent => {
                 self.left_out.extend(
-                    named.into_iter().filter(|&own| head.columns[own].kind() == Kind::Text),
+                    named.into_iter().filter(|&column| head.columns[column].kind() == Kind::Text),
                 );
             }
             Pick::Sniffed if options.wants_targets() => {
@@ -255,8 +257,8 @@ impl Roles {
         pick: &Pick,
         are_channels_chosen: bool,
     ) -> Result<(), Problem> {
-        let strong = self.free_where(head, |own| names::id(&own.name) == Hint::Strong);
-        let named = self.free_where(head, |own| names::id(&own.name) != Hint::None);
+        let strong = self.free_where(head, |heading| names::id(&heading.name) == Hint::Strong);
+        let named = self.free_where(head, |heading| names::id(&heading.name) != Hint::None);
         match pick {
             // An id is no measurement, whichever column groups the rows.
             Pick::Named(_) | Pick::Absent => self.left_out.extend(named),
@@ -274,9 +276,10 @@ impl Roles {
             return Ok(());
         }
         let kind = |column: usize| head.columns[column].kind();
-        let strong = self.free_where(head, |own| names::time(&own.name) == Hint::Strong);
-        let dated = self
-            .free_where(head, |own| matches!(own.kind(), Kind::Date | Kind::Clock | Kind::Span));
+        let strong = self.free_where(head, |heading| names::time(&heading.name) == Hint::Strong);
+        let dated = self.free_where(head, |heading| {
+            matches!(heading.kind(), Kind::Date | Kind::Clock | Kind::Span)
+        });
         if *pick == Pick::Absent {
             self.left_out.extend(strong.into_iter().chain(dated));
             return Ok(());
@@ -308,8 +311,9 @@ impl Roles {
             return Ok(());
         }
         if candidates.is_empty() {
-            let is_weak =
-                |own: &Heading| names::time(&own.name) == Hint::Weak && own.kind() == Kind::Number;
+            let is_weak = |heading: &Heading| {
+                names::time(&heading.name) == Hint::Weak && heading.kind() == Kind::Number
+            };
             candidates = self.free_where(head, is_weak);
             self.is_time_doubtful = !candidates.is_empty();
         }
@@ -322,7 +326,7 @@ impl Roles {
             && self.id.is_none()
         {
             self.is_time_doubtful =
-                (0..column).any(|own| !self.has_role(own) && !labels.contains(&own));
+                (0..column).any(|earlier| !self.has_role(earlier) && !labels.contains(&earlier));
         }
         Ok(())
     }

@@ -47,8 +47,12 @@ pub(crate) fn of_cells(cells: &[Cell<'_>], given: Option<DateOrder>) -> Result<T
     let mut format = format_of(cells, given.is_some());
     if format.kind == Kind::Date {
         let mut contest = Contest::new(given);
-        // Where it stops early, it has its winner.
-        let _ = cells.iter().try_for_each(|&cell| contest.add(cell));
+        for &cell in cells {
+            // Where it stops early, it has its winner.
+            if contest.add(cell).is_break() {
+                break;
+            }
+        }
         format.order = contest.winner()?;
     }
     Ok(TimeFormat { order: format.order.or(given), ..format })
@@ -71,8 +75,9 @@ fn format_of(sample: &[Cell<'_>], are_dates: bool) -> TimeFormat {
         || sample.iter().copied().filter(|cell| cell.kind() != Kind::Missing).take(KIND_CELLS);
     let mut kind = Kind::commonest(first().map(Cell::kind));
     let is_packed_date = |cell: Cell<'_>| {
-        let is_plain = cell.text().is_ok_and(|text| text.len() == 8 && !text.contains('.'))
-            && !needs_order(cell);
+        let is_plain =
+            cell.text().is_ok_and(|text| text.len() == "YYYYMMDD".len() && !text.contains('.'))
+                && !needs_order(cell);
         is_plain || (are_dates && any_reading(cell).is_some())
     };
     if kind == Kind::Number && first().all(is_packed_date) {
@@ -100,12 +105,12 @@ struct Trail {
 
 impl Trail {
     fn and(earlier: Option<Self>, days: f64) -> Self {
-        let own = earlier.unwrap_or(Self { first: days, last: days, travel: 0.0, sum: 0.0 });
+        let trail = earlier.unwrap_or(Self { first: days, last: days, travel: 0.0, sum: 0.0 });
         Self {
             last: days,
-            travel: own.travel + (days - own.last).abs(),
-            sum: own.sum + days,
-            ..own
+            travel: trail.travel + (days - trail.last).abs(),
+            sum: trail.sum + days,
+            ..trail
         }
     }
 
@@ -161,9 +166,12 @@ impl Contest {
         {
             return ControlFlow::Continue(());
         }
-        let read = |own: &Contestant| {
-            let stamp = date::parse(day, Some(own.order))?;
-            Some(Contestant { order: own.order, trail: Some(Trail::and(own.trail, stamp.days)) })
+        let read = |contestant: &Contestant| {
+            let stamp = date::parse(day, Some(contestant.order))?;
+            Some(Contestant {
+                order: contestant.order,
+                trail: Some(Trail::and(contestant.trail, stamp.days)),
+            })
         };
         let left: Vec<Contestant> = self.left.iter().filter_map(read).collect();
         if left.is_empty() {
@@ -179,7 +187,9 @@ impl Contest {
         if left.len() < self.left.len() {
             self.decisive = excerpt(day);
         }
-        if self.disputed.is_none() && left.iter().any(|own| own.trail != left[0].trail) {
+        if self.disputed.is_none()
+            && left.iter().any(|contestant| contestant.trail != left[0].trail)
+        {
             self.disputed = Some(excerpt(day));
         }
         self.left = left;
@@ -187,7 +197,7 @@ impl Contest {
     }
 
     fn trail(&self, order: DateOrder) -> Option<Trail> {
-        self.left.iter().find(|own| own.order == order)?.trail
+        self.left.iter().find(|contestant| contestant.order == order)?.trail
     }
 
     /// None if no date needed an order.
@@ -199,25 +209,25 @@ impl Contest {
         let has_points = text.contains('.');
         // Dates with points between their fields never have the month first.
         if has_points && self.trail(DayFirst).is_some() {
-            self.left.retain(|own| own.order != MonthFirst);
+            self.left.retain(|contestant| contestant.order != MonthFirst);
         }
         // A two-digit year is last if the dates then lie closer together, and only that puts them in
         // order. With points, where it is nearly always last, the first is enough.
         if let Some(year_first) = self.trail(YearFirst) {
-            let is_better = |own: Trail| {
-                let alone_is_in_order = own.is_monotone() && !year_first.is_monotone();
-                own.travel <= year_first.travel && (has_points || alone_is_in_order)
+            let is_better = |trail: Trail| {
+                let alone_is_in_order = trail.is_monotone() && !year_first.is_monotone();
+                trail.travel <= year_first.travel && (has_points || alone_is_in_order)
             };
             if [DayFirst, MonthFirst]
                 .into_iter()
                 .filter_map(|order| self.trail(order))
                 .any(is_better)
             {
-                self.left.retain(|own| own.order != YearFirst);
+                self.left.retain(|contestant| contestant.order != YearFirst);
             }
         }
         let first = &self.left[0];
-        if self.is_given || self.left.iter().all(|own| own.trail == first.trail) {
+        if self.is_given || self.left.iter().all(|contestant| contestant.trail == first.trail) {
             return Ok(first.trail.map(|_| first.order));
         }
         Err(match (self.trail(YearMonth), self.trail(YearFirst)) {

@@ -42,8 +42,9 @@ impl FeatureMap for IncrementMap {
 
     fn names(&self, channels: &[String]) -> Result<Vec<String>, Error> {
         self.check_channels(channels.len())?;
-        let of_step =
-            |step| self.channels.clone().map(move |own| format!("d{}[{step}]", channels[own]));
+        let of_step = |step| {
+            self.channels.clone().map(move |channel| format!("d{}[{step}]", channels[channel]))
+        };
         Ok((1..=self.steps).flat_map(of_step).collect())
     }
 

@@ -50,10 +50,11 @@ impl KernelMap {
         let preparation = Preparation::fit(series, &settings.transforms, origin);
         let prepared = preparation.apply(series)?;
         let scaling = Kernel::default().scaled_to(prepared.view())?.transforms;
+        let factors = scaling.iter().flat_map(Transform::numbers).copied().collect();
         let mut map = Self {
-            factors: scaling.iter().flat_map(Transform::numbers).copied().collect(),
+            factors,
             preparation,
-            largest: settings.is_robust.then_some(LARGEST_SCALED_SIZE),
+            largest: if settings.is_robust { Some(LARGEST_SCALED_SIZE) } else { None },
             bandwidth: settings.bandwidth,
             is_normalized: settings.is_robust,
             tolerance: TOLERANCE,

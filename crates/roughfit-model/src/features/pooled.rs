@@ -63,12 +63,12 @@ impl PooledMap {
         }
         let filled = series.filled(Lead::FirstValue);
         let mut moments = Moments::of_channels(filled.view());
-        for own in &mut moments {
-            if !(own.mean.is_finite() && own.deviation.is_finite()) {
+        for channel in &mut moments {
+            if !(channel.mean.is_finite() && channel.deviation.is_finite()) {
                 return Err(Error::Overflow);
             }
-            if own.deviation == 0.0 {
-                own.deviation = 1.0;
+            if channel.deviation == 0.0 {
+                channel.deviation = 1.0;
             }
         }
         let length = quantile(series.paths().iter().map(|path| path.points() as f64), 0.5);
@@ -124,8 +124,8 @@ impl PooledMap {
                     (Some(times), Some(gap)) => (times[index] - times[0]) / gap,
                     _ => index as f64,
                 };
-                let standardized = |own: usize| {
-                    (point[own] - self.moments[own].mean) / self.moments[own].deviation
+                let standardized = |channel: usize| {
+                    (point[channel] - self.moments[channel].mean) / self.moments[channel].deviation
                 };
                 for (out, sources) in out[1..].iter_mut().zip(&self.merged) {
                     *out = sources.clone().map(standardized).sum::<f64>() / sources.len() as f64;
@@ -141,10 +141,10 @@ impl PooledMap {
             for part in 0..self.parts {
                 let first = part * path.points() / self.parts;
                 let end = ((part + 1) * path.points() / self.parts).max(first + 1);
-                let own = path.part(first, end - 1);
+                let piece = path.part(first, end - 1);
                 row.extend(
                     (1..path.channels())
-                        .map(|channel| own.channel(channel).sum::<f64>() / own.points() as f64),
+                        .map(|channel| piece.channel(channel).sum::<f64>() / piece.points() as f64),
                 );
             }
         }
@@ -173,8 +173,8 @@ impl FeatureMap for PooledMap {
                     .map(|name| format!("mean({name}) over part {part} of {}", self.parts)),
             );
         }
-        names.extend(self.dyadic.iter().flat_map(|own| own.names(&timed)));
-        names.extend(self.banks.iter().flat_map(|own| own.names(&timed)));
+        names.extend(self.dyadic.iter().flat_map(|dyadic| dyadic.names(&timed)));
+        names.extend(self.banks.iter().flat_map(|bank| bank.names(&timed)));
         Ok(names)
     }
 

@@ -45,8 +45,9 @@ impl Preparation {
     /// The same, with an origin that suits these series.
     pub fn fit(series: &Series, transforms: &[Transform], origin: Origin) -> Self {
         let mut preparation = Self::new(series.channels().len(), transforms);
-        let adds_origin =
-            |own: &Transform| matches!(own, Transform::BasePoint | Transform::Visibility);
+        let adds_origin = |transform: &Transform| {
+            matches!(transform, Transform::BasePoint | Transform::Visibility)
+        };
         if origin == Origin::Kept || !transforms.iter().any(adds_origin) {
             return preparation;
         }
@@ -73,8 +74,9 @@ impl Preparation {
 
     pub fn time_use(&self) -> TimeUse {
         // Sums and quadratic variations grow with the number of points.
-        let counts_points =
-            |own: &Transform| matches!(own, Transform::CumulativeSum | Transform::LeadLag);
+        let counts_points = |transform: &Transform| {
+            matches!(transform, Transform::CumulativeSum | Transform::LeadLag)
+        };
         TimeUse {
             reads_times: self.transforms.contains(&Transform::Time),
             counts_points: self.transforms.iter().any(counts_points),

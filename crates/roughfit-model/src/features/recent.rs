@@ -171,10 +171,10 @@ impl FeatureMap for RecentMap {
         // Levels are features, so a channel's first value must not stand in before it comes.
         let paths = series.filled(Lead::Zero);
         for path in paths.view().iter().filter(|&path| self.windows(path) > 0) {
-            let own = out
+            let rows = out
                 .split_off_mut(..self.windows(path) * self.width())
                 .expect("the size was checked");
-            self.write_at(path, self.window - 1..path.points(), own)?;
+            self.write_at(path, self.window - 1..path.points(), rows)?;
         }
         Ok(())
     }

@@ -49,20 +49,24 @@ pub(super) fn model(stored: schema::Model) -> Result<Model, Error> {
         stored.classes.is_empty() || (stored.training.baseline as usize) < stored.classes.len(),
         "classes",
     )?;
-    require(stored.fallbacks.as_ref().is_none_or(|own| own.len() == channels), "fallbacks")?;
-    require(stored.ignored_channels.iter().all(|&own| own < channels), "ignored channels")?;
-    let is_sound =
-        |own: &schema::Spikes| own.limits.len() == channels && own.recent_steps <= MAX_COUNT;
+    require(
+        stored.fallbacks.as_ref().is_none_or(|fallbacks| fallbacks.len() == channels),
+        "fallbacks",
+    )?;
+    require(stored.ignored_channels.iter().all(|&channel| channel < channels), "ignored channels")?;
+    let is_sound = |spikes: &schema::Spikes| {
+        spikes.limits.len() == channels && spikes.recent_steps <= MAX_COUNT
+    };
     require(stored.spikes.as_ref().is_none_or(is_sound), "spikes")?;
     require(stored.ranges.is_empty() || stored.ranges.len() == width, "ranges")?;
 
     let features = match stored.features {
-        schema::Features::Signature(own) => Features::Signature(signature(own, channels, width)?),
-        schema::Features::Kernel(own) => Features::Kernel(kernel(own, channels)?),
-        schema::Features::Pooled(own) => Features::Pooled(pooled(own, channels, width)?),
-        schema::Features::Forecast(own) => {
+        schema::Features::Signature(map) => Features::Signature(signature(map, channels, width)?),
+        schema::Features::Kernel(map) => Features::Kernel(kernel(map, channels)?),
+        schema::Features::Pooled(map) => Features::Pooled(pooled(map, channels, width)?),
+        schema::Features::Forecast(forecast) => {
             require(stored.classes.is_empty(), "classes")?;
-            Features::Forecast(forecaster(own, &stored.channels, width)?)
+            Features::Forecast(forecaster(forecast, &stored.channels, width)?)
         }
     };
     require(features.map().width() == width, "coefficients")?;
@@ -79,11 +83,15 @@ pub(super) fn model(stored: schema::Model) -> Result<Model, Error> {
     columns.id = stored.columns.id;
     columns.time = stored.columns.time;
     columns.target = stored.columns.target;
-    let spikes = stored.spikes.map(|own| Spikes {
-        limits: own.limits,
-        step_factor: own.step_factor,
-        recent_steps: own.recent_steps,
+    let spikes = stored.spikes.map(|spikes| Spikes {
+        limits: spikes.limits,
+        step_factor: spikes.step_factor,
+        recent_steps: spikes.recent_steps,
     });
+    let bounds = stored
+        .ranges
+        .iter()
+        .map(|bounds| Bounds { least: bounds.least, greatest: bounds.greatest });
     Ok(Model {
         inputs: Inputs {
             columns,
@@ -96,13 +104,7 @@ pub(super) fn model(stored: schema::Model) -> Result<Model, Error> {
         fallbacks: stored.fallbacks,
         cleaning: Cleaning { spikes, ignored: stored.ignored_channels },
         features,
-        ranges: Ranges(
-            stored
-                .ranges
-                .iter()
-                .map(|own| Bounds { least: own.least, greatest: own.greatest })
-                .collect(),
-        ),
+        ranges: Ranges(bounds.collect()),
         linear,
         training: training(stored.training, width),
         notes: Vec::new(),
@@ -110,17 +112,15 @@ pub(super) fn model(stored: schema::Model) -> Result<Model, Error> {
 }
 
 fn training(stored: schema::Training, features: usize) -> Training {
+    let leading =
+        stored.leading.into_iter().map(|effect| Effect { name: effect.name, size: effect.size });
     Training {
         description: stored.description,
         rows: stored.rows,
         features,
         penalty: stored.penalty,
         baseline: stored.baseline,
-        leading: stored
-            .leading
-            .into_iter()
-            .map(|own| Effect { name: own.name, size: own.size })
-            .collect(),
+        leading: leading.collect(),
     }
 }
 
@@ -138,8 +138,10 @@ fn check_depth(letters: usize, depth: usize, width: usize) -> Result<(), Error> 
 
 fn preparation(stored: schema::Preparation, channels: usize) -> Result<Preparation, Error> {
     require(stored.origin.len() == channels, "origin's values")?;
-    let transforms =
-        stored.transforms.into_iter().map(|own| Transform::named(&own.name, own.numbers));
+    let transforms = stored
+        .transforms
+        .into_iter()
+        .map(|transform| Transform::named(&transform.name, transform.numbers));
     Ok(Preparation {
         origin: stored.origin,
         transforms: transforms.collect::<Result<_, _>>()?,
@@ -188,16 +190,19 @@ fn pooled(stored: schema::Pooled, channels: usize, width: usize) -> Result<Poole
     require(units.copied().all(|unit| unit > 0.0), "units")?;
     require((1..=width).contains(&stored.parts) && !stored.merged.is_empty(), "parts")?;
     let merged =
-        stored.merged.iter().map(|own| range(own, channels)).collect::<Result<Vec<_>, _>>()?;
+        stored.merged.iter().map(|group| range(group, channels)).collect::<Result<Vec<_>, _>>()?;
     let mut dyadic = Vec::new();
-    for own in &stored.dyadic {
-        let channels = range(&own.channels, merged.len())?;
-        require((1..=MAX_LEVELS).contains(&own.levels), "dyadic levels")?;
-        check_depth(channels.len() + 1, own.depth, width)?;
-        dyadic.push(Dyadic::new(channels, own.depth, own.levels)?);
+    for group in &stored.dyadic {
+        let channels = range(&group.channels, merged.len())?;
+        require((1..=MAX_LEVELS).contains(&group.levels), "dyadic levels")?;
+        check_depth(channels.len() + 1, group.depth, width)?;
+        dyadic.push(Dyadic::new(channels, group.depth, group.levels)?);
     }
-    let banks =
-        stored.banks.into_iter().map(|own| bank(own, merged.len())).collect::<Result<_, _>>()?;
+    let banks = stored
+        .banks
+        .into_iter()
+        .map(|stored_bank| bank(stored_bank, merged.len()))
+        .collect::<Result<_, _>>()?;
     let moments = stored
         .means
         .iter()
@@ -223,7 +228,7 @@ fn bank(stored: schema::Bank, channels: usize) -> Result<Bank, Error> {
     )?;
     check_depth(channels.len() + 1, depth, stored.thresholds.len())?;
     let mut bank = Bank::new(channels, Window { run, points, lag }, depth)?;
-    let are_few = stored.thresholds.iter().all(|own| own.len() <= MAX_THRESHOLDS);
+    let are_few = stored.thresholds.iter().all(|thresholds| thresholds.len() <= MAX_THRESHOLDS);
     require(are_few && stored.thresholds.len() == bank.coordinates(), "thresholds")?;
     bank.thresholds = stored.thresholds;
     Ok(bank)
@@ -249,11 +254,11 @@ fn forecaster(
     let limits = stored.break_limits.len();
     require(limits == 0 || limits == channels.len(), "limits of breaks")?;
     let mut spans = Vec::new();
-    for own in &stored.spans {
-        let channels = range(&own.channels, channels.len())?;
-        require((2..=window).contains(&own.points), "windows")?;
-        check_depth(channels.len() + 1, own.depth, width)?;
-        spans.push(Span::new(channels, own.points, own.depth)?);
+    for span in &stored.spans {
+        let channels = range(&span.channels, channels.len())?;
+        require((2..=window).contains(&span.points), "windows")?;
+        check_depth(channels.len() + 1, span.depth, width)?;
+        spans.push(Span::new(channels, span.points, span.depth)?);
     }
     Ok(Forecaster {
         forecast: Forecast { channel: channels[target].clone(), horizon, window },

@@ -16,6 +16,16 @@ use crate::training::Training;
 
 pub(super) fn stored(model: &Model) -> schema::Model {
     let columns = model.inputs.columns.clone();
+    let spikes = model.cleaning.spikes.as_ref().map(|spikes| schema::Spikes {
+        limits: spikes.limits.clone(),
+        step_factor: spikes.step_factor,
+        recent_steps: spikes.recent_steps,
+    });
+    let ranges = model
+        .ranges
+        .0
+        .iter()
+        .map(|bounds| schema::Bounds { least: bounds.least, greatest: bounds.greatest });
     schema::Model {
         columns: schema::Columns { id: columns.id, time: columns.time, target: columns.target },
         channels: model.inputs.channels.clone(),
@@ -31,23 +41,14 @@ pub(super) fn stored(model: &Model) -> schema::Model {
         },
         fallbacks: model.fallbacks.clone(),
         ignored_channels: model.cleaning.ignored.clone(),
-        spikes: model.cleaning.spikes.as_ref().map(|spikes| schema::Spikes {
-            limits: spikes.limits.clone(),
-            step_factor: spikes.step_factor,
-            recent_steps: spikes.recent_steps,
-        }),
+        spikes,
         features: match &model.features {
             Features::Signature(map) => schema::Features::Signature(signature(map)),
             Features::Kernel(map) => schema::Features::Kernel(kernel(map)),
             Features::Pooled(map) => schema::Features::Pooled(pooled(map)),
             Features::Forecast(forecaster) => schema::Features::Forecast(forecast(forecaster)),
         },
-        ranges: model
-            .ranges
-            .0
-            .iter()
-            .map(|own| schema::Bounds { least: own.least, greatest: own.greatest })
-            .collect(),
+        ranges: ranges.collect(),
         coefficients: model.linear.coefficients().to_vec(),
         intercepts: model.linear.intercepts().to_vec(),
         training: training(&model.training),
@@ -55,16 +56,16 @@ pub(super) fn stored(model: &Model) -> schema::Model {
 }
 
 fn training(training: &Training) -> schema::Training {
+    let leading = training
+        .leading
+        .iter()
+        .map(|effect| schema::Effect { name: effect.name.clone(), size: effect.size });
     schema::Training {
         description: training.description.clone(),
         rows: training.rows,
         penalty: training.penalty,
         baseline: training.baseline,
-        leading: training
-            .leading
-            .iter()
-            .map(|own| schema::Effect { name: own.name.clone(), size: own.size })
-            .collect(),
+        leading: leading.collect(),
     }
 }
 
@@ -73,15 +74,13 @@ fn channels(range: &Range<usize>) -> schema::Channels {
 }
 
 fn preparation(preparation: &Preparation) -> schema::Preparation {
-    let transforms = preparation.transforms.iter();
+    let transforms = preparation.transforms.iter().map(|transform| schema::Transform {
+        name: transform.name().to_owned(),
+        numbers: transform.numbers().to_vec(),
+    });
     schema::Preparation {
         origin: preparation.origin.clone(),
-        transforms: transforms
-            .map(|own| schema::Transform {
-                name: own.name().to_owned(),
-                numbers: own.numbers().to_vec(),
-            })
-            .collect(),
+        transforms: transforms.collect(),
         timed_transforms: preparation.timed_transforms,
     }
 }
@@ -98,6 +97,7 @@ fn signature(map: &SignatureMap) -> schema::Signature {
 }
 
 fn kernel(map: &KernelMap) -> schema::Kernel {
+    let paths = map.paths.view().iter().map(|path| path.values().to_vec());
     schema::Kernel {
         preparation: preparation(&map.preparation),
         factors: map.factors.clone(),
@@ -105,15 +105,15 @@ fn kernel(map: &KernelMap) -> schema::Kernel {
         bandwidth: map.bandwidth,
         normalized: map.is_normalized,
         tolerance: map.tolerance,
-        paths: map.paths.view().iter().map(|path| path.values().to_vec()).collect(),
+        paths: paths.collect(),
     }
 }
 
 fn pooled(map: &PooledMap) -> schema::Pooled {
-    let dyadic = map.dyadic.iter().map(|own| schema::Dyadic {
-        channels: channels(&own.channels),
-        depth: own.depth,
-        levels: own.levels,
+    let dyadic = map.dyadic.iter().map(|dyadic| schema::Dyadic {
+        channels: channels(&dyadic.channels),
+        depth: dyadic.depth,
+        levels: dyadic.levels,
     });
     let banks = map.banks.iter().map(|bank| schema::Bank {
         channels: channels(&bank.channels),
@@ -124,8 +124,8 @@ fn pooled(map: &PooledMap) -> schema::Pooled {
         thresholds: bank.thresholds.clone(),
     });
     schema::Pooled {
-        means: map.moments.iter().map(|own| own.mean).collect(),
-        deviations: map.moments.iter().map(|own| own.deviation).collect(),
+        means: map.moments.iter().map(|moments| moments.mean).collect(),
+        deviations: map.moments.iter().map(|moments| moments.deviation).collect(),
         merged: map.merged.iter().map(channels).collect(),
         gap: map.gap,
         length: map.length,
@@ -136,7 +136,11 @@ fn pooled(map: &PooledMap) -> schema::Pooled {
 }
 
 fn forecast(forecaster: &Forecaster) -> schema::Forecast {
-    let spans = forecaster.map.spans.iter();
+    let spans = forecaster.map.spans.iter().map(|span| schema::Span {
+        channels: channels(&span.channels),
+        points: span.points,
+        depth: span.depth,
+    });
     schema::Forecast {
         target: forecaster.target,
         horizon: forecaster.forecast.horizon,
@@ -144,12 +148,6 @@ fn forecast(forecaster: &Forecaster) -> schema::Forecast {
         pace: forecaster.pace.map(|pace| schema::Pace { step: pace.step, longest: pace.longest }),
         break_limits: forecaster.breaks.limits.clone(),
         lags: forecaster.map.lags.clone(),
-        spans: spans
-            .map(|own| schema::Span {
-                channels: channels(&own.channels),
-                points: own.points,
-                depth: own.depth,
-            })
-            .collect(),
+        spans: spans.collect(),
     }
 }

@@ -145,6 +145,8 @@ impl Model {
         };
         // Channels without names were called `x1`, `x2` and so on.
         let named = !channels.iter().zip(1..).all(|(name, number)| *name == format!("x{number}"));
+        let leading =
+            training.leading.into_iter().map(|(name, size)| schema::Effect { name, size });
         Ok(schema::Model {
             columns: schema::Columns { id, time, target },
             features: features.migrate(channels.len()),
@@ -168,11 +170,7 @@ impl Model {
                 rows: training.rows,
                 penalty: training.penalty,
                 baseline: training.baseline,
-                leading: training
-                    .leading
-                    .into_iter()
-                    .map(|(name, size)| schema::Effect { name, size })
-                    .collect(),
+                leading: leading.collect(),
             },
         })
     }

@@ -14,8 +14,8 @@ use crate::{Batch, Error};
 /// ```
 pub fn find_name(names: &[String], name: &str) -> Option<usize> {
     let folded = |name: &str| name.trim().to_lowercase();
-    let exact = names.iter().position(|own| own == name);
-    exact.or_else(|| names.iter().position(|own| folded(own) == folded(name)))
+    let exact = names.iter().position(|candidate| candidate == name);
+    exact.or_else(|| names.iter().position(|candidate| folded(candidate) == folded(name)))
 }
 
 impl Series {
@@ -64,7 +64,8 @@ impl Series {
         let exact: HashMap<&String, usize> = self.channels.iter().zip(0..).collect();
         let mut sources = Vec::new();
         for name in names {
-            sources.push(exact.get(name).map_or_else(|| self.channel(name), |&own| Ok(own))?);
+            sources
+                .push(exact.get(name).map_or_else(|| self.channel(name), |&channel| Ok(channel))?);
         }
         let mut paths = Batch::zeros(self.paths().iter().map(|path| path.points()), names.len())?;
         let points = self.paths().values().chunks(self.channels.len());

@@ -16,21 +16,21 @@ impl Series {
     ///
     /// let paths = Batch::equal(vec![1.0, 2.0], 2, 1)?;
     /// let series = Series::new(paths).with_times(vec![10.0, 13.0], TimeUnit::Plain)?;
-    /// let own = series.with_own_clock(&[Transform::BasePoint, Transform::Time])?;
-    /// assert_eq!(own[1], Transform::Stamps(vec![0.0, 0.0, 3.0]));
+    /// let clocked = series.with_own_clock(&[Transform::BasePoint, Transform::Time])?;
+    /// assert_eq!(clocked[1], Transform::Stamps(vec![0.0, 0.0, 3.0]));
     /// # Ok::<(), roughfit_path::Error>(())
     /// ```
     pub fn with_own_clock(&self, transforms: &[Transform]) -> Result<Vec<Transform>, Error> {
         Transform::check_list(transforms)?;
-        let mut own = transforms.to_vec();
-        for (position, transform) in own.iter_mut().enumerate() {
+        let mut clocked = transforms.to_vec();
+        for (position, transform) in clocked.iter_mut().enumerate() {
             if *transform == Transform::Time
                 && let Some(elapsed) = self.elapsed_after(&transforms[..position])?
             {
                 *transform = Transform::Stamps(elapsed);
             }
         }
-        Ok(own)
+        Ok(clocked)
     }
 
     /// For each point of the paths after some transforms, the time since its path began. A point
@@ -41,10 +41,10 @@ impl Series {
         require_memory::<f64>(&[transforms.iter().fold(times.len(), points_after)])?;
         let mut elapsed = Vec::with_capacity(times.len());
         for path in 0..self.len() {
-            let own = &times[self.points_of(path)];
-            for point in 0..transforms.iter().fold(own.len(), points_after) {
+            let path_times = &times[self.points_of(path)];
+            for point in 0..transforms.iter().fold(path_times.len(), points_after) {
                 let source = transforms.iter().rfold(point, |point, step| step.source_of(point));
-                elapsed.push(own[source] - own[0]);
+                elapsed.push(path_times[source] - path_times[0]);
             }
         }
         Ok(Some(elapsed))

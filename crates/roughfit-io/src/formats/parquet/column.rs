@@ -20,6 +20,8 @@ const MILLION: i64 = THOUSAND * THOUSAND;
 const BILLION: i64 = THOUSAND * MILLION;
 const SECONDS_PER_MINUTE: i64 = 60;
 const SECONDS_PER_HOUR: i64 = 3600;
+/// Bounds the zeros that a damaged file's scale could put before a decimal's digits.
+const MAX_SCALE: i32 = 100;
 
 pub(super) struct Decoder {
     name: String,
@@ -71,7 +73,10 @@ impl Decoder {
             Values::Texts { codes, texts } => spread(codes, &batch.levels, texts.len()),
         }
         let mut column = Column::new(&self.name, values);
-        column.is_local = matches!(kind.logical_type_ref(), Some(LogicalType::Timestamp(own)) if !own.is_adjusted_to_u_t_c);
+        column.is_local = matches!(
+            kind.logical_type_ref(),
+            Some(LogicalType::Timestamp(stamp)) if !stamp.is_adjusted_to_u_t_c
+        );
         Ok(column)
     }
 }
@@ -116,34 +121,36 @@ impl Batch<'_> {
     fn decode(&mut self, reader: &mut ColumnReader) -> Result<Values> {
         let is_unsigned = self.kind.converted_type() == ConvertedType::UINT_32;
         match reader {
-            ColumnReader::DoubleColumnReader(own) => {
-                Ok(Values::Numbers(self.read(own, f64::from)?))
+            ColumnReader::DoubleColumnReader(reader) => {
+                Ok(Values::Numbers(self.read(reader, f64::from)?))
             }
-            ColumnReader::FloatColumnReader(own) => Ok(Values::Numbers(self.read(own, f64::from)?)),
-            ColumnReader::BoolColumnReader(own) => {
+            ColumnReader::FloatColumnReader(reader) => {
+                Ok(Values::Numbers(self.read(reader, f64::from)?))
+            }
+            ColumnReader::BoolColumnReader(reader) => {
                 let texts = vec!["False".to_owned(), "True".to_owned()];
-                Ok(Values::Texts { codes: self.read(own, usize::from)?, texts })
+                Ok(Values::Texts { codes: self.read(reader, usize::from)?, texts })
             }
-            ColumnReader::Int32ColumnReader(own) => {
+            ColumnReader::Int32ColumnReader(reader) => {
                 let widen = |value: i32| {
                     if is_unsigned { value.cast_unsigned().into() } else { value.into() }
                 };
-                let values = self.read(own, widen)?;
+                let values = self.read(reader, widen)?;
                 Ok(self.integers(&values))
             }
-            ColumnReader::Int64ColumnReader(own) => {
-                let values = self.read(own, i64::from)?;
+            ColumnReader::Int64ColumnReader(reader) => {
+                let values = self.read(reader, i64::from)?;
                 Ok(self.integers(&values))
             }
-            ColumnReader::Int96ColumnReader(own) => {
-                Ok(Values::of_instants(&self.read(own, |stamp| stamp.to_micros())?, MILLION))
+            ColumnReader::Int96ColumnReader(reader) => {
+                Ok(Values::of_instants(&self.read(reader, |stamp| stamp.to_micros())?, MILLION))
             }
-            ColumnReader::ByteArrayColumnReader(own) => {
-                let values = self.read(own, ByteArray::from)?;
+            ColumnReader::ByteArrayColumnReader(reader) => {
+                let values = self.read(reader, ByteArray::from)?;
                 self.bytes(&values)
             }
-            ColumnReader::FixedLenByteArrayColumnReader(own) => {
-                let values = self.read(own, ByteArray::from)?;
+            ColumnReader::FixedLenByteArrayColumnReader(reader) => {
+                let values = self.read(reader, ByteArray::from)?;
                 self.bytes(&values)
             }
         }
@@ -232,7 +239,7 @@ impl Batch<'_> {
 
     /// As text, which keeps every digit of an id and is then rounded only once.
     fn decimal(&self, unscaled: i128) -> String {
-        let scale = self.kind.type_scale().clamp(0, 100) as usize;
+        let scale = self.kind.type_scale().clamp(0, MAX_SCALE) as usize;
         let digits = format!("{:01$}", unscaled.unsigned_abs(), scale + 1);
         let (whole, decimals) = digits.split_at(digits.len() - scale);
         let sign = if unscaled < 0 { "-" } else { "" };
@@ -247,7 +254,7 @@ fn big_endian(bytes: &[u8]) -> Option<i128> {
 }
 
 fn clock_text(ticks: i64, per_second: i64) -> String {
-    let minutes = ticks / (60 * per_second);
-    let seconds = (ticks % (60 * per_second)) as f64 / per_second as f64;
+    let minutes = ticks / (SECONDS_PER_MINUTE * per_second);
+    let seconds = (ticks % (SECONDS_PER_MINUTE * per_second)) as f64 / per_second as f64;
     format!("{:02}:{:02}:{seconds:012.9}", minutes / 60, minutes % 60)
 }

@@ -84,7 +84,9 @@ impl Pandas {
             column.is_categorical = self.type_of(&column.names[0]) == "categorical";
             // The levels of a name are stored as Python prints a tuple.
             let tuple = column.names[0].strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-            if let Some(tuple) = tuple.filter(|_| self.has_levels) {
+            if self.has_levels
+                && let Some(tuple) = tuple
+            {
                 column.names =
                     tuple.split(", ").map(|level| level.trim_matches('\'').to_owned()).collect();
             }

@@ -48,11 +48,11 @@ impl Body {
     }
 
     fn matches(&self, line: &Line) -> usize {
-        self.count(line, |own, usual| own == usual)
+        self.count(line, |kind, usual| kind == usual)
     }
 
     fn misfits(&self, line: &Line) -> usize {
-        self.count(line, |own, usual| own != usual && own != Kind::Missing)
+        self.count(line, |kind, usual| kind != usual && kind != Kind::Missing)
     }
 
     /// Whether a line names the columns after the first, as R does above row names.
@@ -83,7 +83,7 @@ impl Body {
 
     /// Whether a line under the names is more of the header. One bad cell beside an id is not.
     pub fn continues_header(&self, line: &Line) -> bool {
-        let texts = self.count(line, |own, _| own == Kind::Text);
+        let texts = self.count(line, |kind, _| kind == Kind::Text);
         let filled =
             (0..line.cells.len()).filter(|&column| line.kind(column) != Kind::Missing).count();
         self.matches(line) == 0

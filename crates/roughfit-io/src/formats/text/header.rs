@@ -234,7 +234,8 @@ impl Search<'_> {
         if has_index_names || has_levels {
             header.start = lines[0].start;
             header.names_end = last.end;
-            self.join(&levels, has_index_names.then_some(last), &rows[block.end..], &mut header);
+            let index_names = if has_index_names { Some(last) } else { None };
+            self.join(&levels, index_names, &rows[block.end..], &mut header);
         }
         // A level that has one word throughout could as well be a row of faults, such as `OVLD`.
         let is_passed_over = |line: &Line| match (has_index_names, has_levels) {

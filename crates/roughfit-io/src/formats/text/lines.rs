@@ -11,6 +11,9 @@ use crate::options::{Decimal, Options, Separator};
 /// In the order in which they are tried: a comma after the marks that are never part of a number.
 const SEPARATORS: [Separator; 5] =
     [Separator::Tab, Separator::Semicolon, Separator::Bar, Separator::Comma, Separator::Space];
+/// A separator is judged by the last of so many parts of the first lines, since a preamble may
+/// fill the others.
+const JUDGED_SHARE: usize = 3;
 
 /// A line with something in it.
 #[derive(Clone, Debug)]
@@ -62,10 +65,10 @@ pub(super) fn first_lines(
             Cell::Number(_) | Cell::Date(_) => unreachable!("text holds only text"),
         };
         let cells: Vec<String> = records.cells().map(owned).collect();
-        let Some(first) = cells.first().filter(|_| cells.iter().any(|cell| !cell.is_empty()))
-        else {
+        if cells.iter().all(String::is_empty) {
             continue;
-        };
+        }
+        let first = &cells[0];
         // A lone `#` heads a column of row numbers, unless spaces are the separator.
         let is_heading = first == "#" && cells.len() > 1 && separator != Separator::Space;
         let is_comment = first.starts_with('#') && !is_heading && !is_missing(first);
@@ -104,7 +107,7 @@ pub(super) fn separate(
         if rows.len() < 2 {
             rows = lines.iter().collect();
         }
-        let last = &rows[rows.len() - rows.len().div_ceil(3)..];
+        let last = &rows[rows.len() - rows.len().div_ceil(JUDGED_SHARE)..];
         // Spaces also stand between the words of a name.
         let is_split = |line: &Line| {
             line.cells.len() > 1 && (separator != Separator::Space || line.has_value())

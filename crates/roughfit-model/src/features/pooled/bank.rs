@@ -158,7 +158,7 @@ impl Bank {
     /// `timed` has time, in usual gaps, and then the standardised channels.
     fn slide(&self, timed: BatchView<'_>, step: usize) -> Result<Coordinates, Error> {
         let Window { run, points, .. } = self.window;
-        let averaged = (run > 1).then(|| self.average(timed)).transpose()?;
+        let averaged = if run > 1 { Some(self.average(timed)?) } else { None };
         let timed = averaged.as_ref().map_or(timed, Batch::view);
         let channels = self.channels.len();
         let mut padded =

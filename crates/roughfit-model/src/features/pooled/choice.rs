@@ -118,9 +118,9 @@ fn banks_of_window(
     let deepest = 2 * points - 3;
     let mut banks = Vec::new();
     for lag in lags {
-        for own in groups(channels, group) {
-            let depth = if channels == 1 { DEPTH_OF_ONE_CHANNEL } else { depth_for(own.len()) };
-            banks.push(Bank::new(own, Window { run, points, lag }, depth.min(deepest))?);
+        for members in groups(channels, group) {
+            let depth = if channels == 1 { DEPTH_OF_ONE_CHANNEL } else { depth_for(members.len()) };
+            banks.push(Bank::new(members, Window { run, points, lag }, depth.min(deepest))?);
         }
     }
     Ok(banks)

@@ -34,8 +34,8 @@ impl Dyadic {
         rows: &mut [Vec<f64>],
     ) -> Result<(), Error> {
         let width = self.channels.len() + 1;
-        let mut own = Batch::zeros(timed.iter().map(|path| path.points() + 1), width)?;
-        for (out, path) in own.paths_mut().zip(timed.iter()) {
+        let mut based_paths = Batch::zeros(timed.iter().map(|path| path.points() + 1), width)?;
+        for (out, path) in based_paths.paths_mut().zip(timed.iter()) {
             // The first point stays at the origin, as a base point.
             for (out, point) in
                 out.chunks_mut(width).skip(1).zip(path.values().chunks(path.channels()))
@@ -44,7 +44,7 @@ impl Dyadic {
                 out[1..].copy_from_slice(&point[1..][self.channels.clone()]);
             }
         }
-        let table = self.plan.along(own.view(), Windows::Dyadic { levels: self.levels })?;
+        let table = self.plan.along(based_paths.view(), Windows::Dyadic { levels: self.levels })?;
         for (path, row) in rows.iter_mut().enumerate() {
             row.extend(table.path(path));
         }
