@@ -14,9 +14,10 @@ use crate::sniff::names::{self, Hint, is_summary, is_total};
 
 /// The most points that a file may hold.
 const MAX_POINTS: usize = u32::MAX as usize;
-/// With more rows than this, each with its own `id`, that counts rows and not paths. Under a name
-/// such as `trade_id`, a few are enough.
+/// With more rows than this, each with its own id, the ids count rows and not paths.
 const FEW_ROWS: usize = 20;
+/// The same under a name such as `trade_id`.
+const FEWER_ROWS: usize = 2;
 /// Among names, only these mean that a target is missing: `none` or `NA` may be a class.
 const MISSING_NAMES: [&str; 4] = ["?", "nan", "#n/a", "<na>"];
 
@@ -55,11 +56,8 @@ pub(crate) fn assemble(mut rows: Rows, description: Description) -> Result<Readi
     if rows.kind_of_ids == Ids::Numbered {
         rows.ids = (0..rows.ids.len()).map(|number| number.to_string()).collect();
     }
-    if let Some(name) = sniffed_id
-        && rows.points() == rows.ids.len()
-        && rows.points() > if names::id(&name) == Hint::Strong { FEW_ROWS } else { 2 }
-    {
-        return Err(Question::RowIds { name }.into());
+    if let Some(name) = sniffed_id {
+        notes.extend(check_sniffed_id(name, &rows)?);
     }
     let offsets = offsets(&rows)?;
     refuse_summaries(&rows, &offsets)?;
@@ -85,6 +83,24 @@ pub(crate) fn assemble(mut rows: Rows, description: Description) -> Result<Readi
     let decimal = dialect.decimal.unwrap_or(Decimal::Point);
     let targets = if has_targets { Some(targets(rows.targets, decimal, task)) } else { None };
     Ok(Reading { series, targets, dialect, notes })
+}
+
+/// Holds a column that was taken for the id to what the rows show.
+fn check_sniffed_id(name: String, rows: &Rows) -> Result<Option<Note>, Question> {
+    let is_doubtful = names::id(&name) == Hint::Weak;
+    let most_rows = if is_doubtful { FEWER_ROWS } else { FEW_ROWS };
+    if rows.points() == rows.ids.len() && rows.points() > most_rows {
+        return Err(Question::RowIds { name });
+    }
+    if !is_doubtful || rows.ids.len() == 1 {
+        return Ok(None);
+    }
+    // So it is with the exchanges of one stream of ticks, but also with sensors that share a log.
+    let is_interleaved = rows.runs.len() > rows.ids.len();
+    if is_interleaved && !rows.times.is_empty() && rows.times.is_sorted_by(|a, b| a < b) {
+        return Err(Question::IdOrChannel { name });
+    }
+    Ok(Some(Note::IdColumn { name }))
 }
 
 /// Targets as they were written. They have values if all are numbers or missing.

@@ -223,6 +223,12 @@ pub(crate) fn date_text(days: f64) -> String {
     }
 }
 
+/// The month, from 1 to 12, of a time in days since 1970.
+pub(crate) fn month_of(days: f64) -> Option<i8> {
+    let instant = Timestamp::from_second((days * DAY_SECONDS) as i64).ok()?;
+    Some(Offset::UTC.to_datetime(instant).month())
+}
+
 /// A time of a series, as a date if it is one.
 ///
 /// ```

@@ -34,6 +34,8 @@ pub enum Question {
     Id { first: String, second: String },
     #[error("every row has its own `{name}`, so each path would be a single point")]
     RowIds { name: String },
+    #[error("the times rise from row to row whatever `{name}` is, so it may not tell paths apart")]
+    IdOrChannel { name: String },
     #[error("`{first}` or `{second}` could be the time")]
     Time { first: String, second: String },
     #[error("`{name}` is named like a time, but does not keep rising, so it may be a measurement")]
@@ -74,7 +76,9 @@ impl Question {
             }
             Self::Layout => "say which with {layout=long} or {layout=wide}",
             Self::Id { .. } => "say which with {id}",
-            Self::RowIds { .. } => "name the paths' column with {id}, or give {id=none}",
+            Self::RowIds { .. } | Self::IdOrChannel { .. } => {
+                "name the paths' column with {id}, or give {id=none}"
+            }
             Self::Time { .. } | Self::TimeOrChannel { .. } => {
                 "name the time's column with {time}, or give {time=none}"
             }
@@ -168,6 +172,11 @@ pub enum Problem {
          `id` to match by them, or drop them to take the targets in order"
     )]
     Pairing,
+    #[error(
+        "expected {paths} targets, found {rows}; give one for each path, or name their row labels \
+         `id` if those are the paths' ids"
+    )]
+    RowNumbers { paths: usize, rows: usize },
     #[error("expected {expected} {what}, found {found}")]
     Count { what: &'static str, expected: usize, found: usize },
     #[error(

@@ -8,7 +8,7 @@ use roughfit_compute::reserve;
 use roughfit_path::EVEN_GAPS;
 
 use crate::cell::Kind;
-use crate::date::date_text;
+use crate::date::{date_text, month_of};
 use crate::error::{Problem, Question};
 use crate::reading::Note;
 use crate::rows::Rows;
@@ -22,9 +22,12 @@ const LEAP: f64 = 50.0 * YEAR;
 const LEAP_BACK: f64 = 25.0 * YEAR;
 /// A time of day that goes back this far has passed midnight.
 const HALF_DAY: f64 = 0.5;
-/// Clocks are put back an hour, to between 23:00 and 03:00. These allow for rounding.
+/// Clocks are put back in the autumn of either hemisphere.
+const CHANGE_MONTHS: [i8; 5] = [3, 4, 9, 10, 11];
+/// They go back an hour, to between 23:00 and 03:00. These allow for rounding.
 const CLOCK_CHANGE: f64 = 1.001 * HOUR;
 const DAYTIME: std::ops::Range<f64> = 4.0 * HOUR..22.999 * HOUR;
+const FIRST_YEAR: f64 = 1800.0;
 /// No measurement would fill an even grid of so many steps by chance.
 const CONVINCING_STEPS: usize = 8;
 /// Shuffled times fall at every other step. Those that rise for so many at a time are in runs.
@@ -49,13 +52,26 @@ fn count_ties(times: &[f64]) -> usize {
     steps(times).filter(|&step| step == 0.0).count()
 }
 
+/// Whether they fall only now and then.
+fn rises_in_runs(times: &[f64]) -> bool {
+    steps(times).filter(|&step| step < 0.0).count() * RUN_POINTS <= times.len()
+}
+
+/// Whether a file's times, as they come, rise and fall as often as chance would have them.
+fn is_shuffled(times: &[f64]) -> bool {
+    let turns = times.windows(3).filter(|three| (three[1] < three[0]) != (three[2] < three[1]));
+    times.len() > CONVINCING_STEPS && 2 * turns.count() > times.len()
+}
+
 /// What the paths' times have shown.
 #[derive(Default)]
 struct Findings {
+    /// Whether the rows of all paths are in no order at all, so that no fall means anything.
+    is_shuffled: bool,
     steps: usize,
     ties: usize,
     reordered: usize,
-    /// Whether some path ran backwards, or fell only now and then, as a month or an hour does.
+    /// Whether some path counted down, or fell only now and then, as a month or an hour does.
     falls_steadily: bool,
     /// The paths that were neither in order nor in reverse, and the steps that they have.
     shuffled_steps: usize,
@@ -89,19 +105,22 @@ impl Clock {
             return Ok(());
         }
         findings.reordered += 1;
-        if self.format.kind == Kind::Clock
-            && (!is_reversed || steps(given).any(|step| step < -HALF_DAY))
-        {
-            return Err(Problem::Midnight { id: id.to_owned() });
+        let is_in_runs = rises_in_runs(given);
+        if self.format.kind == Kind::Clock && !findings.is_shuffled {
+            // A few late rows fall a little. A new day, or noon on a 12-hour clock, falls far.
+            let furthest = if is_reversed { HALF_DAY } else { HOUR };
+            if steps(given).any(|step| step < -furthest) {
+                return Err(Problem::Midnight { id: id.to_owned() });
+            }
         }
         if self.format.is_local
+            && !findings.is_shuffled
             && let Some(time) = clock_change(given)
         {
             return Err(Problem::ClockChange { id: id.to_owned(), time: date_text(time) });
         }
-        let is_in_runs =
-            steps(given).filter(|&step| step < 0.0).count() * RUN_POINTS <= given.len();
-        findings.falls_steadily |= is_reversed || is_in_runs;
+        // Years and seconds since 1970 may be newest first. Smaller numbers may be counting down.
+        findings.falls_steadily |= if is_reversed { sorted[0] < FIRST_YEAR } else { is_in_runs };
         if is_reversed {
             return Ok(());
         }
@@ -147,7 +166,9 @@ fn clock_change(times: &[f64]) -> Option<f64> {
     let mut change = None;
     for pair in times.windows(2).filter(|pair| direction * (pair[1] - pair[0]) < 0.0) {
         let earlier = pair[0].min(pair[1]);
-        if (pair[1] - pair[0]).abs() > CLOCK_CHANGE || DAYTIME.contains(&earlier.rem_euclid(1.0)) {
+        let is_then = !DAYTIME.contains(&earlier.rem_euclid(1.0))
+            && month_of(earlier).is_some_and(|month| CHANGE_MONTHS.contains(&month));
+        if (pair[1] - pair[0]).abs() > CLOCK_CHANGE || !is_then {
             return None;
         }
         change = change.or(Some(earlier));
@@ -166,12 +187,15 @@ pub(crate) fn put_in_order(
     let spans = || offsets.windows(2).map(|ends| ends[0]..ends[1]);
     let is_in_order =
         is_grouped && (clock.is_none() || spans().all(|span| rises(&rows.times[span])));
+    // Short paths that are given whole also turn often.
+    let is_shuffled =
+        !is_in_order && (!is_grouped || rows.ids.len() == 1) && is_shuffled(&rows.times);
+    let mut findings = Findings { is_shuffled, ..Findings::default() };
     let mut order = if is_in_order { Vec::new() } else { grouped_rows(rows, offsets) };
     if !is_grouped && clock.is_some() {
         rows.times = order.iter().map(|&row| rows.times[row as usize]).collect();
     }
 
-    let mut findings = Findings::default();
     if let Some(clock) = clock
         && (!is_in_order || clock.format.has_short_years)
     {

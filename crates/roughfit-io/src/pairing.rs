@@ -18,31 +18,40 @@ fn key(id: &str) -> &str {
 }
 
 impl Labels<'_> {
-    fn count_rows(&self) -> bool {
-        let counts_from = |first: usize| {
-            self.texts.iter().zip(first..).all(|(text, number)| text.parse() == Ok(number))
-        };
-        counts_from(0) || counts_from(1)
+    /// The largest label, if they have no name and all are whole numbers.
+    fn last_row_number(&self) -> Option<usize> {
+        let numbers: Option<Vec<usize>> = self.texts.iter().map(|text| text.parse().ok()).collect();
+        if self.is_named { None } else { numbers?.into_iter().max() }
     }
 
-    /// For each path, its row. Without `are_given`, the `ids` are only the paths' numbers.
-    pub fn rows_of(&self, ids: &[String], are_given: bool) -> Result<Vec<usize>, Problem> {
+    /// For each path, its row.
+    pub fn rows_of(&self, ids: &[String]) -> Result<Vec<usize>, Problem> {
         let rows: HashMap<&str, usize> = self.texts.iter().map(|text| key(text)).zip(0..).collect();
         let by_id: Vec<Option<usize>> = ids.iter().map(|id| rows.get(key(id)).copied()).collect();
         let found: Vec<usize> = by_id.iter().flatten().copied().collect();
+        let unmatched = by_id.iter().position(Option::is_none);
         let in_order: Vec<usize> = (0..ids.len()).collect();
+        let is_as_many = self.texts.len() == ids.len();
 
-        let may_be_in_order = !self.is_named && self.texts.len() == ids.len();
-        let are_row_numbers = !are_given || self.count_rows();
-        let Some(unmatched) = by_id.iter().position(Option::is_none) else {
-            let is_in_doubt = may_be_in_order && are_row_numbers && found != in_order;
+        if let Some(last) = self.last_row_number() {
+            if !is_as_many {
+                return Err(Problem::RowNumbers { paths: ids.len(), rows: self.texts.len() });
+            }
+            if unmatched.is_some() {
+                return Ok(in_order);
+            }
+            // Ids that count from 0 or 1 are the same set as any table's row numbers.
+            let is_in_doubt = last <= ids.len() && found != in_order;
             return if is_in_doubt { Err(Problem::Pairing) } else { Ok(found) };
-        };
-        if may_be_in_order && (are_row_numbers || found.is_empty()) {
-            return Ok(in_order);
         }
-        let example = self.texts.first().cloned().unwrap_or_default();
-        Err(Problem::Unmatched { id: ids[unmatched].clone(), example })
+        match unmatched {
+            None => Ok(found),
+            Some(_) if !self.is_named && is_as_many && found.is_empty() => Ok(in_order),
+            Some(path) => {
+                let example = self.texts.first().cloned().unwrap_or_default();
+                Err(Problem::Unmatched { id: ids[path].clone(), example })
+            }
+        }
     }
 }
 
@@ -64,5 +73,5 @@ pub fn pair_rows(labels: &Column, ids: &[String]) -> Result<Vec<usize>, Error> {
         texts.push(labels.values.cell(row).text()?.into_owned());
     }
     let is_named = labels.names.iter().any(|name| !name.is_empty());
-    Ok(Labels { texts: &texts, is_named }.rows_of(ids, true)?)
+    Ok(Labels { texts: &texts, is_named }.rows_of(ids)?)
 }

@@ -32,6 +32,7 @@ pub enum Note {
     Ties { points: usize },
     ColumnsReordered,
     HeaderLine { line: usize },
+    IdColumn { name: String },
     TimeColumn { name: String },
     ClassColumn,
     TargetLeftOut { name: String },
@@ -60,6 +61,7 @@ impl fmt::Display for Note {
             Self::HeaderLine { line } => {
                 write!(f, "line {line} is read as a title or as units, and not as data")
             }
+            Self::IdColumn { name } => write!(f, "the column `{name}` is read as the paths' id"),
             Self::TimeColumn { name } => write!(f, "the column `{name}` is read as the time"),
             Self::ClassColumn => f.write_str("the first column is read as the target"),
             Self::TargetLeftOut { name } => {

@@ -151,8 +151,7 @@ fn by_id(head: &Head, pairs: Pairs, paths: &Reading) -> Result<Vec<String>, Prob
     let (labels, texts): (Vec<String>, Vec<String>) = rows.into_iter().unzip();
     let is_unnamed_index = indices(head).contains(&pairs.id)
         && (names::is_leading_index(name) || names::is_stored_index(name));
-    let are_given = matches!(paths.dialect.id, Pick::Named(_));
-    let rows = Labels { texts: &labels, is_named: !is_unnamed_index }.rows_of(&ids, are_given)?;
+    let rows = Labels { texts: &labels, is_named: !is_unnamed_index }.rows_of(&ids)?;
     Ok(rows.into_iter().map(|row| texts[row].clone()).collect())
 }
 

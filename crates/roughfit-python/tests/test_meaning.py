@@ -238,3 +238,24 @@ def test_arrow_dates_and_weeks_are_days(tmp_path):
 def test_an_empty_batch_gives_no_rows():
     assert rf.Model.fit(X, AREA).predict(X[:0]).shape == (0,)
     assert SignatureFeatures(2).fit(X).transform(X[:0]).shape == (0, 6)
+
+
+def test_targets_that_line_up_with_a_frames_rows_follow_those():
+    long = pd.DataFrame(X.reshape(-1, 2), columns=["a", "b"])
+    long = long.assign(id=np.arange(60).repeat(12), y=AREA.repeat(12))
+    wide = pd.DataFrame(X[:, :, 0]).add_prefix("t").assign(id=np.arange(60)[::-1])
+    wide = wide.assign(y=X[:, -1, 0] - X[:, 0, 0]).sample(frac=1, random_state=0)
+    for frame, expected in [(long, AREA), (wide, wide["y"])]:
+        paths = frame.drop(columns="y")
+        assert_allclose(
+            rf.Model.fit(paths, frame["y"], depth=2).predict(paths), expected, atol=1e-3
+        )
+    with pytest.raises(ValueError, match="several targets"):
+        rf.Model.fit(long.drop(columns="y"), long["a"])
+    with pytest.raises(ValueError, match="column `id` would be a point"):
+        SignatureRegressor().fit(long, long["y"])
+
+
+def test_an_estimator_keeps_the_order_of_hours_that_wrap():
+    wide = pd.DataFrame([[0, 1, 2, 3]], columns=["h22", "h23", "h0", "h1"])
+    assert SignatureFeatures(1, transforms=[]).fit_transform(wide).tolist() == [[3]]

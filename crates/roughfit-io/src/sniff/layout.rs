@@ -8,7 +8,7 @@ use super::roles::{Roles, position};
 use super::times;
 use crate::cell::{Cell, Kind};
 use crate::error::{Error, Problem, Question};
-use crate::options::{Decimal, Layout, Options, Pick};
+use crate::options::{Decimal, Layout, Options, Pick, Purpose};
 use crate::reading::Note;
 use crate::table::Head;
 use crate::time::TimeFormat;
@@ -156,7 +156,7 @@ impl ValueColumns {
         let names: Vec<&str> =
             self.columns.iter().map(|&column| head.columns[column].name.as_str()).collect();
         self.stamps = header_times(&names, options)?;
-        let mut order = point_order(&names);
+        let mut order = number_order(&names);
         if let Some(stamps) = &mut self.stamps {
             order = (0..names.len()).collect();
             order.sort_by(|&a, &b| stamps.times[a].total_cmp(&stamps.times[b]));
@@ -165,10 +165,7 @@ impl ValueColumns {
         if order.is_sorted() {
             return Ok(());
         }
-        // `m11, m12, m1, m2` and `23:00, 00:00, 01:00` are in order already, if they wrap around.
-        let restart = order[0];
-        let is_rotated = order.iter().copied().eq((restart..names.len()).chain(0..restart));
-        if is_rotated && !names.is_sorted() {
+        if let Some(restart) = restart(&names, &order) {
             let [from, to] = [restart - 1, restart].map(|at| names[at].to_owned());
             return Err(Question::ColumnOrder { from, to }.into());
         }
@@ -211,7 +208,9 @@ fn sniff_layout(head: &Head, roles: &Roles, options: &Options) -> Result<Layout,
     let values = value_columns(head, roles);
     let name = |column: usize| head.columns[column].name.as_str();
     let has_repeated_ids = roles.id.is_some_and(|id| head.columns[id].has_repeats());
-    if values.len() < 2 || has_repeated_ids || roles.indices.len() > 1 {
+    let has_levels =
+        matches!(roles.indices[..], [outer, _, ..] if head.columns[outer].has_repeats());
+    if values.len() < 2 || has_repeated_ids || has_levels || options.purpose == Purpose::Forecast {
         return Ok(Layout::Long);
     }
     let is_date = |&column: &usize| Kind::of_text(name(column)) == Kind::Date;
@@ -288,13 +287,26 @@ fn header_times(names: &[&str], options: &Options) -> Result<Option<Stamps>, Err
 
 /// The order of a wide table's columns, as their positions: that of their numbers, if they are
 /// named as `t1, t10, t2`, and otherwise as they stand. Lags that count down, as `lag2, lag1`
-/// or `t-2, t-1`, are in order already.
+/// or `t-2, t-1`, are in order already, and so are numbers that wrap around.
 ///
 /// ```
 /// assert_eq!(roughfit_io::point_order(&["t1", "t10", "t2"]), [0, 2, 1]);
 /// assert_eq!(roughfit_io::point_order(&["lag2", "lag1"]), [0, 1]);
 /// ```
 pub fn point_order(names: &[&str]) -> Vec<usize> {
+    let order = number_order(names);
+    if restart(names, &order).is_some() { (0..names.len()).collect() } else { order }
+}
+
+/// Where the columns start again, if they may wrap around as `m11, m12, m1, m2` or `23:00, 00:00`
+/// do. `order` sorts them. Names in the order of the alphabet were sorted so, and do not wrap.
+fn restart(names: &[&str], order: &[usize]) -> Option<usize> {
+    let first = *order.first()?;
+    let is_rotated = order.iter().copied().eq((first..names.len()).chain(0..first));
+    if first > 0 && is_rotated && !names.is_sorted() { Some(first) } else { None }
+}
+
+fn number_order(names: &[&str]) -> Vec<usize> {
     let prefix = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).len();
     let mut order: Vec<usize> = (0..names.len()).collect();
     let Some(shared) = names.first().map(|first| &first[..prefix(first)]) else { return order };

@@ -191,10 +191,14 @@ impl Roles {
     fn may_be_id(&self, head: &Head, column: usize) -> bool {
         let heading = &head.columns[column];
         let has_levels = indices(head).len() > 1;
+        // A panel in time order may have more ids than the sample has rows.
+        let times_repeat = self.time.first().is_some_and(|&time| head.columns[time].has_repeats());
+        let may_repeat = heading.has_repeats() || times_repeat;
         if has_levels && Some(&column) != self.indices.last() {
-            return true;
+            // A table that pandas saved twice has two columns of row numbers.
+            return may_repeat || !heading.is_whole() || !names::is_leading_index(&heading.name);
         }
-        let is_named = !heading.name.is_empty();
+        let is_named = !names::is_leading_index(&heading.name);
         if has_levels && self.indices.len() == 1 && !self.time.is_empty() && is_named {
             // The other level is the time.
             return true;
@@ -203,10 +207,8 @@ impl Roles {
             // This one is.
             return false;
         }
-        // A panel in time order may have more ids than the sample has rows.
-        let times_repeat = self.time.first().is_some_and(|&time| head.columns[time].has_repeats());
         let is_code = is_named && heading.is_index && heading.is_whole();
-        (heading.kind() == Kind::Text || is_code) && (heading.has_repeats() || times_repeat)
+        (heading.kind() == Kind::Text || is_code) && may_repeat
     }
 
     /// Whether a column may be a channel, or a point of a wide table.

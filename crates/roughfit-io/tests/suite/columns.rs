@@ -114,3 +114,19 @@ fn a_target_that_a_model_knows_by_position_takes_no_point_unasked() {
         Question::TargetColumn { .. }
     ));
 }
+
+#[test]
+fn a_name_that_ends_in_id_does_not_split_one_stream_unasked() {
+    let text = "t,x,regime_id\n0,1,0\n1,2,1\n2,4,0\n3,8,1\n";
+    assert!(matches!(question(csv(text)), Question::IdOrChannel { .. }));
+}
+
+#[test]
+fn a_table_that_pandas_saved_twice_has_no_ids() {
+    for index in ["Unnamed: 0", "index"] {
+        let long = csv(format!(",{index},t,a\n0,0,0,1.5\n1,1,1,2.5\n2,2,2,4\n")).unwrap();
+        assert_eq!(values(&long), [[1.5, 2.5, 4.0]]);
+        let wide = csv(format!(",{index},label,t1,t2\n0,5,u,1,2\n1,3,v,3,4\n")).unwrap();
+        assert_eq!(values(&wide), [[1.0, 2.0], [3.0, 4.0]]);
+    }
+}

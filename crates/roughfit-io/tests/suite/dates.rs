@@ -1,7 +1,7 @@
 //! Dates and times of day. The expected days since 1970 are from Python's `datetime`.
 
 use roughfit_io::{DateOrder, Pick, Problem, Question};
-use roughfit_test_support::assert_refused;
+use roughfit_test_support::{assert_refused, normals};
 
 use crate::support::{csv, csv_with, problem, question, times, values};
 
@@ -94,4 +94,22 @@ fn a_count_that_wraps_falls_or_is_reset_reorders_nothing() {
         let kept = csv_with(&text, |options| options.time = Pick::Absent).unwrap();
         assert_eq!(values(&kept)[0], [1.0, 2.0, 3.0, 4.0]);
     }
+}
+
+#[test]
+fn rows_that_are_only_late_or_shuffled_are_sorted() {
+    let june = ["02:04", "02:06", "02:05", "02:07"].map(|clock| format!("2024-06-05 {clock}"));
+    let ticks = ["09:30:00.1", "09:30:00.3", "09:30:00.2", "09:30:00.4"];
+    for cells in [june.each_ref().map(String::as_str), ticks] {
+        assert_eq!(values(&csv(table(&cells)).unwrap()), [[0.0, 2.0, 1.0, 3.0]]);
+    }
+    for day in ["2024-03-10 ", ""] {
+        let mut rows: Vec<(f64, usize)> = normals(0, 300).into_iter().zip(0..).collect();
+        rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let line =
+            |&(_, row): &(f64, usize)| format!("{},{day}0{}:00,{}\n", row / 3, row % 3, row % 3);
+        let reading = csv(format!("id,time,x\n{}", rows.iter().map(line).collect::<String>()));
+        assert_eq!(values(&reading.unwrap()), [[0.0, 1.0, 2.0]; 100]);
+    }
+    assert_eq!(values(&csv("Year,x\n2003,1\n2002,3\n2001,2\n").unwrap()), [[2.0, 3.0, 1.0]]);
 }

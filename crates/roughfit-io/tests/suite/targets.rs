@@ -67,3 +67,14 @@ fn a_slip_among_fractions_makes_no_classes() {
     let reading = csv("label,t1,t2\n1.5,1,2\n2.25,3,4\n1O.5,5,6\n").unwrap();
     assert!(reading.targets.unwrap().task().unwrap_err().to_string().contains("`1O.5` is not"));
 }
+
+#[test]
+fn a_target_for_each_row_is_not_matched_by_its_row_number() {
+    let refusal = of_paths("id,x\n0,1\n0,2\n1,3\n1,4\n", ",y\n0,1.5\n1,1.5\n2,3\n3,3\n");
+    assert!(matches!(problem(refusal), Problem::RowNumbers { paths: 2, rows: 4 }));
+}
+
+#[test]
+fn the_header_that_pandas_gives_a_series_is_no_class() {
+    assert_eq!(from_second_file("0\ncat\ndog\n").unwrap().labels().unwrap(), ["cat", "dog"]);
+}

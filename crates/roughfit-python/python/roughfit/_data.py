@@ -17,7 +17,7 @@ from ._arrays import (
     native_transforms,
 )
 from ._files import Dataset, reading_of
-from ._frames import is_frame, rows_of_ids
+from ._frames import by_ids, is_frame
 from ._notes import warn
 
 WHOLE = _native.Windows.whole()
@@ -55,11 +55,13 @@ class Data(NamedTuple):
             is_one_path = id is None and dialect["layout"] == "long"
         return cls(reading.series, reading.targets, id, _picked(dialect["time"]), is_one_path)
 
-    def in_path_order(self, targets: Any) -> Any:
-        """Targets in a pandas Series, matched by its index if the paths have ids."""
-        if self.id is None or not hasattr(targets, "iloc"):
+    def in_path_order(self, targets: Any, source: Any) -> Any:
+        """Targets in a pandas Series, matched by its index if the ``source`` gave the paths ids."""
+        if not hasattr(targets, "iloc"):
             return targets
-        return targets.iloc[rows_of_ids(targets, self.series.ids, self.id)]
+        if targets.ndim == 2 and targets.shape[1] == 1:
+            targets = targets.iloc[:, 0]
+        return targets if self.id is None else by_ids(targets, self.series.ids, self.id, source)
 
 
 def _picked(column: str | None) -> str | None:

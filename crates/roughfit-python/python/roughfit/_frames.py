@@ -45,12 +45,26 @@ def in_fitted_order(data: Any, fitted: list[Any] | None) -> Any:
     raise ValueError(f"the frame lacks columns that were fitted: {sorted(map(str, absent))}")
 
 
-def rows_of_ids(labelled: Any, ids: list[str], id_name: str | None) -> list[int]:
-    """For each id, the row of a Series that has it in its index."""
-    index = labelled.index
-    level = index.names.index(id_name) if id_name in index.names else -1
-    labels = index.get_level_values(level)
-    return _column(labels.name, labels.to_series(), is_index=True).rows_of(ids)
+def by_ids(targets: Any, ids: list[str], id_name: str, source: Any) -> Any:
+    """A Series' value for each id. Its index holds the ids, or is that of the ``source`` frame."""
+    index = targets.index
+    if is_frame(source) and index.equals(source.index):
+        if len(targets) == len(ids):
+            return targets
+        # Each row has the target of its path.
+        if id_name in getattr(source, "columns", ()):
+            labels = source[id_name]
+        else:
+            labels = index.get_level_values(id_name if id_name in index.names else 0).to_series()
+        labels = labels.rename(id_name)
+    else:
+        labels = index.get_level_values(id_name if id_name in index.names else -1).to_series()
+    rows = _column(labels.name, labels, is_index=True).rows_of(ids)
+    if len(targets) > len(ids):
+        counts = targets.groupby(labels.to_numpy()).nunique(dropna=False)
+        if counts.max() > 1:
+            raise ValueError(f"path `{counts.idxmax()}` has several targets")
+    return targets.iloc[rows]
 
 
 def columns_of(frame: Any) -> list[_native.Column]:

@@ -55,7 +55,7 @@ class Model:
         options = _native.Options(axes=axes).for_fit(has_own_targets=targets is not None)
         found = Data.of(data, options)
         if targets is not None:
-            wanted = targets_of(found.in_path_order(targets), task)
+            wanted = targets_of(found.in_path_order(targets, data), task)
         elif found.targets is not None:
             wanted = found.targets if task is None else found.targets.declared(task)
         else:

@@ -26,6 +26,7 @@ from ._arrays import Array, Transforms, floats, native_transforms
 from ._data import Data, Prepared, is_labelled, targets_of
 from ._frames import column_labels, in_fitted_order, is_frame
 from ._model import Model
+from ._notes import warn
 from ._signature import plan_for, rows_of
 
 __all__ = ["SignatureClassifier", "SignatureFeatures", "SignatureRegressor"]
@@ -47,6 +48,11 @@ class _SeriesEstimator(BaseEstimator):
         self._is_long = has_levels and (y is None or len(y) != len(X))
         self._point_labels = None if self._is_long else column_labels(X)
         self._point_order = None
+        if any(str(label).lower() == "id" for label in self._point_labels or ()):
+            raise ValueError(
+                "each row of X is a series, and its column `id` would be a point; move that to "
+                "the index, with the time if each row is a point"
+            )
         if self._point_labels:
             self._point_order = _native.point_order([str(label) for label in self._point_labels])
         return self._read(X, lambda options: options.for_fit(has_own_targets=True))
@@ -116,7 +122,7 @@ class SignatureFeatures(TransformerMixin, _SeriesEstimator):
     def fit(self, X: Any, y: Any = None) -> "SignatureFeatures":
         """Learns only the channels, and whether the series have times."""
         data = self._training_data(X, y)
-        if hasattr(y, "iloc") and not data.in_path_order(y).index.equals(y.index):
+        if hasattr(y, "iloc") and not data.in_path_order(y, X).index.equals(y.index):
             raise ValueError("y must have the ids in the order in which they first appear in X")
         self.n_channels_ = len(data.series.channels)
         self.channel_names_ = data.series.channels if data.series.is_named else None
@@ -127,6 +133,8 @@ class SignatureFeatures(TransformerMixin, _SeriesEstimator):
         """A row for each series."""
         check_is_fitted(self)
         prepared = self._prepared(X)
+        if is_frame(X) and self._is_labelled(X) and not X.index.unique(0).is_monotonic_increasing:
+            warn(["the rows follow the ids as they first appear in X, not sorted as by groupby"])
         if prepared.paths.channels != self.n_channels_:
             raise ValueError(
                 f"expected {self.n_channels_} channels, found {prepared.paths.channels}"
@@ -203,7 +211,7 @@ class _ModelEstimator(_SeriesEstimator):
 
     def _matched(self, X: Any, y: Any) -> Any:
         """The targets to score against, in the order of the predictions."""
-        return self._new_data(X).in_path_order(y) if self._is_labelled(X) else y
+        return self._new_data(X).in_path_order(y, X) if self._is_labelled(X) else y
 
 
 class SignatureClassifier(ClassifierMixin, _ModelEstimator):
@@ -212,7 +220,7 @@ class SignatureClassifier(ClassifierMixin, _ModelEstimator):
     def fit(self, X: Any, y: ArrayLike) -> "SignatureClassifier":
         """Fits, and leaves a ``roughfit.Model`` in ``model_``."""
         data = self._training_data(X, y)
-        labels = column_or_1d(data.in_path_order(y))
+        labels = column_or_1d(data.in_path_order(y, X))
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)
         self._fit(data, targets_of(labels.astype(str), "classification"))
@@ -243,7 +251,7 @@ class SignatureRegressor(RegressorMixin, _ModelEstimator):
     def fit(self, X: Any, y: ArrayLike) -> "SignatureRegressor":
         """Fits, and leaves a ``roughfit.Model`` in ``model_``."""
         data = self._training_data(X, y)
-        self._fit(data, targets_of(column_or_1d(data.in_path_order(y)), "regression"))
+        self._fit(data, targets_of(column_or_1d(data.in_path_order(y, X)), "regression"))
         return self
 
     def predict(self, X: Any) -> Array:

@@ -25,7 +25,12 @@ impl Body {
         let from_last = || rows.iter().rev().copied();
         let mut last: Vec<&Line> =
             from_last().filter(|line| line.has_value()).take(2 * KIND_LINES).collect();
-        if last.is_empty() {
+        // A lone line of numbers above text is the header that pandas gives an unnamed column.
+        let is_header = |line: &Line| {
+            line.start == rows[0].start
+                && rows.get(1).is_some_and(|next| next.kind(0) == Kind::Text)
+        };
+        if last.iter().all(|line| is_header(line)) {
             last = from_last().take(2 * KIND_LINES).collect();
         }
         // In a short file, the earlier half may be a title and a header.
