@@ -98,7 +98,7 @@ fn in_days(ticks: &[i64], per_second: i64) -> Vec<f64> {
     ticks.iter().map(days).collect()
 }
 
-/// A column of a [`Frame`].
+/// A column of a [`Frame`](crate::Frame), which has an example.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Column {
