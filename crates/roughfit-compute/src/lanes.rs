@@ -22,6 +22,12 @@ impl Lanes {
 
     /// The values of some `Lanes`, one after another.
     #[inline(always)]
+    pub fn flatten(all: &[Self]) -> &[f64] {
+        bytemuck::cast_slice(all)
+    }
+
+    /// The same, to write to.
+    #[inline(always)]
     pub fn flatten_mut(all: &mut [Self]) -> &mut [f64] {
         bytemuck::cast_slice_mut(all)
     }

@@ -1,6 +1,6 @@
 //! What the hot loops of the roughfit crates share: vector instructions chosen at run time
-//! ([`Level`], [`vectorized!`]), eight problems side by side ([`Lanes`]), buffers whose size is
-//! checked ([`zeroed`]), and threads that small jobs do not wait for ([`for_each`]).
+//! ([`Level`], [`vectorized!`]), eight problems side by side ([`Lanes`]) and functions of them
+//! ([`Function`]), buffers whose size is checked ([`zeroed`]), and threads that small jobs do not wait for ([`for_each`]).
 //!
 //! ```
 //! use roughfit_compute::{Lanes, Number, vectorized};
@@ -10,6 +10,7 @@
 //! assert_eq!(c.lane(3), 8.0);
 //! ```
 
+mod elementary;
 mod interrupt;
 mod lanes;
 mod level;
@@ -20,6 +21,7 @@ mod real;
 mod threads;
 mod transpose;
 
+pub use elementary::{Function, log_of_normal, raise, sine_and_cosine_near_zero};
 pub use fearless_simd as simd;
 pub use interrupt::{Interrupt, checkpoint, poll_on_this_thread};
 pub use lanes::{LANES, Lanes, Number};
