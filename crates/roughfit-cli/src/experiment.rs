@@ -154,6 +154,9 @@ pub struct Simulate {
     /// Keep the first point, every Kth and the last
     #[arg(long, value_name = "K", default_value_t = 1)]
     every: usize,
+    /// Keep the points at these times alone, such as 0.25,0.5,1
+    #[arg(long, value_name = "TIMES", value_delimiter = ',', conflicts_with = "every")]
+    at: Vec<f64>,
 }
 
 impl Simulate {
@@ -161,8 +164,8 @@ impl Simulate {
         check_apart(&[Some(&self.source.file)], &[self.out.as_ref()])?;
         let experiment = self.source.read()?;
         let sde = experiment.sde.build().map_err(|error| self.source.locate(error))?;
-        let settings =
-            Settings { keep: Keep::Every(self.every), ..experiment.simulation.settings() };
+        let keep = if self.at.is_empty() { Keep::Every(self.every) } else { Keep::At(self.at) };
+        let settings = Settings { keep, ..experiment.simulation.settings() };
         let simulator =
             Simulator::new(&sde, &settings).map_err(|error| self.source.locate(error))?;
         let paths = experiment.simulation.paths;

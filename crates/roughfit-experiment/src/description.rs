@@ -1,13 +1,12 @@
 //! An experiment as data.
 
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use roughfit_path::Transform;
-use roughfit_sde::{Boundary, Calculus, Driver, Policy, Scheme, Sde, Settings, nearest};
+use roughfit_sde::{Driver, Scheme, Settings, nearest};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Outcome, Runner};
+use crate::{Error, Outcome, Runner, SdeSpec};
 
 /// Each repeat keeps its outcome, with all of its coefficients.
 const MAX_REPEATS: usize = 10_000;
@@ -36,43 +35,6 @@ pub struct Experiment {
     /// What to learn. It may be left out of a file that is only simulated.
     #[serde(default)]
     pub regression: RegressionSpec,
-}
-
-/// The `[sde]` table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct SdeSpec {
-    /// One for each state; see [`Sde::parse`].
-    pub equations: Vec<String>,
-    /// The integral in which they are meant.
-    pub calculus: Calculus,
-    /// Each state's value at time 0.
-    pub initial: BTreeMap<String, f64>,
-    /// Named constants, which the target and the filter may use too.
-    #[serde(default)]
-    pub parameters: BTreeMap<String, f64>,
-    /// The noises' correlation matrix.
-    pub correlation: Option<Vec<Vec<f64>>>,
-    /// The states that are confined.
-    #[serde(default)]
-    pub boundaries: BTreeMap<String, BoundarySpec>,
-    /// Declares that the noise commutes.
-    #[serde(default)]
-    pub commutative: bool,
-}
-
-/// A state's entry in `[sde.boundaries]`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct BoundarySpec {
-    /// The lower end, if any.
-    pub lower: Option<f64>,
-    /// The upper end, if any.
-    pub upper: Option<f64>,
-    /// What happens past an end.
-    pub policy: Policy,
 }
 
 /// The `[simulation]` table. [`Settings`] describes most of it.
@@ -239,31 +201,6 @@ impl Experiment {
             experiment.run_with(&mut progress)
         });
         outcomes.collect()
-    }
-}
-
-pub(crate) fn pairs(values: &BTreeMap<String, f64>) -> Vec<(&str, f64)> {
-    values.iter().map(|(name, &value)| (name.as_str(), value)).collect()
-}
-
-impl SdeSpec {
-    /// The equation that this describes.
-    pub fn build(&self) -> Result<Sde, Error> {
-        let mut sde = Sde::parse(
-            &self.equations,
-            self.calculus,
-            &pairs(&self.initial),
-            &pairs(&self.parameters),
-        )?;
-        if let Some(matrix) = &self.correlation {
-            sde = sde.with_correlation(matrix)?;
-        }
-        for (state, &BoundarySpec { lower, upper, policy }) in &self.boundaries {
-            let (lower, upper) =
-                (lower.unwrap_or(f64::NEG_INFINITY), upper.unwrap_or(f64::INFINITY));
-            sde = sde.with_boundary(state, Boundary { lower, upper, policy })?;
-        }
-        Ok(if self.commutative { sde.with_commutative_noise() } else { sde })
     }
 }
 

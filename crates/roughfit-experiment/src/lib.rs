@@ -15,16 +15,16 @@
 
 mod description;
 mod digest;
+mod equation;
 mod error;
 mod features;
 mod outcome;
 mod partial;
 mod runner;
 
-pub use description::{
-    BoundarySpec, Experiment, FeatureKind, RegressionSpec, SdeSpec, SimulationSpec, Solver,
-};
+pub use description::{Experiment, FeatureKind, RegressionSpec, SimulationSpec, Solver};
 pub use digest::Digest;
+pub use equation::{BoundarySpec, JumpSpec, Numbers, SdeSpec, TableSpec, Term, VolterraSpec};
 pub use error::Error;
 pub use outcome::{Counts, FeatureFit, Outcome, median_scores, table_of_scores};
 pub use partial::Partial;

@@ -11,7 +11,6 @@ use roughfit_regression::{LeastSquares, Matrix, StreamingLeastSquares};
 use roughfit_sde::{Formula, Keep, Settings, Simulator, Statistics};
 
 pub use self::rows::{Explanation, Rows};
-use crate::description::pairs;
 use crate::features::FeatureSet;
 use crate::{Counts, Error, Experiment, FeatureKind, Partial, Solver};
 
@@ -81,7 +80,8 @@ impl Runner {
         for statistic in ["mean", "min", "max"] {
             variables.extend(sde.states().iter().map(|state| format!("{statistic}({state})")));
         }
-        let mut parameters = pairs(&experiment.sde.parameters);
+        let mut parameters: Vec<(&str, f64)> =
+            sde.parameters().iter().map(|(name, value)| (name.as_str(), *value)).collect();
         parameters.extend([("T", simulation.horizon), ("t", simulation.horizon)]);
         let formula = |text: &str| Formula::parse(text, &variables, &parameters);
         let target = formula(&spec.target)?;

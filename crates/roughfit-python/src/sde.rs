@@ -1,13 +1,15 @@
 //! Simulation.
 
-use numpy::{IntoPyArray, PyArray1};
+use std::collections::BTreeMap;
+
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pythonize::depythonize;
 use roughfit_experiment::{SdeSpec, SimulationSpec};
 use roughfit_path::Batch;
-use roughfit_sde::{Keep, Settings, Simulator, Status};
+use roughfit_sde::{Keep, Settings, Status};
 
-use crate::arrays::{Paths, shaped};
+use crate::arrays::{Paths, c_slice, shaped};
 use crate::error::{Result, invalid};
 use crate::threads::run_sized;
 
@@ -19,6 +21,8 @@ const STEPS_PER_AREA_OPERATION: f64 = 16.0;
 /// Paths are simulated so many at a time, however few are asked for.
 const ROW_PATHS: usize = 32;
 
+type Columns<'py> = BTreeMap<String, PyReadonlyArray1<'py, f64>>;
+
 /// What an experiment file's `[simulation]` cannot say, as a dict.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -28,6 +32,18 @@ pub struct Request<'py> {
     first: usize,
     /// The gap between kept points. Without it, only final values are kept.
     every: Option<usize>,
+    /// The times of the kept points, in place of a gap.
+    #[pyo3(default)]
+    dates: Option<Vec<f64>>,
+    /// Other starts, with one value or one for each path.
+    #[pyo3(default)]
+    initial: Columns<'py>,
+    /// Other parameters, likewise.
+    #[pyo3(default)]
+    parameters: Columns<'py>,
+    /// The starts and parameters by which to differentiate.
+    #[pyo3(default)]
+    wrt: Vec<String>,
     #[pyo3(default)]
     halvings: u32,
     /// Paths to solve along, in place of noise.
@@ -47,6 +63,10 @@ pub struct Run {
     stopped_at: Py<PyArray1<f64>>,
     solution: Option<Py<PyAny>>,
     driver: Option<Py<PyAny>>,
+    /// As (path, (name, state)).
+    sensitivities: Py<PyAny>,
+    /// As (path, point, (name, state)).
+    solution_sensitivities: Option<Py<PyAny>>,
     states: Vec<String>,
     scheme: String,
     /// A count of the failed paths in words, if there are any.
@@ -68,8 +88,13 @@ pub fn simulate(
     let end = request.first.checked_add(paths);
     let range =
         request.first..end.ok_or_else(|| invalid("first + paths must be at most 2**64 - 1"))?;
+    let keep = match request.dates {
+        Some(dates) => Keep::At(dates),
+        None => request.every.map_or(Keep::Terminal, Keep::Every),
+    };
     let mut settings = Settings {
-        keep: request.every.map_or(Keep::Terminal, Keep::Every),
+        keep,
+        sensitivities: request.wrt,
         halvings: request.halvings,
         ..simulation.settings()
     };
@@ -81,11 +106,14 @@ pub fn simulate(
     let steps = settings.steps as f64 * 2_f64.powi(request.halvings as i32);
     let step_cost = (STEP_COST + steps / STEPS_PER_AREA_OPERATION) * sde.equations.len() as f64;
     let size = steps * step_cost * paths.max(ROW_PATHS) as f64;
-    let (sde, simulator, run) = run_sized(py, size, || {
+    let mut values = Vec::new();
+    for (name, column) in request.initial.iter().chain(&request.parameters) {
+        values.push((name.as_str(), c_slice!(column)?));
+    }
+    let (sde, run) = run_sized(py, size, || {
         let sde = sde.build()?;
-        let simulator = Simulator::new(&sde, &settings)?;
-        let run = simulator.run(range)?;
-        Ok((sde, simulator, run))
+        let run = sde.simulate(&settings, range, &values)?;
+        Ok((sde, run))
     })?;
 
     let flags =
@@ -94,8 +122,10 @@ pub fn simulate(
         Status::Completed => f64::NAN,
         Status::Exploded { time } | Status::LeftDomain { time } => time,
     };
+    let states = sde.states().len();
+    let names = settings.sensitivities.len();
     let kept = |batch: Batch| {
-        let shape = [paths, simulator.kept_points(), batch.view().channels()];
+        let shape = [paths, run.points, batch.view().channels()];
         shaped(py, batch.into_values(), &shape)
     };
     Ok(Run {
@@ -103,10 +133,12 @@ pub fn simulate(
         left_domain: flags(|status| matches!(status, Status::LeftDomain { .. })),
         stopped_at: run.status.iter().map(stopped_at).collect::<Vec<_>>().into_pyarray(py).unbind(),
         failures: run.tally().failures(),
-        terminal: shaped(py, run.terminal, &[paths, sde.states().len()])?,
+        terminal: shaped(py, run.terminal, &[paths, states])?,
+        sensitivities: shaped(py, run.sensitivities.terminal, &[paths, names * states])?,
+        solution_sensitivities: run.sensitivities.solution.map(kept).transpose()?,
         solution: run.solution.map(kept).transpose()?,
         driver: run.driver.map(kept).transpose()?,
         states: sde.states().to_vec(),
-        scheme: simulator.scheme().to_string(),
+        scheme: run.scheme.to_string(),
     })
 }

@@ -83,6 +83,13 @@ impl<'g> Coefficients<'g> {
         [self.drift.clone(), self.diffusion.concat()].concat()
     }
 
+    /// What must not be negative for the coefficients, and the rates of any jumps, to be defined.
+    pub fn conditions(&self) -> Vector<'g> {
+        let mut all = self.all();
+        all.extend(self.sde.jumps.iter().flat_map(|jumps| jumps.rates(self.graph)));
+        self.graph.domain(&all)
+    }
+
     /// `sum over j of weights[j] b_j`.
     pub fn combine(&self, weights: &[Expr<'g>]) -> Vector<'g> {
         let row =

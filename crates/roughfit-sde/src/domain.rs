@@ -161,8 +161,12 @@ impl Domains {
                 let mut edges = domains.states[*state].edges.iter();
                 let edge = edges.find(|edge| edge.side == *side && !edge.declared);
                 let holds = |edge: &Edge| {
-                    domains.holds(c, &probe, *state, edge, &inward_drift)
-                        || domains.short_of_repelling_pole(c, &probe, *state, edge).is_some()
+                    let is_kept = domains.holds(c, &probe, *state, edge, &inward_drift)
+                        || domains.short_of_repelling_pole(c, &probe, *state, edge).is_some();
+                    // A path that jumps past a root has left the domain, so that edge stands.
+                    is_kept
+                        && (domains.outlasts_jumps(c, *state, edge)
+                            || is_root(c, &probe, *state, edge))
                 };
                 if edge.is_some_and(|edge| !holds(edge)) {
                     values.pop();
@@ -246,6 +250,29 @@ impl Domains {
                     .is_some_and(|own| points_inwards(own[state], edge.just_inside())))
     }
 
+    fn outlasts_jumps(&self, c: &Coefficients<'_>, state: usize, edge: &Edge) -> bool {
+        let Some(jumps) = &c.sde.jumps else { return true };
+        jumps.keep_inside(
+            c.graph,
+            state,
+            edge.side.inward(),
+            |value| c.graph.bounds(&[value]).over(|variable| self.of_variable(variable))[0],
+            |value| self.bounds_at(&[value], state, edge.value)[0],
+        )
+    }
+
+    /// Each edge that changes what the coefficients see of a state.
+    pub fn confining(&self) -> Vec<Interval> {
+        self.states
+            .iter()
+            .map(|domain| {
+                domain.between(|edge| {
+                    (edge.is_root || edge.short_of_pole.is_some()).then_some(edge.value)
+                })
+            })
+            .collect()
+    }
+
     /// Whether a scheme that works with the Stratonovich drift would miss how some state leaves an
     /// edge. There the Ito drift lifts the state, while the Stratonovich one pushes it down and the
     /// noise that should make up for that is zero.
@@ -294,7 +321,11 @@ fn candidates(c: &Coefficients<'_>, probe: &Probe, state: usize) -> [Candidates;
     let Boundary { lower, upper, .. } = c.sde.boundaries[state];
     zeros.retain(|&zero| lower < zero && zero < upper);
     Side::BOTH.map(|side| {
-        let distance = |zero: f64| (c.sde.initial[state] - zero) * side.inward();
+        let nearest = match side {
+            Side::Lower => c.sde.starts[state].low,
+            Side::Upper => c.sde.starts[state].high,
+        };
+        let distance = |zero: f64| (nearest - zero) * side.inward();
         let mut values: Vec<f64> =
             zeros.iter().copied().filter(|&zero| distance(zero) >= 0.0).collect();
         values.sort_by(|&a, &b| distance(b).total_cmp(&distance(a)));

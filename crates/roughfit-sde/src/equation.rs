@@ -1,11 +1,15 @@
 //! Equations, from Rust code or from text.
 
+use std::sync::Arc;
+
 use crate::coefficients::Coefficients;
 use crate::error::named;
-use crate::expression::{Expr, Graph, Id, Node};
+use crate::expression::{Expr, Graph, Id, Interval, Node, Snapshot};
+use crate::jumps::Jumps;
 use crate::noise::Correlation;
-use crate::text::{Parser, is_reserved};
-use crate::{Boundary, Error, NoiseKind};
+use crate::text::is_reserved;
+use crate::volterra::Kernel;
+use crate::{Boundary, Definition, Error, NoiseKind};
 
 /// The most states, and the most noises.
 const MAX_DIMENSION: usize = 1024;
@@ -59,13 +63,20 @@ pub struct Sde {
     pub(crate) calculus: Calculus,
     names: Vec<String>,
     pub(crate) initial: Vec<f64>,
+    /// Where each state may start. It is the initial value, unless that is an input.
+    pub(crate) starts: Vec<Interval>,
     pub(crate) boundaries: Vec<Boundary>,
     pub(crate) correlation: Correlation,
     /// Variables are the states and then time.
-    pub(crate) nodes: Vec<Node>,
+    pub(crate) graph: Snapshot,
     /// The drift, then the coefficient of each noise; each has an entry for each state.
     pub(crate) columns: Vec<Vec<Id>>,
+    pub(crate) jumps: Option<Jumps>,
+    /// Of the Volterra processes.
+    pub(crate) kernels: Vec<Kernel>,
     pub(crate) declared_commutative: bool,
+    /// Its text, to read again with other parameters. An equation written in Rust has none.
+    pub(crate) definition: Option<Arc<Definition>>,
 }
 
 impl Sde {
@@ -81,7 +92,7 @@ impl Sde {
     ///
     /// The text may use numbers, states, parameters, `t`, `pi`, `+ - * / ^`, comparisons, and
     /// `abs sign sqrt exp log ln sin cos tan atan sinh cosh tanh min max pow`. It may be 100,000
-    /// bytes long and nested 64 deep.
+    /// bytes long and nested 64 deep. A [`Definition`] adds tables, jumps and Volterra processes.
     ///
     /// ```
     /// use roughfit_sde::{Calculus, Sde};
@@ -95,47 +106,17 @@ impl Sde {
         initial: &[(&str, f64)],
         parameters: &[(&str, f64)],
     ) -> Result<Self, Error> {
-        check_dimension("the number of states", equations.len())?;
-        let (graph, mut states) = (Graph::default(), Vec::new());
-        for text in equations {
-            let state = Parser::new(text.as_ref(), &graph, &[])?.state()?;
-            let start = initial.iter().find(|(name, _)| *name == state);
-            states.push(*start.ok_or_else(|| Error::name(state, "has no initial value"))?);
+        let mut definition = Definition::new(equations, calculus);
+        for &(state, value) in initial {
+            definition = definition.start(state, value);
         }
-        if let Some((name, _)) =
-            initial.iter().find(|(name, _)| states.iter().all(|state| state.0 != *name))
-        {
-            return Err(Error::name(name, "has an initial value but no equation"));
+        for &(name, value) in parameters {
+            definition = definition.parameter(name, value);
         }
-        check_names(&[&states[..], parameters].concat())?;
-        let variables = states.iter().map(|state| state.0).chain(["t"]).zip(0..);
-        let mut names: Vec<_> =
-            variables.map(|(name, i)| (name.to_owned(), graph.variable(i))).collect();
-        names.extend(
-            parameters.iter().map(|&(name, value)| (name.to_owned(), graph.constant(value))),
-        );
-
-        let (mut forms, mut noise) = (Vec::new(), None);
-        for text in equations {
-            let mut parser = Parser::new(text.as_ref(), &graph, &names)?;
-            parser.noise = noise;
-            parser.state()?;
-            forms.push(parser.form()?);
-            noise = parser.noise;
-            roughfit_compute::checkpoint();
-            graph.check_size()?;
-        }
-        let noises = forms.iter().flat_map(|form| form.keys().copied()).max().unwrap_or(0);
-        check_dimension("the number of noises", noises.max(1))?;
-        let zero = graph.constant(0.0);
-        let rows: Vec<Vec<_>> = forms
-            .iter()
-            .map(|form| (0..=noises).map(|j| *form.get(&j).unwrap_or(&zero)).collect())
-            .collect();
-        Self::assemble(calculus, &states, &graph, &rows)
+        definition.build()
     }
 
-    fn assemble(
+    pub(crate) fn assemble(
         calculus: Calculus,
         states: &[(&str, f64)],
         graph: &Graph,
@@ -162,9 +143,13 @@ impl Sde {
             initial: states.iter().map(|state| state.1).collect(),
             boundaries: vec![Boundary::NONE; states.len()],
             correlation: Correlation::independent(width - 1),
-            nodes: graph.nodes(),
+            starts: states.iter().map(|state| Interval::point(state.1)).collect(),
+            graph: graph.snapshot(),
             columns: (0..width).map(|j| rows.iter().map(|row| row[j].id).collect()).collect(),
+            jumps: None,
+            kernels: Vec::new(),
             declared_commutative: false,
+            definition: None,
         })
     }
 
@@ -217,20 +202,20 @@ impl Sde {
 
     /// The largest size of an initial value, and at least 1.
     pub(crate) fn initial_size(&self) -> f64 {
-        self.initial.iter().fold(1.0, |largest, y| largest.max(y.abs()))
+        self.starts.iter().fold(1.0, |largest, start| largest.max(start.size()))
     }
 
     /// The most special structure that the noise can be proved, or was declared, to have.
     pub fn noise_kind(&self) -> NoiseKind {
-        Coefficients::new(self, &Graph::from_nodes(&self.nodes)).noise_kind()
+        Coefficients::new(self, &Graph::restore(&self.graph)).noise_kind()
     }
 }
 
-fn check_dimension(setting: &'static str, count: usize) -> Result<(), Error> {
+pub(crate) fn check_dimension(setting: &'static str, count: usize) -> Result<(), Error> {
     Error::require((1..=MAX_DIMENSION).contains(&count), setting, "from 1 to 1024", count as f64)
 }
 
-fn check_names(values: &[(&str, f64)]) -> Result<(), Error> {
+pub(crate) fn check_names(values: &[(&str, f64)]) -> Result<(), Error> {
     let mut seen = std::collections::HashSet::new();
     for &(name, value) in values {
         if is_reserved(name) {

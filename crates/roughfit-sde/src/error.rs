@@ -18,6 +18,28 @@ pub enum Error {
 
     #[error("`{name}` {problem}")]
     Name { name: String, problem: &'static str },
+    #[error("in the {kind} `{name}`: {cause}")]
+    Within { kind: &'static str, name: String, cause: Box<Self> },
+    #[error("`{name}` is not a state or a parameter; those are: {}", known.join(", "))]
+    Unknown { name: String, known: Vec<String> },
+    #[error("`{name}` has {found} values, but there are {paths} paths; give one, or one for each")]
+    Values { name: String, found: usize, paths: usize },
+    #[error(
+        "the edges that the states keep to depend on `{name}`, so no one step serves all of its \
+         values; simulate each on its own"
+    )]
+    EdgesVary { name: String },
+    #[error("knot {knot} of axis {axis}, counted from 0, {problem}")]
+    Knot { axis: usize, knot: usize, problem: &'static str },
+    #[error(
+        "the kept dates must rise from 0 to the horizon, {horizon}, but date {index} is {date}"
+    )]
+    Date { index: usize, date: f64, horizon: f64 },
+    #[error(
+        "path {path} jumps over {most} times in the step that ends at {time:.6}; lower the rate, or \
+         take more steps"
+    )]
+    TooManyJumps { path: usize, time: f64, most: usize },
     #[error("`{name}` is not a {kind}; use one of: {options}")]
     Choice { kind: &'static str, name: String, options: String },
     #[error("the correlation matrix {problem}; see row {row}, counted from 0")]
@@ -58,6 +80,11 @@ impl Error {
         value: f64,
     ) -> Result<(), Self> {
         Ok(roughfit_path::Error::require(ok, setting, allowed, value)?)
+    }
+
+    /// Says in which named part of an equation an error lies, such as the `table` `vol`.
+    pub fn within(kind: &'static str, name: &str) -> impl Fn(Self) -> Self {
+        move |cause| Self::Within { kind, name: name.to_owned(), cause: Box::new(cause) }
     }
 
     pub(crate) fn name(name: &str, problem: &'static str) -> Self {

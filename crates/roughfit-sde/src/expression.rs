@@ -15,12 +15,16 @@ mod structure;
 use std::cell::{Cell, RefCell};
 use std::collections::{BinaryHeap, HashMap};
 use std::ops;
+use std::sync::Arc;
+
+use roughfit_compute::Function;
 
 pub(crate) use self::interval::Interval;
 pub(crate) use self::machine::Program;
 pub(crate) use self::operation::{Binary, Unary};
 pub(crate) use self::row::{Paths, Row, WIDTH};
-use crate::Error;
+use crate::table::Along;
+use crate::{Error, Table};
 
 /// The most nodes in a graph, which then takes some 200 MB.
 const MAX_NODES: usize = 1 << 21;
@@ -34,16 +38,57 @@ pub(crate) enum Node {
     /// The bits of an `f64`.
     Constant(u64),
     Variable(usize),
+    /// A value that each path holds beside its states; see [`Slot`].
+    Slot(usize),
     Unary(Unary, Id),
     Binary(Binary, Id, Id),
+    /// At its first variable and its last.
+    Lookup(Lookup, Id, Id),
+}
+
+/// One of a graph's tables, or a derivative of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Lookup {
+    pub table: u32,
+    pub along: Along,
+}
+
+/// What is known of a value that stays fixed through a step, but may differ between paths: a
+/// parameter that is an input, the size of a jump, or a sensitivity.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    pub range: Interval,
+    /// A typical value, at which coefficients are probed.
+    pub usual: f64,
+}
+
+impl Slot {
+    pub const ANY: Self = Self { range: Interval::ALL, usual: 0.0 };
+}
+
+/// All that a graph holds, to make it again.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Snapshot {
+    nodes: Vec<Node>,
+    tables: Vec<Arc<Table>>,
+    slots: Vec<Slot>,
+}
+
+impl Snapshot {
+    /// Adds some slots, and returns their numbers.
+    pub fn add_slots(&mut self, count: usize) -> ops::Range<usize> {
+        let first = self.slots.len();
+        self.slots.resize(first + count, Slot::ANY);
+        first..first + count
+    }
 }
 
 impl Node {
     fn operands(self) -> impl Iterator<Item = Id> {
         match self {
-            Self::Constant(_) | Self::Variable(_) => [None, None],
+            Self::Constant(_) | Self::Variable(_) | Self::Slot(_) => [None, None],
             Self::Unary(_, a) => [Some(a), None],
-            Self::Binary(_, a, b) => [Some(a), Some(b)],
+            Self::Binary(_, a, b) | Self::Lookup(_, a, b) => [Some(a), Some(b)],
         }
         .into_iter()
         .flatten()
@@ -54,18 +99,62 @@ impl Node {
 pub(crate) struct Graph {
     nodes: RefCell<Vec<Node>>,
     ids: RefCell<HashMap<Node, Id>>,
+    tables: RefCell<Vec<Arc<Table>>>,
+    slots: RefCell<Vec<Slot>>,
     visits: Cell<usize>,
 }
 
 impl Graph {
-    /// A graph in which the ids of `nodes` hold.
-    pub fn from_nodes(nodes: &[Node]) -> Self {
-        let ids = nodes.iter().copied().zip(0..).collect();
-        Self { nodes: RefCell::new(nodes.to_vec()), ids: RefCell::new(ids), visits: Cell::new(0) }
+    /// A graph in which the snapshot's ids hold.
+    pub fn restore(snapshot: &Snapshot) -> Self {
+        let Snapshot { nodes, tables, slots } = snapshot.clone();
+        Self {
+            ids: RefCell::new(nodes.iter().copied().zip(0..).collect()),
+            nodes: RefCell::new(nodes),
+            tables: RefCell::new(tables),
+            slots: RefCell::new(slots),
+            visits: Cell::new(0),
+        }
     }
 
-    pub fn nodes(&self) -> Vec<Node> {
-        self.nodes.borrow().clone()
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            nodes: self.nodes.borrow().clone(),
+            tables: self.tables.borrow().clone(),
+            slots: self.slots.borrow().clone(),
+        }
+    }
+
+    /// Returns its number.
+    pub fn add_slot(&self, slot: Slot) -> usize {
+        self.slots.borrow_mut().push(slot);
+        self.slot_count() - 1
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.slots.borrow().len()
+    }
+
+    pub fn slot(&self, index: usize) -> Expr<'_> {
+        self.insert(Node::Slot(index))
+    }
+
+    /// Returns what reads its values.
+    pub fn add_table(&self, table: Arc<Table>) -> Lookup {
+        let mut tables = self.tables.borrow_mut();
+        tables.push(table);
+        Lookup { table: tables.len() as u32 - 1, along: Along::default() }
+    }
+
+    /// A table of one variable takes any constant as its `first`.
+    pub fn look_up<'g>(&'g self, lookup: Lookup, first: Expr<'g>, last: Expr<'g>) -> Expr<'g> {
+        match first.value().zip(last.value()) {
+            Some((first, last)) => {
+                let table = self.tables.borrow()[lookup.table as usize].clone();
+                self.constant(table.derivative(lookup.along, first, last))
+            }
+            None => self.insert(Node::Lookup(lookup, first.id, last.id)),
+        }
     }
 
     pub fn get(&self, id: Id) -> Expr<'_> {
@@ -147,7 +236,7 @@ macro_rules! functions {
     ($($name:ident => $operation:ident, $doc:literal;)*) => {$(
         #[doc = $doc]
         pub fn $name(self) -> Self {
-            self.unary(Unary::$operation)
+            self.unary(Unary::Function(Function::$operation))
         }
     )*};
 }
@@ -158,9 +247,17 @@ impl<'g> Expr<'g> {
         self.graph.constant(value)
     }
 
+    /// The absolute value.
+    pub fn abs(self) -> Self {
+        self.unary(Unary::Abs)
+    }
+
+    /// The square root.
+    pub fn sqrt(self) -> Self {
+        self.unary(Unary::Sqrt)
+    }
+
     functions! {
-        abs => Abs, "The absolute value.";
-        sqrt => Sqrt, "The square root.";
         exp => Exp, "The exponential.";
         sin => Sin, "The sine.";
         cos => Cos, "The cosine.";
@@ -178,9 +275,11 @@ impl<'g> Expr<'g> {
             // its slope of a half at 0.
             Some((constant, x)) => {
                 let x = x - constant.ln();
-                0.5 * (x + x.abs()) + (1.0 + (-x.abs()).exp()).unary(Unary::Log) + constant.ln()
+                0.5 * (x + x.abs())
+                    + (1.0 + (-x.abs()).exp()).unary(Unary::Function(Function::Ln))
+                    + constant.ln()
             }
-            None => self.unary(Unary::Log),
+            None => self.unary(Unary::Function(Function::Ln)),
         }
     }
 
@@ -188,7 +287,9 @@ impl<'g> Expr<'g> {
     fn as_constant_plus_exp(self) -> Option<(f64, Self)> {
         let Node::Binary(Binary::Add, a, b) = self.node() else { return None };
         let constant = self.graph.get(a).value().filter(|&constant| constant > 0.0)?;
-        let Node::Unary(Unary::Exp, x) = self.graph.get(b).node() else { return None };
+        let Node::Unary(Unary::Function(Function::Exp), x) = self.graph.get(b).node() else {
+            return None;
+        };
         Some((constant, self.graph.get(x)))
     }
 
@@ -196,7 +297,7 @@ impl<'g> Expr<'g> {
     fn as_logistic(self, divisor: Self) -> Option<Self> {
         let (constant, x) = divisor.as_constant_plus_exp()?;
         let (factor, rest) = self.factored().unwrap_or((1.0, self));
-        (rest.node() == Node::Unary(Unary::Exp, x.id))
+        (rest.node() == Node::Unary(Unary::Function(Function::Exp), x.id))
             .then(|| factor / (1.0 + constant * (-x).exp()))
     }
 

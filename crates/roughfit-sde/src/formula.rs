@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::expression::{Graph, Program, WIDTH};
-use crate::text::Parser;
+use crate::text::{Parser, Scope};
 
 /// An expression of named variables, in the syntax of equations.
 ///
@@ -30,15 +30,14 @@ impl Formula {
         parameters: &[(impl AsRef<str>, f64)],
     ) -> Result<Self, Error> {
         let graph = Graph::default();
-        let variable = |(name, index): (&str, usize)| (name.to_owned(), graph.variable(index));
-        let mut names: Vec<_> =
-            variables.iter().map(AsRef::as_ref).zip(0..).map(variable).collect();
-        names.extend(
-            parameters
-                .iter()
-                .map(|(name, value)| (name.as_ref().to_owned(), graph.constant(*value))),
-        );
-        let value = Parser::new(text, &graph, &names)?.formula()?;
+        let mut scope = Scope::default();
+        for (index, name) in variables.iter().enumerate() {
+            scope.define(name.as_ref(), graph.variable(index));
+        }
+        for (name, value) in parameters {
+            scope.define(name.as_ref(), graph.constant(*value));
+        }
+        let value = Parser::new(text, &graph, &scope)?.formula()?;
         Ok(Self {
             program: graph.compile(variables.len(), &[value]),
             used: graph.variables(&[value]),

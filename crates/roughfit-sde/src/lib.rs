@@ -1,7 +1,7 @@
 //! Monte Carlo simulation of stochastic differential equations,
 //!
 //! ```text
-//! dY = a(t, Y) dt + sum over j of b_j(t, Y) dW_j
+//! dY = a(t, Y) dt + sum over j of b_j(t, Y) dW_j + sum over k of c_k(t, Y, J) dN_k
 //! ```
 //!
 //! typed as text or written in Rust, on all cores with vector instructions.
@@ -21,28 +21,40 @@
 
 mod boundary;
 mod coefficients;
+mod definition;
 mod domain;
 mod equation;
 mod error;
 mod expression;
 mod formula;
+mod grid;
+mod inputs;
+mod jumps;
 pub mod models;
 mod noise;
 mod run;
 mod scheme;
+mod sensitivity;
 mod settings;
 mod simulator;
 mod step;
+mod table;
 mod text;
+mod volterra;
 
 pub use boundary::{Boundary, Policy};
 pub use coefficients::NoiseKind;
+pub use definition::Definition;
 pub use equation::{Calculus, Equation, Sde};
 pub use error::Error;
 pub use expression::Expr;
 pub use formula::Formula;
-pub use run::{Run, Statistics, Status, Tally};
+pub use inputs::Input;
+pub use jumps::Jump;
+pub use run::{Run, Sensitivities, Statistics, Status, Tally};
 pub use scheme::Scheme;
 pub use settings::{Driver, Keep, Settings};
 pub use simulator::Simulator;
+pub use table::Table;
 pub use text::{TextError, nearest};
+pub use volterra::Volterra;

@@ -3,6 +3,7 @@
 mod bridge;
 mod correlation;
 mod fractional;
+mod memory;
 mod normals;
 mod split;
 
@@ -15,9 +16,12 @@ use roughfit_path::Batch;
 use self::bridge::Bridge;
 pub(crate) use self::correlation::Correlation;
 use self::fractional::Fractional;
-use self::normals::{Bits, Normals};
+pub(crate) use self::memory::{Memory, Processes};
+pub(crate) use self::normals::Bits;
+use self::normals::Normals;
 pub(crate) use self::split::Splitter;
 use crate::expression::{Row, WIDTH};
+use crate::grid::Grid;
 use crate::scheme::{Extra, Roughness};
 use crate::{Driver, Error, Sde, Settings};
 
@@ -41,6 +45,8 @@ const INCREMENTS: u64 = 0;
 const HEIGHTS: u64 = 1;
 /// Beyond any halving's.
 const SUBDIVISION: u64 = 64;
+const VOLTERRA: u64 = 65;
+const JUMPS: u64 = 66;
 
 #[derive(Clone, Debug)]
 enum Kind {
@@ -59,8 +65,7 @@ pub(crate) struct Source {
     correlation: Correlation,
     seed: u64,
     antithetic: bool,
-    horizon: f64,
-    steps: usize,
+    pub grid: Grid,
     pub noises: usize,
     pub extras: usize,
     has_heights: bool,
@@ -85,7 +90,9 @@ pub(crate) struct Stream {
 
 impl Source {
     pub fn new(sde: &Sde, settings: &Settings, extra: Extra) -> Result<Self, Error> {
-        let (steps, noises) = (settings.fine_steps()?, sde.noises());
+        let grid = Grid::new(settings)?;
+        let steps = grid.steps;
+        let noises = sde.noises();
         let refuse = |option, driver| Err(Error::Driver { option, driver });
         let kind = match (&settings.driver, settings.driver.roughness()) {
             (Driver::Given { .. }, _) if settings.halvings > 0 => {
@@ -93,6 +100,9 @@ impl Source {
             }
             (Driver::Given { .. }, _) if settings.antithetic => {
                 return refuse("antithetic pairs", "given paths");
+            }
+            (Driver::Given { .. }, _) if !sde.kernels.is_empty() => {
+                return refuse("Volterra processes", "given paths");
             }
             (Driver::Given { paths, .. }, _) => Kind::Given(check_given(paths, steps, noises)?),
             (_, Roughness::Hurst(_)) if settings.halvings > 0 => {
@@ -102,21 +112,20 @@ impl Source {
                 Kind::Fractional(Fractional::new(hurst, settings.horizon, steps)?)
             }
             _ if settings.halvings == 0 && extra != Extra::Areas => Kind::Direct,
-            _ => Kind::Bridge(Bridge::new(settings, extra)?),
+            _ => Kind::Bridge(Bridge::new(&grid, settings.halvings, extra)?),
         };
         let extras = match (&kind, extra) {
             (Kind::Given(_), _) | (_, Extra::None) => 0,
             (_, Extra::Heights) => noises,
             (_, Extra::Areas) => noises * (noises - 1) / 2,
         };
-        let Settings { seed, antithetic, horizon, .. } = *settings;
+        let Settings { seed, antithetic, .. } = *settings;
         Ok(Self {
             kind,
             correlation: sde.correlation.clone(),
             seed,
             antithetic,
-            horizon,
-            steps,
+            grid,
             noises,
             extras,
             has_heights: extra == Extra::Heights && extras > 0,
@@ -134,17 +143,19 @@ impl Source {
     pub fn time(&self, path: usize, point: usize) -> f64 {
         match self.given() {
             Some(paths) => paths.view().path(path).point(point)[0],
-            None => self.horizon * (point as f64 / self.steps as f64),
+            None => self.grid.time(point),
         }
     }
 
     /// The values that one thread holds to make the noise of some of so many `paths`.
     pub fn working_values(&self, paths: usize) -> usize {
-        let made = (paths.min(WIDTH) * (self.noises + self.extras)).saturating_mul(self.steps);
+        let made = (paths.min(WIDTH) * (self.noises + self.extras)).saturating_mul(self.grid.steps);
         match &self.kind {
             Kind::Direct | Kind::Given(_) => 0,
             Kind::Bridge(bridge) => made.saturating_add(bridge.working_values(self.noises)),
-            Kind::Fractional(_) => made.saturating_add(fractional::WORKING_VALUES * self.steps),
+            Kind::Fractional(_) => {
+                made.saturating_add(fractional::WORKING_VALUES * self.grid.steps)
+            }
         }
     }
 
@@ -156,6 +167,34 @@ impl Source {
         }
     }
 
+    fn bits(&self, path: usize, purpose: u64) -> Bits {
+        Bits::new(self.seed, self.address(path).0, purpose)
+    }
+
+    /// The bits for a path's jumps. An antithetic pair shares them.
+    pub fn jump_bits(&self, path: usize) -> Bits {
+        self.bits(path, JUMPS)
+    }
+
+    /// Noise is made for steps of this length, and then scaled to each step's own.
+    fn mean_dt(&self) -> f64 {
+        self.grid.horizon / self.grid.steps as f64
+    }
+
+    /// Scales the inputs of a step of an uneven grid. Increments and heights grow with the root of its
+    /// length, and areas with the length.
+    #[inline(always)]
+    fn stretch(&self, step: usize, inputs: &mut [Row]) {
+        let ratio = self.grid.dt(step) / self.mean_dt();
+        for (input, row) in inputs.iter_mut().enumerate() {
+            let is_area = input >= self.noises && !self.has_heights;
+            let factor = if is_area { ratio } else { ratio.sqrt() };
+            for value in row.values_mut() {
+                *value *= factor;
+            }
+        }
+    }
+
     /// Writes the clock of step number `step` of the grid. Given paths have written their own.
     #[inline(always)]
     pub fn set_clock(&self, step: usize, clock: &mut [Row]) {
@@ -164,7 +203,7 @@ impl Source {
             let end = self.time(0, step + 1);
             clock[Clock::START] = Row::splat(start);
             clock[Clock::END] = Row::splat(end);
-            clock[Clock::LENGTH] = Row::splat(self.horizon / self.steps as f64);
+            clock[Clock::LENGTH] = Row::splat(self.grid.dt(step));
             clock[Clock::MIDDLE] = Row::splat(0.5 * (start + end));
         }
     }
@@ -180,12 +219,11 @@ impl Source {
     pub fn open(&self, paths: &[usize], stream: &mut Stream) -> Result<(), Error> {
         stream.paths = paths.to_vec();
         let sign = |path: usize| self.address(path).1;
-        let bits = |path: usize, purpose: u64| Bits::new(self.seed, self.address(path).0, purpose);
-        let normals = |path: usize, purpose: u64| Normals::new(bits(path, purpose));
+        let normals = |path: usize, purpose: u64| Normals::new(self.bits(path, purpose));
         if let Kind::Direct = self.kind {
             stream.bits = [INCREMENTS, HEIGHTS]
-                .map(|purpose| paths.iter().map(|&path| bits(path, purpose)).collect());
-            let dt = self.horizon / self.steps as f64;
+                .map(|purpose| paths.iter().map(|&path| self.bits(path, purpose)).collect());
+            let dt = self.mean_dt();
             stream.scales = [dt.sqrt(), (dt / 12.0).sqrt()].map(|deviation| {
                 let mut scales = Row::default();
                 paths
@@ -203,7 +241,7 @@ impl Source {
             self.load_point(given, stream, 0);
             return Ok(());
         }
-        let size = self.steps * (self.noises + self.extras);
+        let size = self.grid.steps * (self.noises + self.extras);
         if stream.made.len() < paths.len() * size {
             stream.made = zeroed(&[paths.len(), size])?;
         }
@@ -227,7 +265,7 @@ impl Source {
         let (values, channels) = (given.view().values(), 1 + self.noises);
         for (channel, row) in stream.point.iter_mut().enumerate() {
             for (out, path) in row.values_mut().iter_mut().zip(&stream.paths) {
-                *out = values[(path * (self.steps + 1) + point) * channels + channel];
+                *out = values[(path * (self.grid.steps + 1) + point) * channels + channel];
             }
         }
     }
@@ -285,18 +323,23 @@ impl Source {
                 for (input, row) in rows.iter_mut().enumerate() {
                     for (lane, out) in row.values_mut()[..stream.paths.len()].iter_mut().enumerate()
                     {
-                        *out = stream.made[(lane * self.steps + step) * inputs + input];
+                        *out = stream.made[(lane * self.grid.steps + step) * inputs + input];
                     }
                 }
             }
+        }
+        if self.grid.pieces.len() > 1 {
+            self.stretch(step, rows);
         }
     }
 
     /// Draws the normals of some steps, from `step` on.
     #[inline(never)]
     fn draw(&self, stream: &mut Stream, step: usize) {
-        let steps =
-            DRAWN_AHEAD.div_ceil(self.noises.max(1)).min(self.steps - step).next_multiple_of(2);
+        let steps = DRAWN_AHEAD
+            .div_ceil(self.noises.max(1))
+            .min(self.grid.steps - step)
+            .next_multiple_of(2);
         let purposes = stream.drawn.iter_mut().zip(&mut stream.bits);
         for (drawn, bits) in purposes.take(1 + usize::from(self.extras > 0)) {
             drawn.resize(steps * self.noises, Row::default());

@@ -2,6 +2,8 @@
 
 use roughfit_path::Batch;
 
+use crate::{Error, Scheme};
+
 /// How a path ended. The list is closed, so that a match on it accounts for every path.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Status {
@@ -12,7 +14,8 @@ pub enum Status {
         /// The first point of the grid at which it had.
         time: f64,
     },
-    /// A state crossed a stopping boundary or reached a pole, or made a root or a logarithm undefined.
+    /// A state crossed a stopping boundary or reached a pole, made a root or a logarithm undefined,
+    /// or made the rate or the spread of a jump negative.
     LeftDomain {
         /// The first point of the grid at which it had.
         time: f64,
@@ -51,6 +54,27 @@ pub struct Statistics<T = Vec<f64>> {
     pub max: T,
 }
 
+/// The derivatives of the states by what [`Settings::sensitivities`](crate::Settings::sensitivities)
+/// names. They are exact for the simulated path, whose noise and jump times stay as they are.
+///
+/// ```
+/// use roughfit_sde::{Calculus, Sde, Settings, Simulator};
+///
+/// let sde = Sde::parse(&["dS = v*S*dW"], Calculus::Ito, &[("S", 2.0)], &[("v", 0.2)])?;
+/// let settings = Settings { sensitivities: vec!["S".into(), "v".into()], ..Settings::new(1.0, 50) };
+/// let run = Simulator::new(&sde, &settings)?.run([0])?;
+/// assert!((run.sensitivities.terminal[0] - run.terminal[0] / 2.0).abs() < 1e-14);
+/// # Ok::<(), roughfit_sde::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Sensitivities {
+    /// Of the final values, as (path, name, state).
+    pub terminal: Vec<f64>,
+    /// Of the kept points, if there are any. The channels are as (name, state).
+    pub solution: Option<Batch>,
+}
+
 /// Simulated paths. Once a path has failed, its states and statistics are NaN, so that they
 /// cannot pass for results; its driver runs to the horizon.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,15 +84,43 @@ pub struct Run {
     pub status: Vec<Status>,
     /// The final values, as (path, state).
     pub terminal: Vec<f64>,
+    /// The number of points that are kept of each path.
+    pub points: usize,
     /// The kept points of the states, unless only final values were asked for.
     pub solution: Option<Batch>,
     /// The same points of the driver that was used: `(t, W1, W2, ...)`.
     pub driver: Option<Batch>,
     /// Those that were asked for.
     pub statistics: Statistics,
+    /// Those that were asked for.
+    pub sensitivities: Sensitivities,
+    /// The scheme that was used.
+    pub scheme: Scheme,
 }
 
 impl Run {
+    /// Adds more paths, which were simulated with the same settings.
+    pub(crate) fn append(&mut self, other: Self) -> Result<(), Error> {
+        self.status.extend(other.status);
+        self.terminal.extend(other.terminal);
+        self.statistics.mean.extend(other.statistics.mean);
+        self.statistics.min.extend(other.statistics.min);
+        self.statistics.max.extend(other.statistics.max);
+        self.sensitivities.terminal.extend(other.sensitivities.terminal);
+        for (kept, more) in [
+            (&mut self.solution, other.solution),
+            (&mut self.driver, other.driver),
+            (&mut self.sensitivities.solution, other.sensitivities.solution),
+        ] {
+            if let (Some(kept), Some(more)) = (kept, more) {
+                for path in more.view().iter() {
+                    kept.push(path.values())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// How many paths ended in each way.
     pub fn tally(&self) -> Tally {
         let mut tally = Tally::default();
@@ -95,7 +147,7 @@ impl Tally {
             (self.exploded, "exploded (a state overflowed or passed the bound)"),
             (
                 self.left_domain,
-                "left the domain (at a stopping boundary, a pole, or an undefined root or logarithm)",
+                "left the domain (at a stopping boundary, a pole, a negative rate, or an undefined root or logarithm)",
             ),
         ];
         let listed: Vec<String> = (causes.iter().filter(|(count, _)| *count > 0))

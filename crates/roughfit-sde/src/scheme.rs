@@ -1,8 +1,16 @@
-//! The schemes: their orders, and what each needs.
+//! The schemes. Each has a file, which states its orders, the noise that it takes and its formula.
 
-mod formulas;
+mod euler;
+mod heun;
+mod method;
+mod milstein;
+mod sra1;
+mod tamed_euler;
+mod wong_zakai;
 
-pub(crate) use self::formulas::Step;
+use self::method::Method;
+pub(crate) use self::method::{DriftOrder, Step};
+use crate::coefficients::{Coefficients, Vector, plus};
 use crate::error::named;
 use crate::{Calculus, Error, NoiseKind};
 
@@ -57,43 +65,49 @@ pub(crate) enum Extra {
 }
 
 impl Scheme {
+    fn method(self) -> &'static Method {
+        match self {
+            Self::Euler => &euler::METHOD,
+            Self::TamedEuler => &tamed_euler::METHOD,
+            Self::Heun => &heun::METHOD,
+            Self::Milstein => &milstein::METHOD,
+            Self::Sra1 => &sra1::METHOD,
+            Self::WongZakai => &wong_zakai::METHOD,
+        }
+    }
+
     /// The power of the step size at which a path's error falls, on Brownian noise with smooth
     /// coefficients.
     pub fn strong_order(self, noise: NoiseKind) -> f64 {
-        match (self, noise) {
-            (Self::Sra1, _) => 1.5,
-            (Self::Milstein, _) | (_, NoiseKind::Additive) => 1.0,
-            (Self::Euler | Self::TamedEuler, _) | (_, NoiseKind::General) => 0.5,
-            (Self::Heun | Self::WongZakai, _) => 1.0,
-        }
+        self.method().strong_order.of(noise)
+    }
+
+    /// The same for the error in the mean of a smooth function of the final state.
+    pub fn weak_order(self, noise: NoiseKind) -> f64 {
+        self.method().weak_order.of(noise)
     }
 
     /// On fractional noise the scheme converges for Hurst indices above this one.
     pub fn lowest_hurst(self, noise: NoiseKind) -> f64 {
-        match (self, noise) {
-            (Self::Sra1, _) => 1.0,
-            (_, NoiseKind::Additive) => 0.0,
-            (Self::Euler | Self::TamedEuler, _) => 0.5,
-            (Self::Heun | Self::Milstein, _) => 1.0 / 3.0,
-            (Self::WongZakai, NoiseKind::General) => 0.25,
-            (Self::WongZakai, _) => 0.2,
-        }
+        self.method().lowest_hurst.of(noise)
+    }
+
+    pub(crate) fn drift_order(self) -> DriftOrder {
+        self.method().drift_order
     }
 
     /// Whether it evaluates coefficients anywhere but at a step's start.
     pub(crate) fn has_stages(self) -> bool {
-        match self {
-            Self::Heun | Self::Sra1 | Self::WongZakai => true,
-            Self::Euler | Self::TamedEuler | Self::Milstein => false,
-        }
+        self.drift_order() != DriftOrder::First
     }
 
-    /// Whether its stages take the Stratonovich drift.
     pub(crate) fn is_stratonovich(self) -> bool {
-        match self {
-            Self::Heun | Self::WongZakai => true,
-            Self::Euler | Self::TamedEuler | Self::Milstein | Self::Sra1 => false,
-        }
+        self.method().is_stratonovich
+    }
+
+    /// The state after a step.
+    pub(crate) fn advance<'g>(self, c: &Coefficients<'g>, step: &Step<'g>) -> Vector<'g> {
+        plus(&step.y, &(self.method().change)(c, step))
     }
 
     /// The highest order that needs no Levy areas, for an equation best stepped in this `calculus`.
@@ -115,13 +129,14 @@ impl Scheme {
     ) -> Result<(), Error> {
         let refuse = |problem| Err(Error::Scheme { scheme: self, problem });
         let above = self.lowest_hurst(noise);
+        let needs_additive_brownian = self.method().needs_additive_brownian;
         match roughness {
-            _ if self == Self::Sra1 && noise != NoiseKind::Additive => {
+            _ if needs_additive_brownian && noise != NoiseKind::Additive => {
                 refuse("needs additive noise")
             }
             Roughness::Brownian => Ok(()),
             _ if calculus == Calculus::Ito => Err(Error::ItoNeedsBrownian),
-            _ if self == Self::Sra1 => refuse("needs a Brownian driver"),
+            _ if needs_additive_brownian => refuse("needs a Brownian driver"),
             Roughness::Hurst(hurst) if hurst <= above => {
                 Err(Error::Hurst { scheme: self, above, hurst })
             }
@@ -134,10 +149,6 @@ impl Scheme {
     }
 
     pub(crate) fn extra(self, noise: NoiseKind) -> Extra {
-        match (self, noise) {
-            (Self::Sra1, _) => Extra::Heights,
-            (Self::Milstein, NoiseKind::General) => Extra::Areas,
-            _ => Extra::None,
-        }
+        self.method().extra.of(noise)
     }
 }

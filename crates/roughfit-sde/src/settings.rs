@@ -6,7 +6,7 @@ use roughfit_path::Batch;
 
 use crate::expression::Interval;
 use crate::scheme::Roughness;
-use crate::{Error, Scheme, Statistics};
+use crate::{Error, Input, Scheme, Statistics};
 
 const MAX_STEPS: f64 = 1e9;
 
@@ -46,7 +46,7 @@ impl Driver {
 }
 
 /// Which points of a path to keep.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Keep {
     /// None but the final values.
@@ -54,6 +54,9 @@ pub enum Keep {
     Terminal,
     /// The first, every so many after it, and the last. `Every(1)` keeps whole paths.
     Every(usize),
+    /// Those at these times, which rise. If one is not on the grid, the stretch from each to the next
+    /// is cut into equal steps that are no longer than the grid's.
+    At(Vec<f64>),
 }
 
 /// How to simulate. Start from [`Settings::new`] and change what you need.
@@ -90,6 +93,11 @@ pub struct Settings {
     /// A path has exploded once a state's size passes this. By default it is 10^12 times the
     /// largest initial size, or 10^12 if that is under 1.
     pub bound: Option<f64>,
+    /// The parameters and starts that [`Simulator::run_with`](crate::Simulator::run_with) is given
+    /// for each path.
+    pub inputs: Vec<Input>,
+    /// The parameters and starts by which to differentiate the paths. A state's name means its start.
+    pub sensitivities: Vec<String>,
 }
 
 impl Settings {
@@ -106,6 +114,8 @@ impl Settings {
             keep: Keep::Terminal,
             statistics: Statistics::default(),
             bound: None,
+            inputs: Vec::new(),
+            sensitivities: Vec::new(),
         }
     }
 

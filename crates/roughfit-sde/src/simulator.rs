@@ -1,6 +1,7 @@
 //! Simulating any set of paths.
 
 mod block;
+mod jump;
 mod statistics;
 mod subdivide;
 
@@ -9,15 +10,20 @@ use std::sync::OnceLock;
 use roughfit_compute::{for_each, require_memory, threads, zeroed};
 use roughfit_path::Batch;
 
-use self::block::{Outputs, Scratch};
+use self::block::{Block, Kept, Scratch};
 use self::statistics::Statistic;
 use crate::coefficients::Coefficients;
 use crate::domain::{Domain, Domains};
 use crate::expression::{Graph, Interval, WIDTH};
-use crate::noise::Source;
+use crate::inputs::{Prepared, Target};
+use crate::noise::{Processes, Source};
 use crate::scheme::Roughness;
-use crate::step::{Care, StepKind, Stepper};
-use crate::{Calculus, Error, Keep, Run, Scheme, Sde, Settings, Statistics, Status};
+use crate::sensitivity::Tangents;
+use crate::step::{Care, Leap, StepKind, Stepper};
+use crate::{
+    Calculus, Error, Input, NoiseKind, Run, Scheme, Sde, Sensitivities, Settings, Statistics,
+    Status,
+};
 
 /// By default a path has exploded at this many times the initial size.
 const DEFAULT_BOUND: f64 = 1e12;
@@ -49,9 +55,15 @@ pub struct Simulator {
     /// For the steps of the grid, and for their parts. Most runs never need the second.
     stepper: Stepper,
     short_stepper: OnceLock<Result<Stepper, Error>>,
+    leap: Option<Leap>,
     source: Source,
-    steps: usize,
-    keep: Keep,
+    volterra: Option<Processes>,
+    /// The number of slots, and the values of the first ones, which are parameters.
+    slots: usize,
+    parameters: Vec<f64>,
+    inputs: Vec<(Input, Target)>,
+    tangents: Tangents,
+    kept_points: usize,
     statistics: Vec<Statistic>,
     bound: f64,
 }
@@ -59,16 +71,22 @@ pub struct Simulator {
 impl Simulator {
     /// Refuses a scheme or a driver under which the paths would not converge to the equation.
     pub fn new(sde: &Sde, settings: &Settings) -> Result<Self, Error> {
-        let steps = settings.fine_steps()?;
-        let graph = Graph::from_nodes(&sde.nodes);
+        settings.fine_steps()?;
+        let given = sde;
+        let Prepared { sde, parameters, inputs, tangents } = given.prepare(settings)?;
+        let sde = &sde;
+        let graph = Graph::restore(&sde.graph);
         let mut coefficients = Coefficients::new(sde, &graph);
         let noise = coefficients.noise_kind();
         let roughness = settings.driver.roughness();
         let care = if settings.scheme.is_some() { Care::Named } else { Care::Full };
         let domains = Domains::infer(&coefficients, roughness, settings.times(), care);
+        check_edges(given, settings, &domains, care)?;
         coefficients.confine(&domains);
 
-        let suited = |calculus| Scheme::suited(calculus, noise, roughness);
+        // A Volterra process is held through a step, which would put the stages of SRA1 out of step.
+        let felt = if sde.kernels.is_empty() { noise } else { noise.max(NoiseKind::Scalar) };
+        let suited = |calculus| Scheme::suited(calculus, felt, roughness);
         let mut scheme = settings.scheme.unwrap_or(suited(sde.calculus));
         scheme.check(sde.calculus, noise, roughness)?;
         if scheme.is_stratonovich()
@@ -88,20 +106,26 @@ impl Simulator {
             scheme,
             care,
             roughness,
-            dt: source.given().is_none().then(|| settings.horizon / steps as f64),
+            dt: if source.given().is_some() { None } else { source.grid.even_dt() },
             extras: source.extras,
         };
+        let leap = |jumps| Leap::new(&coefficients, jumps, &domains, &tangents, kind.scheme);
         Ok(Self {
             sde: sde.clone(),
             seen: domains.states.iter().map(Domain::seen).collect(),
-            has_roots: !graph.domain(&coefficients.all()).is_empty(),
-            stepper: Stepper::new(&coefficients, &domains, kind)?,
+            has_roots: !coefficients.conditions().is_empty(),
+            stepper: Stepper::new(&coefficients, &domains, &tangents, kind)?,
             short_stepper: OnceLock::new(),
+            leap: sde.jumps.as_ref().map(leap).transpose()?,
+            volterra: Processes::new(sde, &source.grid)?,
+            kept_points: source.grid.kept_points(),
+            slots: graph.slot_count(),
             domains,
             kind,
             source,
-            steps,
-            keep: settings.keep,
+            parameters,
+            inputs,
+            tangents,
             statistics: Statistic::chosen(settings.statistics),
             bound: settings.bound.unwrap_or(DEFAULT_BOUND * sde.initial_size()).min(f64::MAX),
         })
@@ -109,14 +133,19 @@ impl Simulator {
 
     fn short_stepper(&self) -> Result<&Stepper, Error> {
         let compile = || {
-            let graph = Graph::from_nodes(&self.sde.nodes);
+            let graph = Graph::restore(&self.sde.graph);
             let mut coefficients = Coefficients::new(&self.sde, &graph);
             coefficients.confine(&self.domains);
             let extras = self.source.fine_extras();
             let kind = StepKind { care: Care::Full, dt: None, extras, ..self.kind };
-            Stepper::new(&coefficients, &self.domains, kind)
+            Stepper::new(&coefficients, &self.domains, &self.tangents, kind)
         };
         self.short_stepper.get_or_init(compile).as_ref().map_err(Error::clone)
+    }
+
+    /// Among a stepper's rows, that of the allowance of the jumps, if there are any.
+    fn allowance(&self, stepper: &Stepper) -> Option<usize> {
+        Some(stepper.program.first_slot + self.sde.jumps.as_ref()?.allowance)
     }
 
     /// The scheme in use.
@@ -126,15 +155,12 @@ impl Simulator {
 
     /// The number of steps that a path takes.
     pub fn steps(&self) -> usize {
-        self.steps
+        self.source.grid.steps
     }
 
     /// The number of points that are kept of each path, besides its final value.
     pub fn kept_points(&self) -> usize {
-        match self.keep {
-            Keep::Terminal => 0,
-            Keep::Every(gap) => self.steps.div_ceil(gap) + 1,
-        }
+        self.kept_points
     }
 
     /// Simulates the paths with these indices, on all cores. A path is the same, bit for bit,
@@ -143,22 +169,41 @@ impl Simulator {
         &self,
         paths: impl IntoIterator<Item = usize, IntoIter: ExactSizeIterator>,
     ) -> Result<Run, Error> {
+        self.run_with(paths, &[])
+    }
+
+    /// The same, given the `values` of each of [`Settings::inputs`], one for each path.
+    ///
+    /// ```
+    /// use roughfit_sde::{Calculus, Input, Sde, Settings, Simulator};
+    ///
+    /// let sde = Sde::parse(&["dY = k*dt"], Calculus::Ito, &[("Y", 0.0)], &[("k", 1.0)])?;
+    /// let settings = Settings { inputs: vec![Input::new("k", 0.0, 5.0)], ..Settings::new(1.0, 4) };
+    /// let simulator = Simulator::new(&sde, &settings)?;
+    /// assert_eq!(simulator.run_with(0..2, &[&[2.0, 3.0]])?.terminal, [2.0, 3.0]);
+    /// assert_eq!(simulator.run_with(0..1, &[&[5.0]])?.terminal, [5.0]);
+    /// # Ok::<(), roughfit_sde::Error>(())
+    /// ```
+    pub fn run_with(
+        &self,
+        paths: impl IntoIterator<Item = usize, IntoIter: ExactSizeIterator>,
+        values: &[&[f64]],
+    ) -> Result<Run, Error> {
         let paths = paths.into_iter();
         let count = paths.len();
+        self.check_values(values, count)?;
         let states = self.stepper.states;
-        let points = self.kept_points();
+        let points = self.kept_points;
         let channels = self.source.noises + 1;
+        let tangents = self.tangents.slots.len();
         // Final values, and then the statistics.
         let summaries = 1 + self.statistics.len();
-        let per_path = points * (states + channels) + summaries * states + WORDS_PER_PATH;
+        let per_point = states + channels + tangents;
+        let per_path = points * per_point + summaries * states + tangents + WORDS_PER_PATH;
         let workers = threads().min(count.div_ceil(WIDTH));
         let working = self.source.working_values(count).saturating_mul(workers);
         require_memory::<f64>(&[count, per_path.saturating_add(working / count.max(1))])?;
 
-        let mut finals =
-            (0..summaries).map(|_| zeroed(&[count, states])).collect::<Result<Vec<_>, _>>()?;
-        let mut solution = zeroed(&[count, points, states])?;
-        let mut driver = zeroed(&[count, points, channels])?;
         let mut indices: Vec<usize> = zeroed(&[count])?;
         indices.iter_mut().zip(paths).for_each(|(index, path)| *index = path);
         if let Some(given) = self.source.given().map(|given| given.view().len())
@@ -166,24 +211,33 @@ impl Simulator {
         {
             return Err(Error::NoDriver { path, paths: given });
         }
-
         let mut status = vec![Status::Completed; count];
-        let mut rest: Vec<&mut [f64]> = finals.iter_mut().map(Vec::as_mut_slice).collect();
-        let (mut solution_rest, mut driver_rest) = (&mut solution[..], &mut driver[..]);
-        let tasks =
-            indices.chunks(WIDTH).zip(status.chunks_mut(WIDTH)).map(|(paths, status)| Outputs {
-                paths,
-                status,
-                finals: rest.iter_mut().map(|rest| take(rest, paths.len() * states)).collect(),
-                solution: take(&mut solution_rest, paths.len() * points * states),
-                driver: take(&mut driver_rest, paths.len() * points * channels),
-            });
+        let mut finals =
+            (0..summaries).map(|_| zeroed(&[count, states])).collect::<Result<Vec<_>, _>>()?;
+        let mut final_sensitivities = zeroed(&[count, tangents])?;
+        let mut solution = zeroed(&[count, points, states])?;
+        let mut driver = zeroed(&[count, points, channels])?;
+        let mut sensitivities = zeroed(&[count, points, tangents])?;
+
+        let mut rest = Block {
+            paths: &indices,
+            inputs: values.to_vec(),
+            status: &mut status,
+            finals: finals.iter_mut().map(Vec::as_mut_slice).collect(),
+            final_sensitivities: &mut final_sensitivities,
+            kept: Kept {
+                solution: &mut solution,
+                driver: &mut driver,
+                sensitivities: &mut sensitivities,
+            },
+        };
+        let tasks = (0..count).step_by(WIDTH).map(|_| rest.split_off_row());
         let step_cycles = self.source.cycles() + self.stepper.program.cycles() / WIDTH as f64;
-        let cycles = count as f64 * self.steps as f64 * step_cycles;
-        for_each(tasks, cycles, |scratch: &mut Scratch, outputs| self.run_block(outputs, scratch))?;
+        let cycles = count as f64 * self.steps() as f64 * step_cycles;
+        for_each(tasks, cycles, |scratch: &mut Scratch, block| self.run_block(block, scratch))?;
 
         let kept = |values, channels| {
-            (points > 0).then(|| Batch::equal(values, points, channels)).transpose()
+            (points * channels > 0).then(|| Batch::equal(values, points, channels)).transpose()
         };
         let terminal = finals.remove(0);
         let mut statistics = Statistics::default();
@@ -196,7 +250,30 @@ impl Simulator {
             solution: kept(solution, states)?,
             driver: kept(driver, channels)?,
             statistics,
+            points,
+            sensitivities: Sensitivities {
+                terminal: final_sensitivities,
+                solution: kept(sensitivities, tangents)?,
+            },
+            scheme: self.scheme(),
         })
+    }
+
+    fn check_values(&self, values: &[&[f64]], paths: usize) -> Result<(), Error> {
+        roughfit_path::Error::check_count(
+            "lists of inputs' values",
+            self.inputs.len(),
+            values.len(),
+        )?;
+        for ((input, _), values) in self.inputs.iter().zip(values) {
+            if values.len() != paths {
+                return Err(Error::Values { name: input.name.clone(), found: values.len(), paths });
+            }
+            if !values.iter().all(|&value| input.range.contains(value)) {
+                return Err(Error::name(&input.name, "has a value outside its input's range"));
+            }
+        }
+        Ok(())
     }
 
     /// Simulates paths `0..paths` in order, `size` at a time, so that memory does not grow with
@@ -221,6 +298,27 @@ impl Simulator {
     }
 }
 
-fn take<'a>(rest: &mut &'a mut [f64], len: usize) -> &'a mut [f64] {
-    rest.split_off_mut(..len).unwrap_or_default()
+/// Refuses inputs under which the states would not all keep to the `domains` found for their ranges.
+/// Each input is tried at both of its ends.
+fn check_edges(sde: &Sde, settings: &Settings, domains: &Domains, care: Care) -> Result<(), Error> {
+    let middle = |input: &Input| input.range.middle();
+    for input in &settings.inputs {
+        for end in [input.range.low, input.range.high] {
+            let values: Vec<(&str, f64)> = (settings.inputs.iter())
+                .map(|other| {
+                    (other.name.as_str(), if other == input { end } else { middle(other) })
+                })
+                .collect();
+            let varies = || Error::EdgesVary { name: input.name.clone() };
+            let sde = sde.with_values(&values).map_err(|_| varies())?;
+            let graph = Graph::restore(&sde.graph);
+            let coefficients = Coefficients::new(&sde, &graph);
+            let own =
+                Domains::infer(&coefficients, settings.driver.roughness(), settings.times(), care);
+            if own.confining() != domains.confining() {
+                return Err(varies());
+            }
+        }
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! One step, with the checks on it, compiled for the machine.
 
+mod leap;
 mod strain;
 
 use std::ops::Range;
@@ -7,12 +8,15 @@ use std::ops::Range;
 use roughfit_compute::simd::{f64x8, prelude::*};
 use roughfit_compute::{LANES, Lanes};
 
+pub(crate) use self::leap::Leap;
 pub(crate) use self::strain::Care;
 use crate::coefficients::Coefficients;
 use crate::domain::Domains;
 use crate::expression::{Expr, Interval, Paths, Program, Row};
+use crate::jumps::Update;
 use crate::noise::Clock;
 use crate::scheme::{Roughness, Step};
+use crate::sensitivity::Tangents;
 use crate::{Error, Policy, Scheme};
 
 /// What kind of step to compile.
@@ -27,7 +31,7 @@ pub(crate) struct StepKind {
     pub extras: usize,
 }
 
-/// The machine's first rows are the states, the [`Clock`], and the noise's inputs.
+/// The machine's first rows are the states, the [`Clock`], the noise's inputs, and the slots.
 ///
 /// Each check is a list of rows that must not be negative after the step.
 #[derive(Clone, Debug)]
@@ -38,6 +42,8 @@ pub(crate) struct Stepper {
     pub reads_time: bool,
     /// The rows in which the program leaves the new states.
     pub next: Vec<usize>,
+    /// The slots that a step changes.
+    pub carried: Vec<Carried>,
     /// The step is too long for the coefficients where it starts.
     pub strains: Vec<usize>,
     /// It starts so far out that the path has exploded.
@@ -52,8 +58,33 @@ pub(crate) struct Stepper {
     checks: Vec<usize>,
 }
 
+/// The row of a slot, and the one in which a program leaves its next value. That may be a state's
+/// own row, so slots change before the states do.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Carried {
+    pub row: usize,
+    pub next: usize,
+}
+
+impl Carried {
+    /// Takes the rows of the updates' values, in a program that was compiled with them.
+    fn all(program: &Program, updates: &[Update<'_>], rows: Vec<usize>) -> Vec<Self> {
+        let slots = updates.iter().map(|&(slot, _)| program.first_slot + slot);
+        slots.zip(rows).map(|(row, next)| Self { row, next }).collect()
+    }
+}
+
+fn values_of<'g>(updates: &[Update<'g>]) -> Vec<Expr<'g>> {
+    updates.iter().map(|&(_, value)| value).collect()
+}
+
 impl Stepper {
-    pub fn new(c: &Coefficients<'_>, domains: &Domains, kind: StepKind) -> Result<Self, Error> {
+    pub fn new(
+        c: &Coefficients<'_>,
+        domains: &Domains,
+        tangents: &Tangents,
+        kind: StepKind,
+    ) -> Result<Self, Error> {
         let graph = c.graph;
         let states = c.states();
         let noises = c.diffusion.len();
@@ -68,9 +99,10 @@ impl Stepper {
             dt: kind.dt.map_or_else(|| graph.variable(dt_row), |dt| graph.constant(dt)),
             dw: variables(inputs.start..inputs.start + noises),
             extra: variables(inputs.start + noises..inputs.end),
+            roughness: kind.roughness,
         };
 
-        let proposals = kind.scheme.advance(c, &step, kind.roughness);
+        let proposals = kind.scheme.advance(c, &step);
         let mut next = Vec::new();
         let mut edges = Vec::new();
         let mut stops = Vec::new();
@@ -104,14 +136,20 @@ impl Stepper {
         let ends =
             c.at(&divisors, step.t, &step.y).into_iter().zip(c.at(&divisors, step.end, &next));
         let poles: Vec<_> = ends.map(|(before, after)| before * after).collect();
-        let mut margins = c.at(&unproved(graph.domain(&c.all())), step.end, &next);
+        let mut margins = c.at(&unproved(c.conditions()), step.end, &next);
         margins.extend(stops);
+        let mut updates = tangents.after(graph, &next);
+        if let Some(jumps) = &c.sde.jumps {
+            updates.extend(jumps.after_step(c, &step, &next, kind.scheme.drift_order()));
+            margins.extend(c.at(&unproved(jumps.rates(graph)), step.t, &step.y));
+        }
+        let values = values_of(&updates);
 
-        let outputs = [&next[..], &strains, &runaways, &edges, &poles, &margins].concat();
+        let outputs = [&next[..], &values, &strains, &runaways, &edges, &poles, &margins].concat();
         graph.check_size()?;
         let program = graph.compile(inputs.end, &outputs);
         let mut rows = program.outputs.as_slice();
-        let checks = rows[states..].to_vec();
+        let checks = rows[states + values.len()..].to_vec();
         let mut take = |own: &[Expr<'_>]| rows.split_off(..own.len()).unwrap_or_default().to_vec();
         Ok(Self {
             states,
@@ -120,6 +158,7 @@ impl Stepper {
                 .iter()
                 .any(|row| (states..inputs.start).contains(row)),
             next: take(&next),
+            carried: Carried::all(&program, &updates, take(&values)),
             strains: take(&strains),
             runaways: take(&runaways),
             edges: take(&edges),
@@ -153,12 +192,18 @@ impl Stepper {
         Paths::from_bits(bits)
     }
 
-    /// Moves the first `PARTS` of each state to its new value.
+    /// Moves the first `PARTS` of each state, and of each slot that changes, to its new value.
     #[inline(always)]
     pub fn commit<const PARTS: usize>(&self, rows: &mut [Row]) {
-        for (state, &next) in self.next.iter().enumerate() {
+        let mut take = |row: usize, next: usize| {
             let new: [Lanes; PARTS] = std::array::from_fn(|part| rows[next].0[part]);
-            rows[state].0[..PARTS].copy_from_slice(&new);
+            rows[row].0[..PARTS].copy_from_slice(&new);
+        };
+        for &Carried { row, next } in &self.carried {
+            take(row, next);
+        }
+        for (state, &next) in self.next.iter().enumerate() {
+            take(state, next);
         }
     }
 }

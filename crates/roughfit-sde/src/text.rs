@@ -1,11 +1,13 @@
 //! Equations and formulas as text.
 
 mod parser;
+mod scope;
 mod token;
 
 use std::fmt;
 
-pub(crate) use self::parser::{Parser, is_reserved};
+pub(crate) use self::parser::{Form, Parser, is_function};
+pub(crate) use self::scope::{Differential, NamedTable, Scope, is_reserved, noise_number};
 
 /// A mistake in typed text, with its position and a hint.
 #[derive(Clone, Debug, PartialEq, Eq)]

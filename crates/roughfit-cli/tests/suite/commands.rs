@@ -205,3 +205,12 @@ fn a_file_is_synced_before_it_takes_its_name_and_its_folder_after() {
     let calls = String::from_utf8(output.stdout).unwrap();
     assert_eq!(calls, "folder false, named false\nfolder true, named true\n");
 }
+
+#[test]
+fn paths_are_written_at_the_dates_that_are_asked_for() {
+    let folder = folder();
+    let text = run(&folder, "simulate heston.toml --paths 2 --at 0.123,0.5").unwrap();
+    let times: Vec<_> = text.lines().filter_map(|line| line.split(',').nth(1)).collect();
+    assert_eq!(times, ["t", "0.123", "0.5", "0.123", "0.5"]);
+    assert!(run(&folder, "simulate heston.toml --at 99").unwrap_err().contains("horizon"));
+}

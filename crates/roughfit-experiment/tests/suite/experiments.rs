@@ -146,3 +146,30 @@ fn bad_experiments_are_refused_with_their_cause() {
     );
     assert_refused(Experiment::table1().run_repeats(|_| ControlFlow::Break(())), "cancelled");
 }
+
+#[test]
+fn a_file_holds_tables_jumps_and_volterra_processes() {
+    let text = r#"
+        [sde]
+        equations = ["dY = r(t)*dt + J*dN", "dX = Z*dt"]
+        calculus = "ito"
+        initial = { Y = 0, X = 0 }
+        tables.r = { axes = [0, 1], values = [1, 3] }
+        jumps.N = { rate = 4, sizes = { J = "uniform(0, 1)" } }
+        volterra.Z = { noise = "W", hurst = 0.5 }
+
+        [simulation]
+        horizon = 1
+        steps = 200
+        paths = 20_000
+    "#;
+    let experiment = Experiment::from_toml(text).unwrap();
+    assert_eq!(Experiment::from_toml(&experiment.to_toml()).unwrap(), experiment);
+
+    let sde = experiment.sde.build().unwrap();
+    let ends = sde.simulate(&experiment.simulation.settings(), 0..20_000, &[]).unwrap().terminal;
+    let mean = |of: fn(&[f64]) -> f64| ends.chunks(2).map(of).sum::<f64>() / 20_000.0;
+    assert!((mean(|end| end[0]) - 4.0).abs() < 0.04);
+    // The integral of Brownian motion has a variance of a third.
+    assert!((mean(|end| end[1].powi(2)) - 1.0 / 3.0).abs() < 0.02);
+}

@@ -320,6 +320,10 @@ class Model:
 class Request(TypedDict, total=False):
     first: int
     every: int | None
+    dates: list[float]
+    initial: dict[str, _Array]
+    parameters: dict[str, _Array]
+    wrt: list[str]
     halvings: int
     driver: _Paths
     brownian: bool
@@ -331,6 +335,8 @@ class Run:
     stopped_at: _Array
     solution: _Array | None
     driver: _Array | None
+    sensitivities: _Array
+    solution_sensitivities: _Array | None
     states: list[str]
     scheme: str
     failures: str | None

@@ -32,6 +32,10 @@ class Run(NamedTuple):
     driver: Array | None
     states: list[str]
     scheme: str
+    #: For each name in ``wrt``, the derivatives of ``terminal``
+    sensitivities: dict[str, Array] | None = None
+    #: And those of ``solution``
+    solution_sensitivities: dict[str, Array] | None = None
 
 
 class Sde:
@@ -40,6 +44,10 @@ class Sde:
     ``calculus`` is "ito" or "stratonovich". Several noises are dW1, dW2, ..., with an optional
     ``correlation`` matrix. ``boundaries`` maps a state to a dict of "lower", "upper" and
     "policy", which is "stop", "absorb", "reflect" or "truncate".
+
+    ``tables`` maps a function's name to its "axes" and "values". ``jumps`` maps a counting
+    process, such as N in dN, to its "rate" and "sizes". ``volterra`` maps a Gaussian Volterra
+    process to its "noise" and "hurst".
 
     >>> sde = Sde(["dS = v*S*dW"], calculus="ito", initial={"S": 1}, parameters={"v": 0.2})
     >>> sde.simulate(horizon=1, steps=100, paths=5, keep="paths").solution.shape
@@ -56,6 +64,9 @@ class Sde:
         correlation: ArrayLike | None = None,
         boundaries: Mapping[str, Mapping[str, Any]] | None = None,
         commutative: bool = False,
+        tables: Mapping[str, Mapping[str, Any]] | None = None,
+        jumps: Mapping[str, Mapping[str, Any]] | None = None,
+        volterra: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> None:
         self._table = plain(
             {
@@ -66,6 +77,9 @@ class Sde:
                 "correlation": correlation,
                 "boundaries": dict(boundaries or {}),
                 "commutative": commutative,
+                "tables": dict(tables or {}),
+                "jumps": dict(jumps or {}),
+                "volterra": dict(volterra or {}),
             }
         )
         #: The states' names, in the order of their equations.
@@ -83,7 +97,7 @@ class Sde:
         steps: int,
         paths: int,
         seed: int = 0,
-        keep: str | int = "terminal",
+        keep: str | int | ArrayLike = "terminal",
         *,
         scheme: str | None = None,
         hurst: float | None = None,
@@ -91,14 +105,25 @@ class Sde:
         halvings: int = 0,
         bound: float | None = None,
         first: int = 0,
+        initial: Mapping[str, ArrayLike] | None = None,
+        parameters: Mapping[str, ArrayLike] | None = None,
+        wrt: str | Sequence[str] = (),
     ) -> Run:
         """Simulates paths ``first`` to ``first + paths``. Each depends on the seed and its index.
 
-        ``keep`` is "terminal", "paths", or a number k for every kth point. ``scheme`` is "euler",
-        "tamed-euler", "heun", "milstein", "sra1" or "wong-zakai"; the default suits the equation,
-        and subdivides any step that is too long for it. ``hurst`` makes the driver fractional.
-        ``halvings`` refines the same Brownian paths. A state past ``bound`` has exploded. If some
-        paths fail, a RuntimeWarning counts them by cause.
+        ``keep`` is "terminal", "paths", a number k for every kth point, or a list of times.
+        ``scheme`` is "euler", "tamed-euler", "heun", "milstein", "sra1" or "wong-zakai"; the
+        default suits the equation, and subdivides any step that is too long for it. ``hurst`` makes
+        the driver fractional. ``halvings`` refines the same Brownian paths. A state past ``bound``
+        has exploded. If some paths fail, a RuntimeWarning counts them by cause.
+
+        ``initial`` and ``parameters`` replace the equation's own, by a number or by one for each
+        path. ``wrt`` names the parameters and starts by which to differentiate the paths.
+
+        >>> sde = Sde("dY = k*dt", calculus="ito", initial={"Y": 0}, parameters={"k": 1})
+        >>> run = sde.simulate(2, 8, paths=2, parameters={"k": [3, 4]}, wrt="k")
+        >>> run.terminal.tolist(), run.sensitivities["k"].tolist()
+        ([[6.0], [8.0]], [[2.0], [2.0]])
         """
         simulation = {
             "horizon": horizon,
@@ -112,9 +137,18 @@ class Sde:
         }
         request: _native.Request = {
             "first": whole(first, "first"),
-            "every": _kept_gap(keep),
+            "every": None,
             "halvings": min(whole(halvings, "halvings"), _MOST_HALVINGS),
+            "wrt": [wrt] if isinstance(wrt, str) else list(wrt),
         }
+        if isinstance(keep, str | int) or np.ndim(keep) == 0:
+            request["every"] = _kept_gap(keep)
+        else:
+            request["dates"] = _numbers(keep, "keep").tolist()
+        if initial is not None:
+            request["initial"] = _columns(initial, "initial")
+        if parameters is not None:
+            request["parameters"] = _columns(parameters, "parameters")
         return self._run(simulation, request)
 
     def solve(
@@ -148,6 +182,8 @@ class Sde:
         run = _native.simulate(sde=self._table, simulation=plain(simulation), request=request)
         if run.failures:
             warn([f"{run.failures}; their states are NaN from then on"], RuntimeWarning)
+        names = request.get("wrt", [])
+        kept = run.solution_sensitivities if names else None
         return Run(
             terminal=run.terminal,
             completed=~(run.exploded | run.left_domain),
@@ -158,10 +194,29 @@ class Sde:
             driver=run.driver,
             states=run.states,
             scheme=run.scheme,
+            sensitivities=_by_name(names, run.sensitivities) if names else None,
+            solution_sensitivities=None if kept is None else _by_name(names, kept),
         )
 
 
-def _kept_gap(keep: str | int) -> int | None:
+def _by_name(names: list[str], derivatives: Array) -> dict[str, Array]:
+    """Splits a last axis of (name, state)."""
+    return dict(zip(names, np.split(derivatives, len(names), axis=-1), strict=True))
+
+
+def _numbers(values: ArrayLike, argument: str) -> Array:
+    """A number or a list of them, as an array of one axis."""
+    array = np.asarray(values)
+    if array.ndim > 1 or array.dtype.kind not in "iuf":
+        raise TypeError(f"{argument} must be a number or a list of numbers")
+    return np.ascontiguousarray(array, dtype=np.float64)
+
+
+def _columns(values: Mapping[str, ArrayLike], argument: str) -> dict[str, Array]:
+    return {name: _numbers(own, f"{argument}[{name!r}]") for name, own in dict(values).items()}
+
+
+def _kept_gap(keep: object) -> int | None:
     """The gap between kept points, or None for final values alone."""
     if keep == "terminal":
         return None

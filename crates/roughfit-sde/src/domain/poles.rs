@@ -49,7 +49,13 @@ impl Domains {
             for factor in c.graph.factors(&c.graph.divisors(&[coefficient])) {
                 let bound =
                     c.graph.bounds(&[factor]).over(|variable| self.of_variable(variable))[0];
-                if bound.low < 0.0 && bound.high > 0.0 && is_pole(&probe, coefficient, factor) {
+                // A factor that reads only slots keeps its sign through a step.
+                let moves = !c.graph.variables(&[factor]).is_empty();
+                if moves
+                    && bound.low < 0.0
+                    && bound.high > 0.0
+                    && is_pole(&probe, coefficient, factor)
+                {
                     poles.push(factor);
                 }
             }

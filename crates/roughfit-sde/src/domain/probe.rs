@@ -53,8 +53,7 @@ impl Probe {
         move |value| {
             let own =
                 |index: usize| if index == variable { value } else { self.nudged[index.min(time)] };
-            let found = bounds.over(|index| Interval::point(own(index)));
-            found.into_iter().map(|bound| bound.value().unwrap_or(f64::NAN)).collect()
+            bounds.at(own)
         }
     }
 

@@ -1,6 +1,9 @@
 //! Substitution, differentiation and domains.
 
-use super::{Binary, Expr, Graph, Id, Node, Unary};
+use roughfit_compute::Function;
+
+use super::{Binary, Expr, Graph, Id, Lookup, Node, Unary};
+use crate::table::Along;
 
 /// The images of the nodes that have been mapped so far.
 struct Images<'a, 'g> {
@@ -46,34 +49,44 @@ impl Graph {
         let mut values: Vec<_> = (0..from).map(|index| self.variable(index)).collect();
         values.push(to);
         self.rewrite(roots, |own, node, images| match node {
-            Node::Constant(_) | Node::Variable(_) => own,
+            Node::Constant(_) | Node::Variable(_) | Node::Slot(_) => own,
             Node::Binary(Binary::Less, ..) if self.variables(&[own]) == [from] => {
                 self.substitute(&[own], &values)[0]
             }
             Node::Unary(operation, a) => images[a].unary(operation),
             Node::Binary(operation, a, b) => images[a].binary(operation, images[b]),
+            Node::Lookup(lookup, a, b) => self.look_up(lookup, images[a], images[b]),
         })
     }
 
     /// `roots` with variable `i` replaced by `values[i]`.
     pub fn substitute<'g>(&'g self, roots: &[Expr<'g>], values: &[Expr<'g>]) -> Vec<Expr<'g>> {
         self.rewrite(roots, |own, node, images| match node {
-            Node::Constant(_) => own,
+            Node::Constant(_) | Node::Slot(_) => own,
             Node::Variable(index) => values.get(index).copied().unwrap_or(own),
             Node::Unary(operation, a) => images[a].unary(operation),
             Node::Binary(operation, a, b) => images[a].binary(operation, images[b]),
+            Node::Lookup(lookup, a, b) => self.look_up(lookup, images[a], images[b]),
         })
     }
 
     /// The derivatives of `roots` when variable `i` moves at rate `direction[i]`.
     pub fn derive<'g>(&'g self, roots: &[Expr<'g>], direction: &[Expr<'g>]) -> Vec<Expr<'g>> {
         let zero = self.constant(0.0);
-        self.derive_along(roots, |index| direction.get(index).copied().unwrap_or(zero))
+        self.derive_along(roots, |leaf| match leaf {
+            Node::Variable(index) => direction.get(index).copied().unwrap_or(zero),
+            _ => zero,
+        })
     }
 
     /// The partial derivatives of `roots` by one variable.
     pub fn derive_by<'g>(&'g self, roots: &[Expr<'g>], variable: usize) -> Vec<Expr<'g>> {
-        self.derive_along(roots, |index| self.constant(f64::from(index == variable)))
+        self.derive_along(roots, |leaf| self.constant(f64::from(leaf == Node::Variable(variable))))
+    }
+
+    /// The partial derivatives of `roots` by one slot.
+    pub fn derive_by_slot<'g>(&'g self, roots: &[Expr<'g>], slot: usize) -> Vec<Expr<'g>> {
+        self.derive_along(roots, |leaf| self.constant(f64::from(leaf == Node::Slot(slot))))
     }
 
     /// A derivative that overflows counts as 0. That is its limit where a function such as
@@ -81,16 +94,25 @@ impl Graph {
     fn derive_along<'g>(
         &'g self,
         roots: &[Expr<'g>],
-        direction: impl Fn(usize) -> Expr<'g>,
+        direction: impl Fn(Node) -> Expr<'g>,
     ) -> Vec<Expr<'g>> {
         let zero = self.constant(0.0);
         self.rewrite(roots, |own, node, rates| match node {
-            Node::Variable(index) => direction(index),
+            Node::Variable(_) | Node::Slot(_) => direction(node),
             _ if node.operands().all(|operand| rates[operand].is_zero()) => zero,
             Node::Constant(_) => zero,
             Node::Unary(operation, a) => unary_rate(operation, own, self.get(a), rates[a]),
             Node::Binary(operation, a, b) => {
                 binary_rate(operation, own, (self.get(a), rates[a]), (self.get(b), rates[b]))
+            }
+            Node::Lookup(lookup, a, b) => {
+                // Between its knots, a table has no second derivative along one axis.
+                let Along { first, last } = lookup.along;
+                let slope =
+                    |along| self.look_up(Lookup { along, ..lookup }, self.get(a), self.get(b));
+                let by_first = if first { zero } else { slope(Along { first: true, last }) };
+                let by_last = if last { zero } else { slope(Along { first, last: true }) };
+                by_first * rates[a] + by_last * rates[b]
             }
         })
     }
@@ -107,15 +129,15 @@ fn unary_rate<'g>(operation: Unary, own: Expr<'g>, x: Expr<'g>, dx: Expr<'g>) ->
     match operation {
         Unary::Abs => x.sign() * dx,
         Unary::Sqrt => 0.5 * dx.binary(Binary::Ratio, own).finite(),
-        Unary::Exp => (own * dx).finite(),
-        Unary::Log => dx / x,
-        Unary::Sin => x.cos() * dx,
-        Unary::Cos => -x.sin() * dx,
-        Unary::Tan => (1.0 + own * own) * dx,
-        Unary::Atan => (dx / (1.0 + x * x)).finite(),
-        Unary::Sinh => x.cosh() * dx,
-        Unary::Cosh => x.sinh() * dx,
-        Unary::Tanh => ((1.0 - own * own) * dx).finite(),
+        Unary::Function(Function::Exp) => (own * dx).finite(),
+        Unary::Function(Function::Ln) => dx / x,
+        Unary::Function(Function::Sin) => x.cos() * dx,
+        Unary::Function(Function::Cos) => -x.sin() * dx,
+        Unary::Function(Function::Tan) => (1.0 + own * own) * dx,
+        Unary::Function(Function::Atan) => (dx / (1.0 + x * x)).finite(),
+        Unary::Function(Function::Sinh) => x.cosh() * dx,
+        Unary::Function(Function::Cosh) => x.sinh() * dx,
+        Unary::Function(Function::Tanh) => ((1.0 - own * own) * dx).finite(),
         Unary::Floor => x.constant(0.0),
         Unary::Finite => dx.finite(),
     }

@@ -11,7 +11,7 @@ struct Draft {
 }
 
 impl Graph {
-    /// Variable `i` lives in row `i`, for `i` below `variables`.
+    /// Variable `i` lives in row `i`, for `i` below `variables`. The slots follow those.
     pub fn compile(&self, variables: usize, outputs: &[Expr<'_>]) -> Program {
         let needed = self.needed(outputs);
         let size = needed.last().map_or(0, |&(id, _)| id + 1);
@@ -20,12 +20,18 @@ impl Graph {
         // An output is never released.
         outputs.iter().for_each(|output| uses[output.id] += 2);
 
-        let mut program = Program { rows: variables, ..Program::default() };
+        let mut program = Program {
+            rows: variables + self.slot_count(),
+            first_slot: variables,
+            tables: self.tables.borrow().clone(),
+            ..Program::default()
+        };
         let mut rows = vec![usize::MAX; size];
         let mut kept = vec![false; size];
         for &(id, node) in &needed {
             match node {
                 Node::Variable(index) => (rows[id], kept[id]) = (index, true),
+                Node::Slot(index) => (rows[id], kept[id]) = (variables + index, true),
                 Node::Constant(bits) => {
                     (rows[id], kept[id]) = (program.new_row(), true);
                     program.constants.push((rows[id], f64::from_bits(bits)));
@@ -89,7 +95,8 @@ impl Graph {
                     (Code::binary(operation), vec![b, a])
                 }
                 (Node::Binary(operation, a, b), _) => (Code::binary(operation), vec![a, b]),
-                (Node::Constant(_) | Node::Variable(_), _) => continue,
+                (Node::Lookup(lookup, first, last), _) => (Code::Lookup(lookup), vec![last, first]),
+                (Node::Constant(_) | Node::Variable(_) | Node::Slot(_), _) => continue,
             };
             drafts.push(Draft { id, code, operands });
         }

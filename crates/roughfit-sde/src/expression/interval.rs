@@ -2,7 +2,12 @@
 //!
 //! Rounding is ignored, so a single point gives just the value that a run would compute.
 
-use super::{Binary, Expr, Graph, Id, Node, Unary};
+use std::sync::Arc;
+
+use roughfit_compute::Function;
+
+use super::{Binary, Expr, Graph, Id, Lookup, Node, Slot, Unary};
+use crate::Table;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Interval {
@@ -18,7 +23,7 @@ impl Interval {
     }
 
     /// Nothing is known if some value is NaN.
-    fn spanning(values: &[f64]) -> Self {
+    pub fn spanning(values: &[f64]) -> Self {
         if values.iter().any(|value| value.is_nan()) {
             return Self::ALL;
         }
@@ -30,6 +35,14 @@ impl Interval {
     /// Its one value, if it is a point.
     pub fn value(self) -> Option<f64> {
         (self.low == self.high).then_some(self.low)
+    }
+
+    pub fn middle(self) -> f64 {
+        self.low.midpoint(self.high)
+    }
+
+    pub fn contains(self, value: f64) -> bool {
+        (self.low..=self.high).contains(&value)
     }
 
     /// The greatest size of its values.
@@ -76,11 +89,12 @@ impl Interval {
             |on: Self| Self::spanning(&[operation.apply(on.low), operation.apply(on.high)]);
         match operation {
             _ if self.value().is_some() => monotone(self),
-            Unary::Abs | Unary::Cosh => monotone(self.abs()),
-            Unary::Sqrt | Unary::Log => monotone(self.not_negative()),
-            Unary::Exp | Unary::Atan | Unary::Sinh | Unary::Tanh | Unary::Floor => monotone(self),
-            Unary::Sin | Unary::Cos => Self { low: -1.0, high: 1.0 },
-            Unary::Tan => Self::ALL,
+            Unary::Abs | Unary::Function(Function::Cosh) => monotone(self.abs()),
+            Unary::Sqrt | Unary::Function(Function::Ln) => monotone(self.not_negative()),
+            Unary::Function(Function::Exp | Function::Atan | Function::Sinh | Function::Tanh)
+            | Unary::Floor => monotone(self),
+            Unary::Function(Function::Sin | Function::Cos) => Self { low: -1.0, high: 1.0 },
+            Unary::Function(Function::Tan) => Self::ALL,
             Unary::Finite => Self::spanning(&[self.low, self.high, 0.0]),
         }
     }
@@ -105,23 +119,57 @@ impl Interval {
 pub(crate) struct Bounds {
     needed: Vec<(Id, Node)>,
     roots: Vec<Id>,
+    tables: Vec<Arc<Table>>,
+    slots: Vec<Slot>,
 }
 
 impl Graph {
     pub fn bounds(&self, roots: &[Expr<'_>]) -> Bounds {
-        Bounds { needed: self.needed(roots), roots: roots.iter().map(|root| root.id).collect() }
+        Bounds {
+            needed: self.needed(roots),
+            roots: roots.iter().map(|root| root.id).collect(),
+            tables: self.tables.borrow().clone(),
+            slots: self.slots.borrow().clone(),
+        }
     }
 }
 
 impl Bounds {
     /// An interval that holds each expression, where `variable(i)` holds variable `i`.
     pub fn over(&self, variable: impl Fn(usize) -> Interval) -> Vec<Interval> {
+        self.evaluate(variable, |slot| slot.range)
+    }
+
+    /// Each expression at one point, with the slots at their usual values. NaN where it is undefined.
+    pub fn at(&self, variable: impl Fn(usize) -> f64) -> Vec<f64> {
+        let found = self
+            .evaluate(|index| Interval::point(variable(index)), |slot| Interval::point(slot.usual));
+        found.into_iter().map(|bound| bound.value().unwrap_or(f64::NAN)).collect()
+    }
+
+    fn look_up(&self, lookup: Lookup, first: Interval, last: Interval) -> Interval {
+        let table = &self.tables[lookup.table as usize];
+        match first.value().zip(last.value()) {
+            Some((first, last)) => Interval::point(table.derivative(lookup.along, first, last)),
+            None => table.range(lookup.along),
+        }
+    }
+
+    fn evaluate(
+        &self,
+        variable: impl Fn(usize) -> Interval,
+        slot: impl Fn(Slot) -> Interval,
+    ) -> Vec<Interval> {
         let place = |id: Id| self.needed.partition_point(|&(own, _)| own < id);
         let mut found: Vec<Interval> = Vec::with_capacity(self.needed.len());
         for &(_, node) in &self.needed {
             found.push(match node {
                 Node::Constant(bits) => Interval::point(f64::from_bits(bits)),
                 Node::Variable(index) => variable(index),
+                Node::Slot(index) => slot(self.slots[index]),
+                Node::Lookup(lookup, a, b) => {
+                    self.look_up(lookup, found[place(a)], found[place(b)])
+                }
                 Node::Unary(operation, a) => found[place(a)].unary(operation),
                 Node::Binary(Binary::Mul, a, b) if a == b => {
                     let size = found[place(a)].abs();

@@ -3,11 +3,14 @@
 //! Each instruction acts on a row of paths, so decoding it costs little for each. The latest
 //! result stays in vector registers, and goes to memory only if it is needed again later.
 
+use std::sync::Arc;
+
 use roughfit_compute::simd::{f64x8, prelude::*};
-use roughfit_compute::{Lanes, vectorized};
+use roughfit_compute::{Function, LANES, Lanes, raise, vectorized};
 
 use super::row::{PARTS, Row, WIDTH};
-use super::{Binary, Unary};
+use super::{Binary, Lookup, Unary};
+use crate::Table;
 
 /// What happens to the accumulator `a`, given rows `b` and `c`.
 #[derive(Clone, Copy, Debug)]
@@ -27,9 +30,13 @@ pub(super) enum Code {
     Less,
     Gate,
     Finite,
-    /// The rest go through memory, one path at a time unless the compiler does better.
-    Unary(Unary),
-    Binary(Binary),
+    Floor,
+    Ratio,
+    /// These are long, so they are called and not inlined, and go through memory.
+    Function(Function),
+    Pow,
+    /// `a` is the table's last variable, and `b` its first.
+    Lookup(Lookup),
 }
 
 impl Code {
@@ -38,7 +45,8 @@ impl Code {
             Unary::Abs => Self::Abs,
             Unary::Sqrt => Self::Sqrt,
             Unary::Finite => Self::Finite,
-            _ => Self::Unary(operation),
+            Unary::Floor => Self::Floor,
+            Unary::Function(function) => Self::Function(function),
         }
     }
 
@@ -48,11 +56,12 @@ impl Code {
             Binary::Sub => Self::Sub,
             Binary::Mul => Self::Mul,
             Binary::Div => Self::Div,
+            Binary::Ratio => Self::Ratio,
+            Binary::Pow => Self::Pow,
             Binary::Min => Self::Min,
             Binary::Max => Self::Max,
             Binary::Less => Self::Less,
             Binary::Gate => Self::Gate,
-            _ => Self::Binary(operation),
         }
     }
 }
@@ -70,7 +79,10 @@ pub(super) struct Instruction {
 pub(crate) struct Program {
     pub(super) instructions: Vec<Instruction>,
     pub(super) constants: Vec<(usize, f64)>,
+    pub(super) tables: Vec<Arc<Table>>,
     pub(super) rows: usize,
+    /// The row of slot 0.
+    pub first_slot: usize,
     /// The row in which each output is left.
     pub outputs: Vec<usize>,
 }
@@ -134,21 +146,41 @@ impl Program {
                 }),
                 Code::Gate => each!(|a, b| a.simd_eq(zero).select(zero, b)),
                 Code::Finite => each!(|a| a.abs().simd_le(f64::MAX).select(a, zero)),
-                Code::Unary(_) | Code::Binary(_) => {
-                    let mut values = [Lanes::default(); USED];
-                    store(accumulator, &mut values);
-                    by_path(
-                        instruction.code,
-                        &mut Lanes::flatten_mut(&mut values)[..paths],
-                        &rows[instruction.b as usize],
-                    );
-                    load(simd, &values, &mut accumulator);
+                Code::Floor => each!(|a| a.floor()),
+                Code::Ratio => each!(|a, b| {
+                    let are_zero = a.simd_eq(zero) & b.simd_eq(zero);
+                    a / are_zero.select(zero + 1.0, b)
+                }),
+                Code::Function(_) | Code::Pow | Code::Lookup(_) => {
+                    let mut parts = [Lanes::default(); USED];
+                    store(accumulator, &mut parts);
+                    let used = &mut parts[..paths.div_ceil(LANES)];
+                    self.call(instruction.code, used, &rows[instruction.b as usize]);
+                    load(simd, &parts, &mut accumulator);
                 }
             }
             if let Some(target) = instruction.store {
                 store(accumulator, &mut rows[target as usize].0);
             }
         }
+    }
+
+    /// Carries out one of the long instructions on some parts of the accumulator.
+    #[inline(never)]
+    fn call(&self, code: Code, a: &mut [Lanes], b: &Row) {
+        // A function of the time or of the parameters is the same in every part.
+        let repeats = |parts: &[Lanes]| parts[1..].iter().all(|part| *part == parts[0]);
+        let is_shared = repeats(a) && (matches!(code, Code::Function(_)) || repeats(&b.0));
+        let (distinct, copies) = a.split_at_mut(if is_shared { 1 } else { a.len() });
+        match code {
+            Code::Function(function) => function.apply(distinct),
+            Code::Pow => raise(distinct, &b.0),
+            Code::Lookup(Lookup { table, along }) => {
+                self.tables[table as usize].apply(along, b.values(), Lanes::flatten_mut(distinct));
+            }
+            _ => unreachable!("the other instructions are inlined"),
+        }
+        copies.fill(distinct[0]);
     }
 }
 
@@ -164,22 +196,4 @@ fn store<S: Simd, const USED: usize>(accumulator: [f64x8<S>; USED], parts: &mut 
     for (out, part) in parts.iter_mut().zip(accumulator) {
         *out = part.into();
     }
-}
-
-#[inline(never)]
-fn by_path(code: Code, a: &mut [f64], b: &Row) {
-    macro_rules! each {
-        ($path:ident => $value:expr) => {
-            for $path in 0..a.len().min(WIDTH) {
-                a[$path] = $value;
-            }
-        };
-    }
-    vectorized!(|_| match code {
-        Code::Binary(Binary::Ratio) => each!(path => Binary::Ratio.apply(a[path], b[path])),
-        Code::Unary(Unary::Floor) => each!(path => Unary::Floor.apply(a[path])),
-        Code::Binary(operation) => each!(path => operation.apply(a[path], b[path])),
-        Code::Unary(operation) => each!(path => operation.apply(a[path])),
-        _ => {}
-    });
 }

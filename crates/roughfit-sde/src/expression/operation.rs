@@ -1,18 +1,12 @@
 //! The operations of an expression, on single numbers.
 
+use roughfit_compute::Function;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Unary {
     Abs,
     Sqrt,
-    Exp,
-    Log,
-    Sin,
-    Cos,
-    Tan,
-    Atan,
-    Sinh,
-    Cosh,
-    Tanh,
+    Function(Function),
     Floor,
     /// The number if it is finite, and otherwise 0.
     Finite,
@@ -24,15 +18,7 @@ impl Unary {
         match self {
             Self::Abs => x.abs(),
             Self::Sqrt => x.sqrt(),
-            Self::Exp => x.exp(),
-            Self::Log => x.ln(),
-            Self::Sin => x.sin(),
-            Self::Cos => x.cos(),
-            Self::Tan => x.tan(),
-            Self::Atan => x.atan(),
-            Self::Sinh => x.sinh(),
-            Self::Cosh => x.cosh(),
-            Self::Tanh => x.tanh(),
+            Self::Function(function) => function.at(x),
             Self::Floor => x.floor(),
             Self::Finite if x.is_finite() => x,
             Self::Finite => 0.0,

@@ -13,6 +13,11 @@ pub(crate) struct Row(pub [Lanes; PARTS]);
 
 impl Row {
     #[inline(always)]
+    pub fn values(&self) -> &[f64] {
+        Lanes::flatten(&self.0)
+    }
+
+    #[inline(always)]
     pub fn values_mut(&mut self) -> &mut [f64] {
         Lanes::flatten_mut(&mut self.0)
     }
@@ -20,6 +25,16 @@ impl Row {
     #[inline(always)]
     pub fn splat(value: f64) -> Self {
         Self([Lanes::splat(value); PARTS])
+    }
+
+    /// The paths whose values are negative.
+    #[inline(always)]
+    pub fn negative<S: Simd>(&self, simd: S) -> Paths {
+        let mut bits = 0;
+        for (part, values) in self.0.iter().enumerate() {
+            bits |= values.vector(simd).simd_lt(0.0).to_bitmask() << (part * LANES);
+        }
+        Paths(bits)
     }
 
     #[inline(always)]

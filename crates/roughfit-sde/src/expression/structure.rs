@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use roughfit_compute::Function;
+
 use super::{Binary, Expr, Graph, Node, Unary};
 
 impl Graph {
@@ -12,11 +14,20 @@ impl Graph {
         self.needed(roots).into_iter().filter_map(variable).collect()
     }
 
+    /// The slots that `roots` mention.
+    pub fn slots_of(&self, roots: &[Expr<'_>]) -> Vec<usize> {
+        let slot = |(_, node)| if let Node::Slot(index) = node { Some(index) } else { None };
+        self.needed(roots).into_iter().filter_map(slot).collect()
+    }
+
     /// What must not be negative for `roots` to be defined.
     pub fn domain<'g>(&'g self, roots: &[Expr<'g>]) -> Vec<Expr<'g>> {
-        let is_fraction = |id| self.get(id).value().is_some_and(|power| power % 1.0 != 0.0);
+        let is_fraction = |id| {
+            let usual = self.bounds(&[self.get(id)]).at(|_| f64::NAN)[0];
+            usual.is_finite() && usual % 1.0 != 0.0
+        };
         let guard = |(_, node)| match node {
-            Node::Unary(Unary::Sqrt | Unary::Log, a) => Some(self.get(a)),
+            Node::Unary(Unary::Sqrt | Unary::Function(Function::Ln), a) => Some(self.get(a)),
             Node::Binary(Binary::Pow, a, b) if is_fraction(b) => Some(self.get(a)),
             _ => None,
         };
@@ -27,11 +38,11 @@ impl Graph {
     pub fn divisors<'g>(&'g self, roots: &[Expr<'g>]) -> Vec<Expr<'g>> {
         let divisor = |(_, node)| match node {
             Node::Binary(Binary::Div | Binary::Ratio, _, b) => Some(self.get(b)),
-            Node::Unary(Unary::Tan, a) => Some(self.get(a).cos()),
+            Node::Unary(Unary::Function(Function::Tan), a) => Some(self.get(a).cos()),
             _ => None,
         };
         let divisors = self.needed(roots).into_iter().filter_map(divisor);
-        divisors.filter(|divisor| divisor.value().is_none()).collect()
+        divisors.filter(|&divisor| !self.variables(&[divisor]).is_empty()).collect()
     }
 
     /// Whether `roots` may be infinite at a finite point.
@@ -49,9 +60,11 @@ impl Graph {
                 Node::Binary(Binary::Mul, a, b) => waiting.extend([a, b]),
                 Node::Binary(Binary::Div | Binary::Pow, a, _)
                 | Node::Unary(Unary::Abs | Unary::Sqrt, a) => _ = waiting.insert(a),
-                Node::Variable(_) | Node::Unary(..) | Node::Binary(..) => {
-                    factors.push(self.get(id))
-                }
+                Node::Variable(_)
+                | Node::Slot(_)
+                | Node::Unary(..)
+                | Node::Binary(..)
+                | Node::Lookup(..) => factors.push(self.get(id)),
             }
         }
         factors
@@ -62,9 +75,9 @@ impl Graph {
     pub fn may_have_cliff(&self, root: Expr<'_>, variable: usize) -> bool {
         self.applies(root, variable, |node| match node {
             Node::Binary(Binary::Add | Binary::Sub | Binary::Mul, ..) => false,
-            Node::Binary(Binary::Div, _, b) => self.get(b).value().is_none(),
-            Node::Unary(..) | Node::Binary(..) => true,
-            Node::Constant(_) | Node::Variable(_) => false,
+            Node::Binary(Binary::Div, _, b) => !self.variables(&[self.get(b)]).is_empty(),
+            Node::Unary(..) | Node::Binary(..) | Node::Lookup(..) => true,
+            Node::Constant(_) | Node::Variable(_) | Node::Slot(_) => false,
         })
     }
 

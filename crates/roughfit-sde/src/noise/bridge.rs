@@ -5,8 +5,9 @@
 //! whatever its step size, and so do the heights and areas that schemes of higher order need.
 
 use super::{Correlation, HEIGHTS, INCREMENTS, Normals};
+use crate::Error;
+use crate::grid::Grid;
 use crate::scheme::Extra;
-use crate::{Error, Settings};
 
 /// The most halvings of a step of the coarsest grid, those for areas included.
 const MAX_LEVELS: u32 = 24;
@@ -24,20 +25,20 @@ pub(super) struct Bridge {
 }
 
 impl Bridge {
-    pub fn new(settings: &Settings, extra: Extra) -> Result<Self, Error> {
+    pub fn new(grid: &Grid, halvings: u32, extra: Extra) -> Result<Self, Error> {
         // With `K` substeps an area is off by `dt / sqrt(12 K)`, so order 1 needs `K ~ 1 / dt`.
-        let substeps = if extra == Extra::Areas { settings.fine_steps()?.div_ceil(16) } else { 1 };
+        let substeps = if extra == Extra::Areas { grid.steps.div_ceil(16) } else { 1 };
         let area_halvings = substeps.next_power_of_two().ilog2();
-        let levels = settings.halvings + area_halvings;
+        let levels = halvings + area_halvings;
         Error::require(
             levels <= MAX_LEVELS,
             "the number of halvings, with those for Levy areas,",
             "at most 24",
             levels.into(),
         )?;
-        let (coarse_steps, halvings) = (settings.steps, settings.halvings);
+        let coarse_steps = grid.steps >> halvings;
         Ok(Self {
-            coarse_dt: settings.horizon / coarse_steps as f64,
+            coarse_dt: grid.horizon / coarse_steps as f64,
             coarse_steps,
             halvings,
             area_halvings,

@@ -3,21 +3,22 @@
 //! A ziggurat needs fewer operations, but its table look-ups and rejections do not vectorise, and
 //! it measured slower. Normals `2k` and `2k + 1` of a stream come from the same two draws.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, LN_2};
+use std::f64::consts::{FRAC_PI_2, TAU};
 
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 use roughfit_compute::simd::{f64x8, prelude::*, u64x8};
-use roughfit_compute::{LANES, Lanes, vectorized};
+use roughfit_compute::{LANES, Lanes, log_of_normal, sine_and_cosine_near_zero, vectorized};
 
 use crate::expression::{Row, WIDTH};
+use crate::jumps::Variate;
 
 /// One stream makes this many normals at a time, at most.
 const RUN: usize = 64;
 
 /// The random bits for one purpose of one path.
 #[derive(Clone)]
-pub(super) struct Bits(Pcg64Mcg);
+pub(crate) struct Bits(Pcg64Mcg);
 
 impl Bits {
     /// Nearby PCG states and streams correlate, so the address is hashed into the whole state.
@@ -36,6 +37,20 @@ impl Bits {
     #[inline(always)]
     fn next(&mut self) -> f64 {
         f64::from_bits(self.0.next_u64())
+    }
+
+    /// One value, for what is too rare to draw in lanes.
+    pub fn draw(&mut self, variate: Variate) -> f64 {
+        let bits = self.0.next_u64() >> (u64::BITS - f64::MANTISSA_DIGITS);
+        let uniform = bits as f64 * (f64::EPSILON / 2.0);
+        let exponential = || -(1.0 - uniform).ln();
+        match variate {
+            Variate::Uniform => uniform,
+            Variate::Exponential => exponential(),
+            Variate::Normal => {
+                (2.0 * exponential()).sqrt() * (TAU * self.draw(Variate::Uniform)).cos()
+            }
+        }
     }
 
     /// The next `count` normals, rounded up to a pair, at the start of a run.
@@ -150,7 +165,7 @@ impl Buffered {
 #[inline(always)]
 fn to_radius<S: Simd>(simd: S, bits: &mut Lanes) {
     let uniform = f64x8::splat(simd, 2.0) - from_one_to_two(bits.vector(simd).to_bits());
-    *bits = (log(uniform) * -2.0).sqrt().into();
+    *bits = (log_of_normal(uniform) * -2.0).sqrt().into();
 }
 
 /// Replaces a radius and random bits by `r cos(angle)` and `r sin(angle)`.
@@ -159,10 +174,9 @@ fn to_normals<S: Simd>(simd: S, first: &mut Lanes, second: &mut Lanes) {
     let (radius, angular) = (first.vector(simd), second.vector(simd).to_bits());
     // An angle within an eighth of a turn; two spare bits choose the quarter.
     let angle = (from_one_to_two(angular) - 1.5) * FRAC_PI_2;
-    let square = angle * angle;
-    let sine = radius * angle * polynomial(square, &const { trigonometric::<8>(1) });
-    let cosine = radius * polynomial(square, &const { trigonometric::<9>(0) });
-    let cosine = f64x8::from_bits(cosine.to_bits() ^ (angular << 63));
+    let (sine, cosine) = sine_and_cosine_near_zero(angle);
+    let sine = radius * sine;
+    let cosine = f64x8::from_bits((radius * cosine).to_bits() ^ (angular << 63));
     let swap = (angular & 2).simd_eq(0);
     (*first, *second) = (swap.select(sine, cosine).into(), swap.select(cosine, sine).into());
 }
@@ -170,52 +184,6 @@ fn to_normals<S: Simd>(simd: S, first: &mut Lanes, second: &mut Lanes) {
 #[inline(always)]
 fn from_one_to_two<S: Simd>(bits: u64x8<S>) -> f64x8<S> {
     f64x8::from_bits(bits >> 12 | 1.0_f64.to_bits())
-}
-
-/// For positive normal numbers: `e log 2 + 2 atanh((m - 1) / (m + 1))`, where `x = 2^e m`.
-#[inline(always)]
-fn log<S: Simd>(x: f64x8<S>) -> f64x8<S> {
-    const SHIFT: f64 = (1_u64 << 52) as f64;
-    const ATANH: [f64; 10] = [
-        2.0,
-        2.0 / 3.0,
-        0.4,
-        2.0 / 7.0,
-        2.0 / 9.0,
-        2.0 / 11.0,
-        2.0 / 13.0,
-        2.0 / 15.0,
-        2.0 / 17.0,
-        2.0 / 19.0,
-    ];
-    // Offsetting the bits puts `m` between the roots of a half and of two.
-    let bits = x.to_bits() + (1.0_f64.to_bits() - FRAC_1_SQRT_2.to_bits());
-    let exponent = f64x8::from_bits(bits >> 52 | SHIFT.to_bits()) - (SHIFT + 1023.0);
-    let mantissa = f64x8::from_bits((bits & ((1 << 52) - 1)) + FRAC_1_SQRT_2.to_bits());
-    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
-    exponent.mul_add(LN_2, ratio * polynomial(ratio * ratio, &ATANH))
-}
-
-/// The Taylor coefficients `(-1)^k / (2k + offset)!`.
-const fn trigonometric<const TERMS: usize>(offset: usize) -> [f64; TERMS] {
-    let (mut coefficients, mut k) = ([1.0; TERMS], 1);
-    while k < TERMS {
-        coefficients[k] = -coefficients[k - 1] / ((2 * k + offset - 1) * (2 * k + offset)) as f64;
-        k += 1;
-    }
-    coefficients
-}
-
-#[inline(always)]
-fn polynomial<S: Simd, const TERMS: usize>(x: f64x8<S>, coefficients: &[f64; TERMS]) -> f64x8<S> {
-    // Even and odd powers go in two chains, each half as long.
-    let square = x * x;
-    let mut sums = [f64x8::splat(x.simd, coefficients[TERMS - 1]); 2];
-    sums[TERMS % 2] = f64x8::splat(x.simd, coefficients[TERMS - 2]);
-    for k in (0..TERMS - 2).rev() {
-        sums[k % 2] = sums[k % 2].mul_add(square, coefficients[k]);
-    }
-    sums[1].mul_add(x, sums[0])
 }
 
 #[cfg(test)]

@@ -4,21 +4,58 @@ use roughfit_compute::simd::prelude::*;
 use roughfit_compute::{LANES, Lanes, Number, lanes_to_rows, vectorized};
 
 use super::Simulator;
+use super::jump::Jumper;
 use super::subdivide::{Failures, Fate, Subdivision};
 use crate::expression::{Interval, Paths, Row, WIDTH};
-use crate::noise::Stream;
-use crate::{Error, Keep, Status};
+use crate::inputs::Target;
+use crate::noise::{Memory, Stream};
+use crate::{Error, Status};
 
 /// Kept points are gathered in lanes this many at a time, and then written path by path.
 const GATHERED: usize = 32;
 
+/// One of each thing that is kept at a point.
+#[derive(Default)]
+pub(super) struct Kept<T> {
+    pub solution: T,
+    pub driver: T,
+    pub sensitivities: T,
+}
+
 /// One row's share of a run.
-pub(super) struct Outputs<'a> {
+pub(super) struct Block<'a> {
     pub paths: &'a [usize],
+    /// For each input, these paths' values.
+    pub inputs: Vec<&'a [f64]>,
     pub status: &'a mut [Status],
+    /// The final values, and then each statistic.
     pub finals: Vec<&'a mut [f64]>,
-    pub solution: &'a mut [f64],
-    pub driver: &'a mut [f64],
+    pub final_sensitivities: &'a mut [f64],
+    pub kept: Kept<&'a mut [f64]>,
+}
+
+impl<'a> Block<'a> {
+    /// Takes the first row of paths out of a larger block.
+    pub fn split_off_row(&mut self) -> Self {
+        let all = self.paths.len();
+        let count = all.min(WIDTH);
+        let share = |rest: &mut &'a mut [f64]| {
+            let length = rest.len() / all * count;
+            rest.split_off_mut(..length).unwrap_or_default()
+        };
+        Self {
+            paths: self.paths.split_off(..count).unwrap_or_default(),
+            inputs: self.inputs.iter_mut().filter_map(|rest| rest.split_off(..count)).collect(),
+            status: self.status.split_off_mut(..count).unwrap_or_default(),
+            finals: self.finals.iter_mut().map(share).collect(),
+            final_sensitivities: share(&mut self.final_sensitivities),
+            kept: Kept {
+                solution: share(&mut self.kept.solution),
+                driver: share(&mut self.kept.driver),
+                sensitivities: share(&mut self.kept.sensitivities),
+            },
+        }
+    }
 }
 
 #[derive(Default)]
@@ -27,12 +64,14 @@ pub(super) struct Scratch {
     stream: Stream,
     /// The time, then the running sum of each noise.
     driver: Vec<Row>,
-    /// Points of the solution and of the driver that wait to be written, as (point, channel).
-    gathered: [Vec<Row>; 2],
+    /// Points that wait to be written, as (point, channel).
+    gathered: Kept<Vec<Row>>,
     part: Vec<Lanes>,
     /// The running value of each statistic, as (statistic, state).
     running: Vec<Row>,
     subdivision: Subdivision,
+    jumper: Jumper,
+    memory: Memory,
     /// The first kept point that each path did not reach.
     reached: [usize; WIDTH],
 }
@@ -40,33 +79,53 @@ pub(super) struct Scratch {
 impl Simulator {
     pub(super) fn run_block(
         &self,
-        mut out: Outputs<'_>,
+        mut block: Block<'_>,
         scratch: &mut Scratch,
     ) -> Result<(), Error> {
-        self.start(out.paths, scratch)?;
-        if out.paths.len() <= LANES {
-            vectorized!(|simd| self.take_steps::<_, 1>(simd, &mut out, scratch))?;
+        self.start(&block, scratch)?;
+        if block.paths.len() <= LANES {
+            vectorized!(|simd| self.take_steps::<_, 1>(simd, &mut block, scratch))?;
         } else {
-            vectorized!(|simd| self.take_steps::<_, { WIDTH / LANES }>(simd, &mut out, scratch))?;
+            vectorized!(|simd| self.take_steps::<_, { WIDTH / LANES }>(simd, &mut block, scratch))?;
         }
-        self.finish(&mut out, scratch);
+        self.finish(&mut block, scratch);
         Ok(())
     }
 
-    fn start(&self, paths: &[usize], scratch: &mut Scratch) -> Result<(), Error> {
+    fn start(&self, block: &Block<'_>, scratch: &mut Scratch) -> Result<(), Error> {
         if scratch.rows.is_empty() {
             scratch.rows = self.stepper.program.memory();
         }
         // Spare lanes get no noise.
         scratch.rows[self.stepper.inputs.clone()].fill(Row::default());
-        for (row, &y) in scratch.rows.iter_mut().zip(&self.sde.initial) {
+        let (states, slots) = scratch.rows.split_at_mut(self.stepper.program.first_slot);
+        for (row, &y) in states.iter_mut().zip(&self.sde.initial) {
             *row = Row::splat(y);
+        }
+        for (row, &value) in slots.iter_mut().zip(&self.parameters) {
+            *row = Row::splat(value);
+        }
+        for (&(_, target), values) in self.inputs.iter().zip(&block.inputs) {
+            let row = match target {
+                Target::Start(state) => &mut states[state],
+                Target::Parameter(slot) => &mut slots[slot],
+            };
+            row.values_mut()[..values.len()].copy_from_slice(values);
+        }
+        for (slot, value) in
+            self.tangents.slots.clone().zip(self.tangents.initial(self.stepper.states))
+        {
+            slots[slot] = Row::splat(value);
+        }
+        self.open_jumps(block.paths, &mut scratch.jumper, slots);
+        if let Some(processes) = &self.volterra {
+            processes.open(&self.source, block.paths, &mut scratch.memory, slots);
         }
         scratch.running = scratch.rows[..self.stepper.states].repeat(self.statistics.len());
         scratch.driver = vec![Row::default(); 1 + self.source.noises];
         scratch.reached = [self.kept_points(); WIDTH];
         scratch.subdivision.restart();
-        self.source.open(paths, &mut scratch.stream)
+        self.source.open(block.paths, &mut scratch.stream)
     }
 
     /// Runs the first `PARTS` of each row. A path that has failed goes on unseen.
@@ -74,29 +133,26 @@ impl Simulator {
     fn take_steps<S: Simd, const PARTS: usize>(
         &self,
         simd: S,
-        out: &mut Outputs<'_>,
+        block: &mut Block<'_>,
         scratch: &mut Scratch,
     ) -> Result<(), Error> {
         let stepper = &self.stepper;
-        let states = stepper.states;
-        let gap = if let Keep::Every(gap) = self.keep { Some(gap) } else { None };
-        let mut alive = Paths::first(out.paths.len());
+        let grid = &self.source.grid;
+        let allowance = self.allowance(stepper);
+        let mut alive = Paths::first(block.paths.len());
         let mut kept = 0;
-        let mut until_kept = 0;
-        for step in 0..=self.steps {
-            if let Some(gap) = gap
-                && (until_kept == 0 || step == self.steps)
-            {
+        let mut next_kept = grid.kept_point(0);
+        for step in 0..=grid.steps {
+            if next_kept == Some(step) {
+                self.gather(step, kept, block, scratch);
                 kept += 1;
-                until_kept = gap;
-                self.gather(step, kept, out, scratch);
+                next_kept = grid.kept_point(kept);
             }
-            if step == self.steps {
+            if step == grid.steps {
                 break;
             }
-            until_kept = until_kept.saturating_sub(1);
             let rows = &mut scratch.rows;
-            let inputs = &mut rows[states..stepper.inputs.end];
+            let inputs = &mut rows[stepper.states..stepper.inputs.end];
             self.source.fill::<S, PARTS>(
                 simd,
                 &mut scratch.stream,
@@ -104,48 +160,72 @@ impl Simulator {
                 stepper.reads_time,
                 inputs,
             );
-            stepper.program.run_with::<S, PARTS>(simd, rows, out.paths.len());
+            stepper.program.run_with::<S, PARTS>(simd, rows, block.paths.len());
 
             let unsound = stepper.unsound::<S, PARTS>(simd, rows, self.bound) & alive;
+            let mut failures = Failures::default();
             if unsound.is_empty() {
                 stepper.commit::<PARTS>(rows);
             } else {
-                let failed = self.mend(step, unsound, out, scratch)?;
-                failed.lanes().for_each(|lane| scratch.reached[lane] = kept);
-                alive = alive.without(failed);
+                failures = self.mend(step, unsound, block, scratch)?;
             }
-
-            let rows = &scratch.rows;
-            if gap.is_some() {
-                for (sum, increment) in
-                    scratch.driver[1..].iter_mut().zip(&rows[stepper.inputs.start..])
-                {
-                    for (sum, increment) in sum.0[..PARTS].iter_mut().zip(increment.0) {
-                        *sum = sum.add(simd, increment);
-                    }
+            if let Some(allowance) = allowance {
+                let due = scratch.rows[allowance].negative(simd) & alive.without(failures.all());
+                if !due.is_empty() {
+                    let Scratch { rows, jumper, .. } = scratch;
+                    self.source.set_clock(step, &mut rows[stepper.states..]);
+                    failures.add(self.jump(stepper, rows, block.paths, due, jumper)?);
                 }
             }
-            let mut running = scratch.running.iter_mut();
-            for statistic in &self.statistics {
-                for ((y, &seen), running) in rows.iter().zip(&self.seen).zip(&mut running) {
-                    statistic.update::<S, PARTS>(simd, running, y, seen);
-                }
+            if !failures.all().is_empty() {
+                self.retire(failures, step, kept, block, scratch);
+                alive = alive.without(failures.all());
             }
+            self.accumulate::<S, PARTS>(simd, step, next_kept.is_some(), scratch);
         }
         Ok(())
     }
 
+    /// Adds a step to what sums the past: the Volterra processes, the driver and the statistics.
+    #[inline(always)]
+    fn accumulate<S: Simd, const PARTS: usize>(
+        &self,
+        simd: S,
+        step: usize,
+        keeps_driver: bool,
+        scratch: &mut Scratch,
+    ) {
+        let (rows, slots) = scratch.rows.split_at_mut(self.stepper.program.first_slot);
+        let increments = &rows[self.stepper.inputs.start..];
+        if let Some(processes) = &self.volterra {
+            let piece = self.source.grid.piece_of(step);
+            processes.advance::<S, PARTS>(simd, &mut scratch.memory, piece, increments, slots);
+        }
+        if keeps_driver {
+            for (sum, increment) in scratch.driver[1..].iter_mut().zip(increments) {
+                for (sum, increment) in sum.0[..PARTS].iter_mut().zip(increment.0) {
+                    *sum = sum.add(simd, increment);
+                }
+            }
+        }
+        let mut running = scratch.running.iter_mut();
+        for statistic in &self.statistics {
+            for ((y, &seen), running) in rows.iter().zip(&self.seen).zip(&mut running) {
+                statistic.update::<S, PARTS>(simd, running, y, seen);
+            }
+        }
+    }
+
     /// Ends a step that some paths found `unsound`: each takes it again in parts, or fails.
-    /// Returns those that failed.
     #[inline(never)]
     fn mend(
         &self,
         step: usize,
         unsound: Paths,
-        out: &mut Outputs<'_>,
+        block: &Block<'_>,
         scratch: &mut Scratch,
-    ) -> Result<Paths, Error> {
-        let Scratch { rows, subdivision, .. } = scratch;
+    ) -> Result<Failures, Error> {
+        let Scratch { rows, subdivision, jumper, .. } = scratch;
         let mut halved = Paths::default();
         let mut failures = Failures::default();
         for lane in unsound.lanes() {
@@ -156,53 +236,88 @@ impl Simulator {
                 Fate::LeftDomain => failures.left_domain.insert(lane),
             }
         }
-        if !halved.is_empty() {
-            let within = self.subdivide(rows, out.paths, step, halved, subdivision)?;
-            failures.exploded = failures.exploded | within.exploded;
-            failures.left_domain = failures.left_domain | within.left_domain;
+        if halved.is_empty() {
+            self.stepper.commit::<{ WIDTH / LANES }>(rows);
+        } else {
+            failures.add(self.subdivide(rows, block.paths, step, halved, subdivision, jumper)?);
         }
-        self.stepper.commit::<{ WIDTH / LANES }>(rows);
-        for (state, row) in rows[..self.stepper.states].iter_mut().enumerate() {
-            for lane in halved.lanes() {
-                row[lane] = subdivision.rows[state][lane];
-            }
+        Ok(failures)
+    }
+
+    /// Records the paths that failed in a step, after so many points were `kept`.
+    #[inline(never)]
+    fn retire(
+        &self,
+        failures: Failures,
+        step: usize,
+        kept: usize,
+        block: &mut Block<'_>,
+        scratch: &mut Scratch,
+    ) {
+        for lane in failures.all().lanes() {
             // Functions of huge arguments are slow, and nobody sees a failed path.
-            for lane in failures.all().lanes() {
+            for row in &mut scratch.rows[..self.stepper.states] {
                 row[lane] = f64::NAN;
             }
-        }
-        for lane in failures.all().lanes() {
-            let time = self.source.time(out.paths[lane], step + 1);
-            out.status[lane] = match failures.exploded.contains(lane) {
+            scratch.reached[lane] = kept;
+            let time = self.source.time(block.paths[lane], step + 1);
+            block.status[lane] = match failures.exploded.contains(lane) {
                 true => Status::Exploded { time },
                 false => Status::LeftDomain { time },
             };
         }
-        Ok(failures.all())
     }
 
-    /// Keeps the current point, which is number `kept` counted from 1.
+    /// The sensitivities as they are shown, as (name, state). A state that is held on an edge of what
+    /// is seen of it has none.
+    fn sensitivities(&self, rows: &[Row]) -> impl Iterator<Item = Row> {
+        let states = (0..self.stepper.states).cycle();
+        self.tangents.slots.clone().zip(states).map(|(slot, state)| {
+            let mut shown = rows[self.stepper.program.first_slot + slot];
+            for (value, &y) in shown.values_mut().iter_mut().zip(rows[state].values()) {
+                if y.is_nan() {
+                    *value = f64::NAN;
+                } else if !self.seen[state].contains(y) {
+                    *value = 0.0;
+                }
+            }
+            shown
+        })
+    }
+
+    /// Keeps the current point, which comes after `kept` others.
     #[inline(always)]
-    fn gather(&self, step: usize, kept: usize, out: &mut Outputs<'_>, scratch: &mut Scratch) {
-        let [solution, driver] = &mut scratch.gathered;
+    fn gather(&self, step: usize, kept: usize, block: &mut Block<'_>, scratch: &mut Scratch) {
+        let Kept { solution, driver, sensitivities } = &mut scratch.gathered;
         solution.extend_from_slice(&scratch.rows[..self.stepper.states]);
+        if !self.tangents.slots.is_empty() {
+            sensitivities.extend(self.sensitivities(&scratch.rows));
+        }
         if self.source.given().is_some() {
             driver.extend_from_slice(&scratch.stream.point);
         } else {
-            scratch.driver[0] = Row::splat(self.source.time(0, step));
+            scratch.driver[0] = Row::splat(self.source.grid.kept_time(kept, step));
             driver.extend_from_slice(&scratch.driver);
         }
-        if kept.is_multiple_of(GATHERED) || step == self.steps {
-            self.write_gathered(kept, out, scratch);
+        if (kept + 1).is_multiple_of(GATHERED) || kept + 1 == self.kept_points {
+            self.write_gathered(kept + 1, block, scratch);
         }
     }
 
+    /// Writes the points that wait, which end with number `kept`, counted from 1.
     #[inline(never)]
-    fn write_gathered(&self, kept: usize, out: &mut Outputs<'_>, scratch: &mut Scratch) {
-        let [solution, driver] = &mut scratch.gathered;
-        for (gathered, values) in [(solution, &mut *out.solution), (driver, &mut *out.driver)] {
-            let per_path = values.len() / out.paths.len();
-            let start = kept * (per_path / self.kept_points()) - gathered.len();
+    fn write_gathered(&self, kept: usize, block: &mut Block<'_>, scratch: &mut Scratch) {
+        let Kept { solution, driver, sensitivities } = &mut scratch.gathered;
+        for (gathered, values) in [
+            (solution, &mut *block.kept.solution),
+            (driver, &mut *block.kept.driver),
+            (sensitivities, &mut *block.kept.sensitivities),
+        ] {
+            if gathered.is_empty() {
+                continue;
+            }
+            let per_path = values.len() / block.paths.len();
+            let start = kept * (per_path / self.kept_points) - gathered.len();
             let mut targets: Vec<_> =
                 values.chunks_mut(per_path).map(|path| &mut path[start..]).collect();
             for (part, targets) in targets.chunks_mut(LANES).enumerate() {
@@ -214,24 +329,30 @@ impl Simulator {
         }
     }
 
-    fn finish(&self, out: &mut Outputs<'_>, scratch: &Scratch) {
+    fn finish(&self, block: &mut Block<'_>, scratch: &Scratch) {
         let states = self.stepper.states;
         let shown = |state: usize, y: f64| y.clamp(self.seen[state].low, self.seen[state].high);
-        for (lane, status) in out.status.iter().enumerate() {
+        for (lane, status) in block.status.iter().enumerate() {
             for state in 0..states {
                 let running = scratch.running.iter().skip(state).step_by(states);
                 let statistics = (self.statistics.iter().zip(running))
-                    .map(|(statistic, running)| statistic.finish(running[lane], self.steps + 1));
+                    .map(|(statistic, running)| statistic.finish(running[lane], self.steps() + 1));
                 let values = [scratch.rows[state][lane]].into_iter().chain(statistics);
-                for (finals, value) in out.finals.iter_mut().zip(values) {
+                for (finals, value) in block.finals.iter_mut().zip(values) {
                     let is_complete = *status == Status::Completed;
                     finals[lane * states + state] =
                         if is_complete { shown(state, value) } else { f64::NAN };
                 }
             }
         }
+        let count = self.tangents.slots.len();
+        for (index, row) in self.sensitivities(&scratch.rows).enumerate() {
+            for (path, &value) in block.final_sensitivities.chunks_mut(count).zip(row.values()) {
+                path[index] = value;
+            }
+        }
         let is_confined = self.seen.iter().any(|&seen| seen != Interval::ALL);
-        let paths = out.solution.chunks_mut((self.kept_points() * states).max(1));
+        let paths = block.kept.solution.chunks_mut((self.kept_points * states).max(1));
         for (path, reached) in paths.zip(scratch.reached) {
             path[reached * states..].fill(f64::NAN);
             if is_confined {

@@ -6,10 +6,11 @@
 use roughfit_compute::{LANES, checkpoint, vectorized};
 
 use super::Simulator;
+use super::jump::Jumper;
 use crate::Error;
 use crate::expression::{Paths, Row, WIDTH};
 use crate::noise::{Clock, Splitter};
-use crate::step::{Care, Stepper};
+use crate::step::{Care, Carried, Stepper};
 
 /// A step is halved at most this often, which is about when its length is lost in the time.
 const MAX_HALVINGS: usize = 40;
@@ -40,12 +41,17 @@ impl Failures {
     pub fn all(self) -> Paths {
         self.exploded | self.left_domain
     }
+
+    pub fn add(&mut self, other: Self) {
+        self.exploded = self.exploded | other.exploded;
+        self.left_domain = self.left_domain | other.left_domain;
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Subdivision {
     /// The machine's rows for short steps. The states come first.
-    pub rows: Vec<Row>,
+    rows: Vec<Row>,
     /// The clock and inputs of the second halves that wait, innermost last.
     waiting: Vec<Row>,
     splitter: Splitter,
@@ -65,6 +71,7 @@ struct Descent<'a> {
     simulator: &'a Simulator,
     stepper: &'a Stepper,
     scratch: &'a mut Subdivision,
+    jumper: &'a mut Jumper,
     /// The index of each lane's path.
     indices: &'a [usize],
     failures: Failures,
@@ -110,26 +117,41 @@ impl Simulator {
     }
 
     /// Takes step number `step` again in halves, for some `paths`. `rows` holds their states, clock
-    /// and inputs before it. Their new states are left in the first rows of `scratch`.
+    /// and inputs before it. The step is then committed, for these paths and for the others.
     pub(super) fn subdivide(
         &self,
-        rows: &[Row],
+        rows: &mut [Row],
         indices: &[usize],
         step: usize,
         paths: Paths,
         scratch: &mut Subdivision,
+        jumper: &mut Jumper,
     ) -> Result<Failures, Error> {
         let stepper = self.short_stepper()?;
         if scratch.rows.is_empty() {
             scratch.rows = stepper.program.memory();
         }
         scratch.rows[..stepper.inputs.end].copy_from_slice(&rows[..stepper.inputs.end]);
+        let slots = self.stepper.program.first_slot;
+        let own_slots = stepper.program.first_slot;
+        scratch.rows[own_slots..][..self.slots].copy_from_slice(&rows[slots..][..self.slots]);
         self.source.set_clock(step, &mut scratch.rows[stepper.states..]);
         scratch.waiting.clear();
         let failures = Failures::default();
-        let mut descent = Descent { simulator: self, stepper, scratch, indices, failures };
+        let mut descent = Descent { simulator: self, stepper, scratch, jumper, indices, failures };
         descent.halve(paths, 1)?;
-        Ok(descent.failures)
+        let failures = descent.failures;
+
+        self.stepper.commit::<{ WIDTH / LANES }>(rows);
+        for lane in paths.lanes() {
+            for (row, own) in rows.iter_mut().zip(&scratch.rows).take(stepper.states) {
+                row[lane] = own[lane];
+            }
+            for (carried, own) in self.stepper.carried.iter().zip(&stepper.carried) {
+                rows[carried.row][lane] = scratch.rows[own.row][lane];
+            }
+        }
+        Ok(failures)
     }
 }
 
@@ -168,6 +190,7 @@ impl Descent<'_> {
             stepper.unsound::<_, { WIDTH / LANES }>(simd, rows, simulator.bound)
         });
         let mut halved = Paths::default();
+        let mut due = Paths::default();
         for lane in paths.lanes() {
             let fate = match unsound.contains(lane) {
                 true => simulator.fate(stepper, rows, lane, Care::Full, halvings < MAX_HALVINGS),
@@ -179,14 +202,20 @@ impl Descent<'_> {
                 Fate::LeftDomain => self.failures.left_domain.insert(lane),
                 Fate::Taken => {
                     simulator.commit_path(stepper, rows, lane, unsound.contains(lane));
+                    if simulator.allowance(stepper).is_some_and(|row| rows[row][lane] < 0.0) {
+                        due.insert(lane);
+                    }
                     self.scratch.taken[lane] += 1;
-                    let budget = SHORT_STEPS + SHORT_STEPS_PER_STEP * simulator.steps;
+                    let budget = SHORT_STEPS + SHORT_STEPS_PER_STEP * simulator.steps();
                     if self.scratch.taken[lane] > budget {
                         let time = rows[stepper.states + Clock::END][lane];
                         return Err(simulator.too_stiff(self.indices[lane], time, halvings));
                     }
                 }
             }
+        }
+        if !due.is_empty() {
+            self.failures.add(simulator.jump(stepper, rows, self.indices, due, self.jumper)?);
         }
         if halved.is_empty() { Ok(()) } else { self.halve(halved, halvings + 1) }
     }
@@ -195,6 +224,9 @@ impl Descent<'_> {
 impl Simulator {
     /// Moves one path to its new states. If the step `was_forced`, it may be past an edge.
     fn commit_path(&self, stepper: &Stepper, rows: &mut [Row], lane: usize, was_forced: bool) {
+        for &Carried { row, next } in &stepper.carried {
+            rows[row][lane] = rows[next][lane];
+        }
         for (state, &next) in stepper.next.iter().enumerate() {
             let mut y = rows[next][lane];
             if was_forced {
@@ -208,6 +240,6 @@ impl Simulator {
     /// The refusal of a path that has used up its short steps, at steps of so many `halvings`. It
     /// ends the run: the true path has not failed, and leaving it out would bias the others.
     fn too_stiff(&self, path: usize, time: f64, halvings: usize) -> Error {
-        Error::TooStiff { path, time, steps: self.steps as f64 * 2_f64.powi(halvings as i32) }
+        Error::TooStiff { path, time, steps: self.steps() as f64 * 2_f64.powi(halvings as i32) }
     }
 }

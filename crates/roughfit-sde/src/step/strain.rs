@@ -10,7 +10,7 @@ use crate::coefficients::{Coefficients, Vector};
 use crate::domain::{Domain, Domains, Edge, Probe};
 use crate::expression::Expr;
 use crate::noise::Clock;
-use crate::scheme::{Roughness, Step};
+use crate::scheme::{DriftOrder, Roughness, Step};
 use crate::{Policy, Scheme};
 
 /// The most for `b'^2 dt`. A step of geometric Brownian motion is then seven deviations from
@@ -63,20 +63,20 @@ pub(crate) enum Care {
 /// The most for `|a'| dt`. The stationary variance of an Ornstein-Uhlenbeck process is then within
 /// 7% by a scheme of order 1, and within 2% by the others.
 fn drift_limit(scheme: Scheme) -> f64 {
-    match scheme {
-        Scheme::Euler | Scheme::TamedEuler | Scheme::Milstein => 0.125,
-        Scheme::Heun | Scheme::Sra1 => 0.3,
-        Scheme::WongZakai => 0.5,
+    match scheme.drift_order() {
+        DriftOrder::First => 0.125,
+        DriftOrder::Second => 0.3,
+        DriftOrder::Fourth => 0.5,
     }
 }
 
 /// The relative error that one step adds to an oscillation, given `(frequency dt)^2`: the first term
 /// of the exponential series that the scheme lacks.
 fn oscillation_error(scheme: Scheme, phase_squared: Expr<'_>) -> Expr<'_> {
-    match scheme {
-        Scheme::Euler | Scheme::TamedEuler | Scheme::Milstein => phase_squared / 2.0,
-        Scheme::Heun | Scheme::Sra1 => phase_squared.powf(1.5) * (1.0 / 6.0),
-        Scheme::WongZakai => phase_squared.powf(2.5) * (1.0 / 120.0),
+    match scheme.drift_order() {
+        DriftOrder::First => phase_squared / 2.0,
+        DriftOrder::Second => phase_squared.powf(1.5) * (1.0 / 6.0),
+        DriftOrder::Fourth => phase_squared.powf(2.5) * (1.0 / 120.0),
     }
 }
 

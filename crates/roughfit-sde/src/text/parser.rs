@@ -3,9 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use super::scope::{Differential, Scope};
 use super::token::{Token, tokens};
 use super::{TextError, nearest};
 use crate::expression::{Expr, Graph};
+use crate::jumps::{Draws, Law};
 
 const MAX_NESTING: usize = 64;
 
@@ -31,22 +33,17 @@ type Pairwise = for<'g> fn(Expr<'g>, Expr<'g>) -> Expr<'g>;
 const PAIRWISE: [(&str, Pairwise); 3] =
     [("min", |a, b| a.min(b)), ("max", |a, b| a.max(b)), ("pow", |a, b| a.pow(b))];
 
-/// 0 for `dt`, and `j` for `dWj`. A bare `dW` is `dW1`.
-fn differential(name: &str) -> Option<usize> {
-    match name.strip_prefix("dW") {
-        Some("") => Some(1),
-        Some(number) => number.trim_start_matches('_').parse().ok().filter(|&number| number > 0),
-        None => (name == "dt").then_some(0),
-    }
+/// Whether a table may not have this name.
+pub(crate) fn is_function(name: &str) -> bool {
+    function_names().any(|known| known == name) || Law::named(name).is_some()
 }
 
-/// Whether a state or a parameter may not have this name.
-pub(crate) fn is_reserved(name: &str) -> bool {
-    differential(name).is_some() || ["t", "and", "or"].contains(&name)
+fn function_names() -> impl Iterator<Item = &'static str> {
+    FUNCTIONS.iter().map(|(name, _)| *name).chain(PAIRWISE.iter().map(|(name, _)| *name))
 }
 
-/// The coefficient of each differential, by its number.
-pub(crate) type Form<'g> = BTreeMap<usize, Expr<'g>>;
+/// The coefficient of each differential.
+pub(crate) type Form<'g> = BTreeMap<Differential, Expr<'g>>;
 
 enum Value<'g> {
     Plain(Expr<'g>),
@@ -70,14 +67,25 @@ pub(crate) struct Parser<'t, 'g> {
     next: usize,
     nesting: usize,
     graph: &'g Graph,
-    names: &'t [(String, Expr<'g>)],
+    scope: &'t Scope<'g>,
+    /// Where to note calls such as `normal(0, 1)`, if the text is the size of a jump.
+    pub draws: Option<Draws<'g>>,
     /// The latest noise as it was typed, to catch `dW` beside `dW2`.
     pub noise: Option<&'t str>,
 }
 
 impl<'t, 'g> Parser<'t, 'g> {
-    pub fn new(text: &'t str, graph: &'g Graph, names: &'t [(String, Expr<'g>)]) -> Parsed<Self> {
-        Ok(Self { text, tokens: tokens(text)?, next: 0, nesting: 0, graph, names, noise: None })
+    pub fn new(text: &'t str, graph: &'g Graph, scope: &'t Scope<'g>) -> Parsed<Self> {
+        Ok(Self {
+            text,
+            tokens: tokens(text)?,
+            next: 0,
+            nesting: 0,
+            graph,
+            scope,
+            draws: None,
+            noise: None,
+        })
     }
 
     /// The state on the left of `dY = ...`.
@@ -220,7 +228,8 @@ impl<'t, 'g> Parser<'t, 'g> {
         let mut product = self.signed()?;
         loop {
             // As on paper, a differential needs no `*` before it.
-            let implied = matches!(self.peek(), Token::Name(name) if differential(name).is_some());
+            let implied =
+                matches!(self.peek(), Token::Name(name) if self.scope.differential(name).is_some());
             let Some(operator) = self.accept(&["*", "/"]).or(implied.then_some("*")) else {
                 return Ok(product);
             };
@@ -287,13 +296,9 @@ impl<'t, 'g> Parser<'t, 'g> {
         }
     }
 
-    fn lookup(&self, name: &str) -> Option<Expr<'g>> {
-        self.names.iter().find(|(known, _)| known == name).map(|&(_, value)| value)
-    }
-
     fn name(&mut self, name: &'t str, start: usize) -> Parsed<Value<'g>> {
-        if let Some(number) = differential(name) {
-            if number > 0
+        if let Some(differential) = self.scope.differential(name) {
+            if matches!(differential, Differential::Noise(_))
                 && self.noise.replace(name).is_some_and(|last| (last == "dW") != (name == "dW"))
             {
                 return self.fail(
@@ -302,15 +307,19 @@ impl<'t, 'g> Parser<'t, 'g> {
                     "number them all: dW1, dW2, ...",
                 );
             }
-            return Ok(Value::Form(Form::from([(number, self.graph.constant(1.0))])));
+            return Ok(Value::Form(Form::from([(differential, self.graph.constant(1.0))])));
         }
         let pi = ["pi", "π"].contains(&name).then(|| self.graph.constant(std::f64::consts::PI));
-        self.lookup(name).or(pi).map(Value::Plain).map_or_else(
+        self.scope.value(name).or(pi).map(Value::Plain).map_or_else(
             || {
-                let known = self.names.iter().map(|(name, _)| name.as_str());
+                let known = self.scope.values.iter().map(|(name, _)| name.as_str());
                 let hint = match nearest(name, known) {
                     _ if name.starts_with('d') && name.len() <= 4 => {
-                        "the differentials are dt and dW, or dW1, dW2, ...".to_owned()
+                        "the differentials are dt and dW, or dW1, dW2, ...; declare any jumps"
+                            .to_owned()
+                    }
+                    _ if self.scope.tables.iter().any(|table| table.name == name) => {
+                        format!("it is a table; give its variables, as in `{name}(t)`")
                     }
                     Some(close) => format!("did you mean `{close}`?"),
                     None => "give it a value among the parameters".to_owned(),
@@ -321,10 +330,21 @@ impl<'t, 'g> Parser<'t, 'g> {
         )
     }
 
+    fn draw(&mut self, law: Law, arguments: &[Expr<'g>], start: usize) -> Parsed<Expr<'g>> {
+        let Some(draws) = &mut self.draws else {
+            let hint = "name it among the sizes of a jump, and use that name";
+            return self.fail(start, "a random draw cannot stand here", hint);
+        };
+        match draws.add(law, arguments) {
+            Ok(value) => Ok(value),
+            Err(problem) => self.fail(start, problem, format!("write {}", law.usage())),
+        }
+    }
+
     fn call(&mut self, name: &str, start: usize) -> Parsed<Expr<'g>> {
         // A statistic of a path, such as `mean(Y)`, is a name of its own.
         if let [(_, Token::Name(state)), (_, Token::Symbol(")")), ..] = self.tokens[self.next..]
-            && let Some(statistic) = self.lookup(&format!("{name}({state})"))
+            && let Some(statistic) = self.scope.value(&format!("{name}({state})"))
         {
             self.next += 2;
             return Ok(statistic);
@@ -337,6 +357,20 @@ impl<'t, 'g> Parser<'t, 'g> {
         if self.accept(&[")"]).is_none() {
             return self.unexpected("`)`");
         }
+        if let Some(law) = Law::named(name) {
+            return self.draw(law, &arguments, start);
+        }
+        if let Some(table) = self.scope.tables.iter().find(|table| table.name == name) {
+            return match (table.variables, &arguments[..]) {
+                (1, &[x]) => Ok(self.graph.look_up(table.lookup, self.graph.constant(0.0), x)),
+                (2, &[first, last]) => Ok(self.graph.look_up(table.lookup, first, last)),
+                (axes, _) => self.fail(
+                    start,
+                    format!("the table `{name}` has {axes} axes"),
+                    "give an argument for each",
+                ),
+            };
+        }
         let single = FUNCTIONS.iter().find(|(known, _)| *known == name);
         match (single, PAIRWISE.iter().find(|(known, _)| *known == name), &arguments[..]) {
             (Some((_, function)), _, &[x]) => Ok(function(x)),
@@ -344,13 +378,16 @@ impl<'t, 'g> Parser<'t, 'g> {
             (Some(_), ..) => {
                 self.fail(start, format!("`{name}` takes one argument"), "decimals take a point")
             }
-            (_, Some(_), _) => {
-                self.fail(start, format!("`{name}` takes two arguments"), "part them with a comma")
-            }
+            (_, Some(_), _) => self.fail(
+                start,
+                format!("`{name}` takes two arguments"),
+                "separate them with a comma",
+            ),
             _ => {
-                let known = || FUNCTIONS.iter().map(|f| f.0).chain(PAIRWISE.iter().map(|f| f.0));
+                let tables = || self.scope.tables.iter().map(|table| table.name.as_str());
+                let known = || tables().chain(function_names().map(|name| name as &str));
                 let hint = match nearest(name, known()) {
-                    _ if self.lookup(name).is_some() => "write `*` between factors".to_owned(),
+                    _ if self.scope.value(name).is_some() => "write `*` between factors".to_owned(),
                     Some(close) => format!("did you mean `{close}`?"),
                     None => format!("the functions are {}", known().collect::<Vec<_>>().join(", ")),
                 };

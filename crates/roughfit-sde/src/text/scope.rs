@@ -1,0 +1,68 @@
+//! The names that a text may use.
+
+use crate::expression::{Expr, Lookup};
+
+/// A table, as a function that text can call.
+#[derive(Clone)]
+pub(crate) struct NamedTable {
+    pub name: String,
+    pub lookup: Lookup,
+    pub variables: usize,
+}
+
+/// What a term of an equation is multiplied by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Differential {
+    Time,
+    /// Counted from 1, as it is typed.
+    Noise(usize),
+    /// A position among the scope's jumps.
+    Jump(usize),
+}
+
+impl Differential {
+    /// `dt`, or `dW` and its number. A bare `dW` is `dW1`.
+    pub fn built_in(name: &str) -> Option<Self> {
+        if name == "dt" {
+            Some(Self::Time)
+        } else {
+            noise_number(name.strip_prefix('d')?).map(Self::Noise)
+        }
+    }
+}
+
+/// 1 for `W` or `W1`, 2 for `W2`, and so on.
+pub(crate) fn noise_number(name: &str) -> Option<usize> {
+    match name.strip_prefix('W')? {
+        "" => Some(1),
+        number => number.trim_start_matches('_').parse().ok().filter(|&number| number > 0),
+    }
+}
+
+/// Whether a state or a parameter may not have this name.
+pub(crate) fn is_reserved(name: &str) -> bool {
+    Differential::built_in(name).is_some() || ["t", "and", "or"].contains(&name)
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Scope<'g> {
+    pub values: Vec<(String, Expr<'g>)>,
+    pub tables: Vec<NamedTable>,
+    /// The counting processes, such as `N` for `dN`.
+    pub jumps: Vec<String>,
+}
+
+impl<'g> Scope<'g> {
+    pub fn define(&mut self, name: &str, value: Expr<'g>) {
+        self.values.push((name.to_owned(), value));
+    }
+
+    pub fn value(&self, name: &str) -> Option<Expr<'g>> {
+        self.values.iter().find(|(known, _)| known == name).map(|&(_, value)| value)
+    }
+
+    pub fn differential(&self, name: &str) -> Option<Differential> {
+        let jump = || self.jumps.iter().position(|jump| name.strip_prefix('d') == Some(jump));
+        Differential::built_in(name).or_else(|| jump().map(Differential::Jump))
+    }
+}
