@@ -9,8 +9,8 @@ import numpy as np
 import roughfit as rf
 import scipy.fft
 
-from .simulation import compiled, same_law
-from .timing import Array, Section, Work
+from .simulation import compiled
+from .timing import Array, Section, Work, same_law
 
 inlined = numba.njit(fastmath=True, inline="always")
 Step = Callable[[float, float, float], float]
@@ -109,7 +109,7 @@ def schemes() -> Iterator[Section]:
 
     def race(feature: str, work: str, ours: Work, theirs: Work, peer: str = "numba") -> None:
         if len(found := ours()) >= 10_000:
-            same_law(found - found.min(), theirs() - found.min())
+            same_law(found - found.min(), np.abs(theirs() - found.min()))
         section.race(feature, work, ours, {peer: theirs})
 
     def add(

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 import roughfit as rf
 
-from .timing import Array, Section
+from .timing import Array, Section, same_law
 
 PATHS, STEPS = 20_000, 1000
 DT, ROOT = 1 / STEPS, math.sqrt(1 / STEPS)
@@ -72,13 +72,6 @@ def paper_diffrax(key: Any) -> Any:
     ).ys[0]
 
 
-def same_law(ours: Array, theirs: Array) -> None:
-    """The noise differs, so the share of paths below each of our quartiles must agree."""
-    for level in np.nanquantile(ours, [0.25, 0.5, 0.75]):
-        if abs(np.mean(ours <= level) - np.mean(np.abs(theirs) <= level)) > 0.025:
-            raise SystemExit("the simulated laws differ")
-
-
 def simulation() -> Iterator[Section]:
     jax.config.update("jax_enable_x64", True)
     text = (
@@ -113,6 +106,7 @@ def simulation() -> Iterator[Section]:
         def ours(sde: rf.Sde = sde, scheme: str = scheme) -> Array:
             return sde.simulate(1, STEPS, PATHS, scheme=scheme).terminal[:, 0]
 
-        same_law(ours(), peer())
+        # The peers follow a path through its explosion, to either sign.
+        same_law(ours(), np.abs(peer()))
         section.race(f"Simulation, against {name}", work, ours, {name: peer})
     yield section

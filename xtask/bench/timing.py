@@ -21,6 +21,8 @@ Shape = tuple[int, int, int, int]
 TURNS, TURN_SECONDS = 3, 0.1
 #: Idle threads of BLAS and OpenMP spin for a while, and would slow the next side.
 REST_SECONDS = 0.12
+#: Five standard errors of the difference between two shares of 20,000 paths.
+QUARTILE_GAP = 0.025
 
 
 def best_times(*sides: Work) -> list[float]:
@@ -43,6 +45,13 @@ def agree(ours: Any, theirs: Any, tolerance: float) -> None:
     error = np.max(np.abs(np.ravel(ours) - np.ravel(theirs))) / np.max(np.abs(theirs))
     if not error <= tolerance:
         raise SystemExit(f"the outputs differ by {error:.1e}, more than {tolerance:.1e}")
+
+
+def same_law(ours: Array, theirs: Array) -> None:
+    """The noise differs, so the share of paths below each of our quartiles must agree."""
+    for level in np.nanquantile(ours, [0.25, 0.5, 0.75]):
+        if abs(np.mean(ours <= level) - np.mean(theirs <= level)) > QUARTILE_GAP:
+            raise SystemExit("the simulated laws differ")
 
 
 def walks(paths: int, points: int, channels: int, seed: int = 0) -> Array:
