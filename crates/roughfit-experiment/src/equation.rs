@@ -136,9 +136,9 @@ impl SdeSpec {
             definition = definition.table(name, table);
         }
         for (name, spec) in &self.jumps {
-            let mut jump = Jump::new(&spec.rate.text());
+            let mut jump = Jump::new(&spec.rate.text()?);
             for (size, formula) in &spec.sizes {
-                jump = jump.size(size, &formula.text());
+                jump = jump.size(size, &formula.text()?);
             }
             definition = definition.jump(name, jump);
         }
@@ -159,10 +159,13 @@ impl Numbers {
 }
 
 impl Term {
-    fn text(&self) -> String {
+    fn text(&self) -> Result<String, Error> {
         match self {
-            Self::Number(number) => number.to_string(),
-            Self::Formula(text) => text.clone(),
+            Self::Number(number) => {
+                Error::require(number.is_finite(), "jumps", "need finite rates and sizes")?;
+                Ok(number.to_string())
+            }
+            Self::Formula(text) => Ok(text.clone()),
         }
     }
 }

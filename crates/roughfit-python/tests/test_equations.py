@@ -91,6 +91,9 @@ def test_sensitivities_are_the_closed_form_s():
         ({"parameters": {"v": np.nan}}, "`v`.*finite"),
         ({"parameters": {"S": 1}, "initial": {"S": 2}}, "`S`.*twice"),
         ({"parameters": {"v": "high"}}, r"parameters\['v'\]"),
+        ({"parameters": {"v": np.ma.array([1, 2, 3], mask=[0, 1, 0])}}, "`v`.*finite"),
+        ({"parameters": [1]}, "parameters"),
+        ({"wrt": 1}, "wrt"),
         ({"wrt": "sigma"}, "`sigma`"),
     ],
 )

@@ -24,6 +24,8 @@ const ROOT_GROWTH: f64 = 10.0;
 /// The distances of those probes from an edge, as shares of the state's size.
 const FAR_PROBE: f64 = 1e-5;
 const NEAR_PROBE: f64 = 1e-12;
+/// Feller's condition with equality holds, whatever the rounding.
+const FELLER_SLACK: f64 = 1e-3;
 /// Coefficients stay this share of the state's size from a pole: less than the shortest step moves.
 const POLE_DISTANCE: f64 = 1e-9;
 
@@ -271,6 +273,24 @@ impl Domains {
                 })
             })
             .collect()
+    }
+
+    /// Whether a state reaches a root of its noise, and is lifted off it again. That is where Feller's
+    /// condition fails: `2 a d < b^2`, at a small distance `d`.
+    pub fn rebounds(&self, c: &Coefficients<'_>, state: usize) -> bool {
+        let domain = &self.states[state];
+        let probe = Probe::new(c, self.times);
+        let goes_on = |edge: &&Edge| domain.boundary.policy.goes_on() || !edge.declared;
+        domain.edges.iter().filter(|edge| edge.is_root).filter(goes_on).any(|edge| {
+            let lift = c.drift(Calculus::Ito)[state] * edge.side.inward();
+            let variance = c.graph.sum(c.noises_of(state).into_iter().map(|b| b * b));
+            let distance = FAR_PROBE * probe.size(state, edge.value);
+            let near = edge.value + edge.side.inward() * distance;
+            let lift = probe.range(lift, state, edge.just_inside());
+            let most_variance = probe.range(variance, state, near).high;
+            lift.high * distance > VANISHING * most_variance
+                && 2.0 * lift.low * distance < (1.0 - FELLER_SLACK) * most_variance
+        })
     }
 
     /// Whether a scheme that works with the Stratonovich drift would miss how some state leaves an

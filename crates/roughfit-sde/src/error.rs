@@ -29,6 +29,11 @@ pub enum Error {
          values; simulate each on its own"
     )]
     EdgesVary { name: String },
+    #[error(
+        "`{state}` rebounds from a zero of its noise, since Feller's condition fails, so the \
+         sensitivities of its paths mean nothing; take differences of runs with one seed"
+    )]
+    Rebounds { state: String },
     #[error("knot {knot} of axis {axis}, counted from 0, {problem}")]
     Knot { axis: usize, knot: usize, problem: &'static str },
     #[error(

@@ -110,8 +110,22 @@ impl Jumps {
     }
 
     /// The rates at some states, in the middle of the step.
-    fn rates_at<'g>(&self, c: &Coefficients<'g>, y: &[Expr<'g>]) -> Vector<'g> {
+    pub fn rates_at<'g>(&self, c: &Coefficients<'g>, y: &[Expr<'g>]) -> Vector<'g> {
         c.at(&self.rates(c.graph), c.graph.variable(c.states() + Clock::MIDDLE), y)
+    }
+
+    /// The mean of the rates at the states `from` and `to`.
+    fn mean_rates<'g>(
+        &self,
+        c: &Coefficients<'g>,
+        from: &[Expr<'g>],
+        to: &[Expr<'g>],
+    ) -> Vector<'g> {
+        let mean = |(early, late): (Expr<'g>, Expr<'g>)| match early.id == late.id {
+            true => early,
+            false => 0.5 * (early + late.max(c.graph.constant(0.0))),
+        };
+        self.rates_at(c, from).into_iter().zip(self.rates_at(c, to)).map(mean).collect()
     }
 
     fn taken_rates<'g>(&self, rates: Vector<'g>) -> impl Iterator<Item = Update<'g>> {
@@ -127,14 +141,10 @@ impl Jumps {
         next: &[Expr<'g>],
         order: DriftOrder,
     ) -> Vec<Update<'g>> {
-        let mut rates = self.rates_at(c, &step.y);
-        if order != DriftOrder::First {
-            for (rate, at_end) in rates.iter_mut().zip(self.rates_at(c, next)) {
-                if at_end.id != rate.id {
-                    *rate = 0.5 * (*rate + at_end.max(c.graph.constant(0.0)));
-                }
-            }
-        }
+        let rates = match order {
+            DriftOrder::First => self.rates_at(c, &step.y),
+            DriftOrder::Second | DriftOrder::Fourth => self.mean_rates(c, &step.y, next),
+        };
         let left = c.graph.slot(self.allowance) - c.graph.sum(rates.clone()) * step.dt;
         [(self.allowance, left)].into_iter().chain(self.taken_rates(rates)).collect()
     }
@@ -169,11 +179,16 @@ impl Jumps {
         -graph.slot(self.allowance).binary(Binary::Ratio, self.total_taken_rate(graph))
     }
 
-    /// What a jump to the states `next` does to the slots. The part of the step that lay after the
-    /// jump is taken again, at the new rates.
-    pub fn after_jump<'g>(&self, c: &Coefficients<'g>, next: &[Expr<'g>]) -> Vec<Update<'g>> {
+    /// What a jump does to the slots. The part of the step that lay after it is taken again, at the
+    /// rates from where it `landed` to the states `next` at the end of the step.
+    pub fn after_jump<'g>(
+        &self,
+        c: &Coefficients<'g>,
+        landed: &[Expr<'g>],
+        next: &[Expr<'g>],
+    ) -> Vec<Update<'g>> {
         let graph = c.graph;
-        let rates = self.rates_at(c, next);
+        let rates = self.mean_rates(c, landed, next);
         let left = graph.slot(self.fresh) - graph.sum(rates.clone()) * self.age(graph);
         [(self.allowance, left)].into_iter().chain(self.taken_rates(rates)).collect()
     }

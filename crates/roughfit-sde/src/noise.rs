@@ -104,6 +104,9 @@ impl Source {
             (Driver::Given { .. }, _) if !sde.kernels.is_empty() => {
                 return refuse("Volterra processes", "given paths");
             }
+            (Driver::Given { .. }, _) if sde.jumps.is_some() => {
+                return refuse("jumps", "given paths");
+            }
             (Driver::Given { paths, .. }, _) => Kind::Given(check_given(paths, steps, noises)?),
             (_, Roughness::Hurst(_)) if settings.halvings > 0 => {
                 return refuse("halvings", "fractional noise");

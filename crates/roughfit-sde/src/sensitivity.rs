@@ -5,6 +5,9 @@
 
 use std::ops::Range;
 
+use crate::Error;
+use crate::coefficients::Coefficients;
+use crate::domain::Domains;
 use crate::expression::{Expr, Graph};
 use crate::inputs::Target;
 use crate::jumps::Update;
@@ -23,6 +26,42 @@ impl Tangents {
         self.targets.iter().flat_map(move |&target| {
             (0..states).map(move |state| f64::from(target == Target::Start(state)))
         })
+    }
+
+    /// Refuses to differentiate a state that rebounds from a root of its noise. The noise's slope is
+    /// unbounded there, and each visit multiplies a sensitivity by a huge number of either sign.
+    pub fn check(&self, c: &Coefficients<'_>, domains: &Domains) -> Result<(), Error> {
+        if self.targets.is_empty() {
+            return Ok(());
+        }
+        let is_moved = self.moved_states(c);
+        match (0..c.states()).find(|&state| is_moved[state] && domains.rebounds(c, state)) {
+            Some(state) => Err(Error::Rebounds { state: c.sde.states()[state].clone() }),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether each state depends on some target.
+    fn moved_states(&self, c: &Coefficients<'_>) -> Vec<bool> {
+        let graph = c.graph;
+        let mut is_moved = Vec::new();
+        let mut movers = Vec::new();
+        for state in 0..c.states() {
+            let mut terms = c.row(state);
+            terms.extend(c.sde.jumps.iter().flat_map(|jumps| jumps.changes_of(graph, state)));
+            let parameters = graph.slots_of(&terms).into_iter().map(Target::Parameter);
+            let mut own = parameters.chain([Target::Start(state)]);
+            is_moved.push(own.any(|target| self.targets.contains(&target)));
+            movers.push(graph.variables(&terms));
+        }
+        let follows = |is_moved: &[bool], state: usize| {
+            !is_moved[state]
+                && movers[state].iter().any(|&other| is_moved.get(other) == Some(&true))
+        };
+        while let Some(state) = (0..c.states()).find(|&state| follows(&is_moved, state)) {
+            is_moved[state] = true;
+        }
+        is_moved
     }
 
     /// Their values once the states have become `next`, a function of the states before.

@@ -82,6 +82,7 @@ impl Simulator {
         let care = if settings.scheme.is_some() { Care::Named } else { Care::Full };
         let domains = Domains::infer(&coefficients, roughness, settings.times(), care);
         check_edges(given, settings, &domains, care)?;
+        tangents.check(&coefficients, &domains)?;
         coefficients.confine(&domains);
 
         // A Volterra process is held through a step, which would put the stages of SRA1 out of step.

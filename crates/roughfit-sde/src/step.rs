@@ -1,5 +1,6 @@
 //! One step, with the checks on it, compiled for the machine.
 
+mod events;
 mod leap;
 mod strain;
 

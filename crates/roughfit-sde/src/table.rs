@@ -1,5 +1,8 @@
 //! Functions of one or two variables that are given by their values at some knots.
 
+use roughfit_compute::simd::{f64x8, prelude::*};
+use roughfit_compute::{LANES, Lanes, Number, vectorized};
+
 use crate::Error;
 use crate::expression::Interval;
 
@@ -33,6 +36,13 @@ pub(crate) struct Along {
     pub last: bool,
 }
 
+/// One of a table's axes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Which {
+    First,
+    Last,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 struct Axis {
     knots: Vec<f64>,
@@ -43,19 +53,30 @@ struct Axis {
     cells: Vec<usize>,
 }
 
-/// A place on an axis: between the knots `cell` and `cell + 1`, with a weight for each.
-#[derive(Clone, Copy)]
-struct Place {
-    cell: usize,
+/// Eight places on an axis, each between the knots `cell` and `cell + 1`, with a weight for both.
+struct Places<S: Simd> {
+    cells: [usize; LANES],
     /// The weights are `own - share` and `share`. For a slope, `own` is 0.
-    own: f64,
-    share: f64,
+    own: f64x8<S>,
+    share: f64x8<S>,
 }
 
-impl Place {
+impl<S: Simd> Places<S> {
     #[inline(always)]
-    fn between(self, low: f64, high: f64) -> f64 {
-        self.own * low + self.share * (high - low)
+    fn between(&self, low: f64x8<S>, high: f64x8<S>) -> f64x8<S> {
+        self.share.mul_add(high - low, self.own * low)
+    }
+
+    /// Interpolates in each lane's row of `values`, given where its cell lies in them.
+    #[inline(always)]
+    fn within(&self, simd: S, values: &[f64], cells: [usize; LANES]) -> f64x8<S> {
+        let mut lows = Lanes::default();
+        let mut highs = Lanes::default();
+        for (lane, cell) in cells.into_iter().enumerate() {
+            highs.0[lane] = values[cell + 1];
+            lows.0[lane] = values[cell];
+        }
+        self.between(lows.vector(simd), highs.vector(simd))
     }
 }
 
@@ -94,28 +115,39 @@ impl Axis {
         ((x - self.knots[0]) * self.buckets_per_unit) as u32 as usize
     }
 
+    /// The cell of a value from the first knot to the last.
+    #[inline(always)]
+    fn cell(&self, x: f64) -> usize {
+        let cell = match self.cells.get(self.bucket(x)) {
+            Some(&cell) => cell + usize::from(x >= self.knots[cell + 1]),
+            None => self.knots[1..].partition_point(|&knot| knot <= x),
+        };
+        cell.min(self.rates.len() - 1)
+    }
+
     /// At a knot, the slope is that of the cell above it. A NaN gives NaN weights.
     #[inline(always)]
-    fn place(&self, x: f64, is_slope: bool) -> Place {
-        let last = self.rates.len() - 1;
-        let [low, high] = [self.knots[0], self.knots[last + 1]];
-        let inside = if x < low {
-            low
-        } else if x > high {
-            high
-        } else {
-            x
-        };
-        let cell = match self.cells.get(self.bucket(inside)) {
-            Some(&cell) => cell + usize::from(inside >= self.knots[cell + 1]),
-            None => self.knots[1..].partition_point(|&knot| knot <= inside),
-        };
-        let cell = cell.min(last);
+    fn places<S: Simd>(&self, x: f64x8<S>, is_slope: bool) -> Places<S> {
+        let simd = x.simd;
+        let low = f64x8::splat(simd, self.knots[0]);
+        let high = f64x8::splat(simd, self.knots[self.knots.len() - 1]);
+        let inside = x.simd_lt(low).select(low, x.simd_gt(high).select(high, x));
+        let mut cells = [0; LANES];
+        let mut starts = Lanes::default();
+        let mut rates = Lanes::default();
+        for (lane, x) in Lanes::from(inside).0.into_iter().enumerate() {
+            cells[lane] = self.cell(x);
+            starts.0[lane] = self.knots[cells[lane]];
+            rates.0[lane] = self.rates[cells[lane]];
+        }
+        let rates = rates.vector(simd);
         if is_slope {
-            let is_flat = (x < low) | (x >= high);
-            Place { cell, own: 0.0 * inside, share: if is_flat { 0.0 } else { self.rates[cell] } }
+            let is_flat = x.simd_lt(low) | x.simd_ge(high);
+            let share = is_flat.select(f64x8::splat(simd, 0.0), rates);
+            Places { cells, own: inside * 0.0, share }
         } else {
-            Place { cell, own: 1.0, share: (inside - self.knots[cell]) * self.rates[cell] }
+            let share = (inside - starts.vector(simd)) * rates;
+            Places { cells, own: f64x8::splat(simd, 1.0), share }
         }
     }
 }
@@ -179,42 +211,73 @@ impl Table {
 
     /// A table of one variable ignores `first`.
     pub(crate) fn derivative(&self, along: Along, first: f64, last: f64) -> f64 {
-        let mut values = [last];
-        self.apply(along, &[first], &mut values);
-        values[0]
+        let mut values = [Lanes::splat(last)];
+        self.apply(along, &[Lanes::splat(first)], &mut values);
+        values[0].lane(0)
     }
 
     /// Replaces each value of the last variable by the derivative there.
-    pub(crate) fn apply(&self, along: Along, firsts: &[f64], lasts: &mut [f64]) {
-        let Some(first) = &self.first else {
-            for x in lasts {
-                let place = self.last.place(*x, along.last);
-                *x = place.between(self.values[place.cell], self.values[place.cell + 1]);
+    pub(crate) fn apply(&self, along: Along, firsts: &[Lanes], lasts: &mut [Lanes]) {
+        vectorized!(|simd| {
+            let Some(first) = &self.first else {
+                for x in &mut *lasts {
+                    let places = self.last.places(x.vector(simd), along.last);
+                    *x = places.within(simd, &self.values, places.cells).into();
+                }
+                return;
+            };
+            let width = self.last.knots.len();
+            let mut outer = first.places(firsts[0].vector(simd), along.first);
+            for (part, x) in lasts.iter_mut().enumerate() {
+                // The first variable is usually the time, which all paths share.
+                if part > 0 && firsts[part] != firsts[part - 1] {
+                    outer = first.places(firsts[part].vector(simd), along.first);
+                }
+                let inner = self.last.places(x.vector(simd), along.last);
+                let corners =
+                    std::array::from_fn(|lane| outer.cells[lane] * width + inner.cells[lane]);
+                let low = inner.within(simd, &self.values, corners);
+                let high = inner.within(simd, &self.values[width..], corners);
+                *x = outer.between(low, high).into();
             }
-            return;
-        };
+        });
+    }
+
+    /// A curve on one axis: how far the table has risen and fallen along it, as a share of its largest
+    /// size. Each cell counts its greatest change.
+    pub(crate) fn variation(&self, which: Which) -> Self {
         let width = self.last.knots.len();
-        // The first variable is usually the time, which all paths share.
-        let shared = first.place(firsts[0], along.first);
-        for (x, &other) in lasts.iter_mut().zip(firsts) {
-            let outer = if other == firsts[0] { shared } else { first.place(other, along.first) };
-            let inner = self.last.place(*x, along.last);
-            let corners = &self.values[outer.cell * width + inner.cell..][..width + 2];
-            let low = inner.between(corners[0], corners[1]);
-            let high = inner.between(corners[width], corners[width + 1]);
-            *x = outer.between(low, high);
+        let (axis, stride) = match (&self.first, which) {
+            (Some(first), Which::First) => (first, width),
+            _ => (&self.last, 1),
+        };
+        let largest = self.values.iter().fold(f64::MIN_POSITIVE, |most, y| most.max(y.abs()));
+        let mut values = vec![0.0_f64; axis.knots.len()];
+        for (index, value) in self.values.iter().enumerate() {
+            let knot = index / stride % axis.knots.len();
+            if knot > 0 {
+                let change = value / largest - self.values[index - stride] / largest;
+                values[knot] = values[knot].max(change.abs());
+            }
         }
+        for knot in 1..values.len() {
+            values[knot] += values[knot - 1];
+        }
+        Self { first: None, last: axis.clone(), values }
     }
 
     /// An interval that holds a derivative everywhere.
     pub(crate) fn range(&self, along: Along) -> Interval {
         // Each derivative is linear or constant in each variable, so its extremes lie at knots.
+        let knots = &self.last.knots;
+        let padded = |part: &[f64]| Lanes::from_fn(|lane| part[lane % part.len()]);
+        let lasts: Vec<Lanes> = knots.chunks(LANES).map(padded).collect();
         let mut range = Interval { low: f64::INFINITY, high: f64::NEG_INFINITY };
         for &first in self.first.as_ref().map_or(&[0.0][..], |axis| &axis.knots) {
-            for &last in &self.last.knots {
-                let value = self.derivative(along, first, last);
-                range = Interval { low: range.low.min(value), high: range.high.max(value) };
-            }
+            let mut values = lasts.clone();
+            self.apply(along, &vec![Lanes::splat(first); lasts.len()], &mut values);
+            let own = Interval::spanning(Lanes::flatten(&values));
+            range = Interval { low: range.low.min(own.low), high: range.high.max(own.high) };
         }
         range
     }

@@ -107,7 +107,7 @@ class Sde:
         first: int = 0,
         initial: Mapping[str, ArrayLike] | None = None,
         parameters: Mapping[str, ArrayLike] | None = None,
-        wrt: str | Sequence[str] = (),
+        wrt: str | Sequence[str] | None = None,
     ) -> Run:
         """Simulates paths ``first`` to ``first + paths``. Each depends on the seed and its index.
 
@@ -139,7 +139,7 @@ class Sde:
             "first": whole(first, "first"),
             "every": None,
             "halvings": min(whole(halvings, "halvings"), _MOST_HALVINGS),
-            "wrt": [wrt] if isinstance(wrt, str) else list(wrt),
+            "wrt": _names(wrt),
         }
         if isinstance(keep, str | int) or np.ndim(keep) == 0:
             request["every"] = _kept_gap(keep)
@@ -204,16 +204,27 @@ def _by_name(names: list[str], derivatives: Array) -> dict[str, Array]:
     return dict(zip(names, np.split(derivatives, len(names), axis=-1), strict=True))
 
 
+def _names(wrt: str | Sequence[str] | None) -> list[str]:
+    if wrt is None:
+        return []
+    names: list[str] = np.atleast_1d(np.array(wrt, dtype=object)).tolist()
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError("wrt must be a name or a list of names")
+    return names
+
+
 def _numbers(values: ArrayLike, argument: str) -> Array:
     """A number or a list of them, as an array of one axis."""
-    array = np.asarray(values)
+    array = np.asanyarray(values)
     if array.ndim > 1 or array.dtype.kind not in "iuf":
         raise TypeError(f"{argument} must be a number or a list of numbers")
-    return np.ascontiguousarray(array, dtype=np.float64)
+    return np.ascontiguousarray(np.ma.filled(array.astype(np.float64), np.nan))
 
 
 def _columns(values: Mapping[str, ArrayLike], argument: str) -> dict[str, Array]:
-    return {name: _numbers(own, f"{argument}[{name!r}]") for name, own in dict(values).items()}
+    if not hasattr(values, "items"):
+        raise TypeError(f"{argument} must map names to values")
+    return {name: _numbers(own, f"{argument}[{name!r}]") for name, own in values.items()}
 
 
 def _kept_gap(keep: object) -> int | None:

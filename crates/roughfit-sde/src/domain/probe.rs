@@ -43,18 +43,24 @@ impl Probe {
         expressions.first().map_or(Vec::new(), |_| self.along(expressions, variable)(value))
     }
 
+    /// An interval that holds an expression there, whatever the paths' own parameters.
+    pub fn range(&self, expression: Expr<'_>, variable: usize, value: f64) -> Interval {
+        let bounds = expression.graph.bounds(&[expression]);
+        bounds.over(|index| Interval::point(self.with(variable, value, index)))[0]
+    }
+
+    /// Variable `index`, when one `variable` is at `value`.
+    fn with(&self, variable: usize, value: f64, index: usize) -> f64 {
+        if index == variable { value } else { self.nudged[index.min(self.time())] }
+    }
+
     pub fn sizes(&self, expressions: &[Expr<'_>], variable: usize, value: f64) -> Vec<f64> {
         self.values(expressions, variable, value).into_iter().map(f64::abs).collect()
     }
 
     fn along(&self, expressions: &[Expr<'_>], variable: usize) -> impl Fn(f64) -> Vec<f64> {
         let bounds = expressions[0].graph.bounds(expressions);
-        let time = self.time();
-        move |value| {
-            let own =
-                |index: usize| if index == variable { value } else { self.nudged[index.min(time)] };
-            bounds.at(own)
-        }
+        move |value| bounds.at(|index| self.with(variable, value, index))
     }
 
     /// The nearest value on one side of the start at which `factor` is zero or, failing that, the

@@ -176,7 +176,7 @@ impl Program {
             Code::Function(function) => function.apply(distinct),
             Code::Pow => raise(distinct, &b.0),
             Code::Lookup(Lookup { table, along }) => {
-                self.tables[table as usize].apply(along, b.values(), Lanes::flatten_mut(distinct));
+                self.tables[table as usize].apply(along, &b.0, distinct);
             }
             _ => unreachable!("the other instructions are inlined"),
         }

@@ -1,10 +1,12 @@
 //! What expressions are made of: their variables, factors, divisors and domains.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use roughfit_compute::Function;
 
 use super::{Binary, Expr, Graph, Node, Unary};
+use crate::table::{Table, Which};
 
 impl Graph {
     /// The variables that `roots` mention.
@@ -92,6 +94,29 @@ impl Graph {
         let comparisons = nodes.filter(|(_, node)| matches!(node, Node::Binary(Binary::Less, ..)));
         let reads_it_alone = |comparison: &Expr<'g>| self.variables(&[*comparison]) == [variable];
         comparisons.map(|(id, _)| self.get(id)).filter(reads_it_alone).collect()
+    }
+
+    /// The arguments of tables in `roots` that read one variable alone, each with its table and axis.
+    pub fn table_arguments_of<'g>(
+        &'g self,
+        roots: &[Expr<'_>],
+        variable: usize,
+    ) -> Vec<(Arc<Table>, Which, Expr<'g>)> {
+        let mut found = Vec::new();
+        for (_, node) in self.needed(roots) {
+            let Node::Lookup(lookup, first, last) = node else { continue };
+            for (axis, argument) in [(Which::First, self.get(first)), (Which::Last, self.get(last))]
+            {
+                if self.variables(&[argument]) == [variable] {
+                    found.push((
+                        self.tables.borrow()[lookup.table as usize].clone(),
+                        axis,
+                        argument,
+                    ));
+                }
+            }
+        }
+        found
     }
 
     /// Whether some node of a `kind` in `root` reads `variable`.

@@ -54,11 +54,12 @@ impl Leap {
             }
         }
         margins.extend(c.at(&[c.conditions(), jumps.rates(graph)].concat(), t, &next));
+        let landed = next.clone();
         if scheme.drift_order() != DriftOrder::First {
-            next = aged(c, domains, &y, &next, jumps.age(graph));
+            next = aged(c, domains, &y, &landed, jumps.age(graph));
         }
         let mut updates = tangents.after(graph, &next);
-        updates.extend(jumps.after_jump(c, &next));
+        updates.extend(jumps.after_jump(c, &landed, &next));
 
         graph.check_size()?;
         let outputs = [next, values_of(&updates), margins].concat();

@@ -5,11 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use super::StepKind;
+use super::{StepKind, events};
 use crate::coefficients::{Coefficients, Vector};
 use crate::domain::{Domain, Domains, Edge, Probe};
 use crate::expression::Expr;
-use crate::noise::Clock;
 use crate::scheme::{DriftOrder, Roughness, Step};
 use crate::{Policy, Scheme};
 
@@ -43,10 +42,10 @@ const SECANT_LIMIT: f64 = 0.5;
 /// without noise, of the largest initial value.
 const HARMLESS_OF_NOISE: f64 = 0.25;
 const HARMLESS_OF_SIZE: f64 = 0.01;
-/// A switch within this share of a step from its end counts as lying on the end.
-const SWITCH_MARGIN: f64 = 1e-3;
-/// Any other is closed in on, until the step is this share of the run.
-const SWITCH_RESOLUTION: f64 = 1e-5;
+/// The most for the chance, in one step, of a jump of a state that has a boundary.
+const JUMP_LIMIT: f64 = 1.0 / 16.0;
+/// The most for `|a'| dt`, in a state that a rate of jumps reads.
+const RATE_DRIFT_LIMIT: f64 = 0.1;
 /// Beyond this many pairs of states that act on each other, only each state's own slopes count.
 const MAX_PAIRS: usize = 2048;
 
@@ -137,7 +136,8 @@ pub(super) fn checks<'g>(
         checks.strains.extend(own.into_iter().map(|strain| 1.0 - moves.gate(strain)));
     }
     if kind.care == Care::Full {
-        checks.strains.extend(strains.of_switches().into_iter().map(|strain| 1.0 - strain));
+        let events = events::strains(c, domains.times, step, kind.dt);
+        checks.strains.extend(events.into_iter().map(|strain| 1.0 - strain));
     }
     checks
 }
@@ -240,11 +240,12 @@ impl<'g> Strains<'_, 'g> {
     fn in_full(&self, state: usize, domain: &Domain) -> Vector<'g> {
         let dt = self.step.dt;
         let rates = self.loops(state).map(|(_, there, back)| (there.drift * back.drift).abs());
-        let drift = self.c.graph.sum(rates) * dt * dt * drift_limit(self.kind.scheme).powi(-2);
+        let drift = self.c.graph.sum(rates) * dt * dt * self.drift_limit(state).powi(-2);
         let mut strains = vec![drift, self.of_noise(state, domain)];
         strains.extend(self.of_oscillations(state));
         strains.extend(self.of_width(state, domain));
         strains.extend(self.of_secant(state));
+        strains.extend(self.of_jumps(state, domain));
         strains
     }
 
@@ -348,26 +349,25 @@ impl<'g> Strains<'_, 'g> {
         Some((variance + (drift * self.step.dt).powf(2.0)) * (width * width * WIDTH_LIMIT).recip())
     }
 
-    /// A comparison of the time is read once in a step, which would miss a pulse shorter than that.
-    /// Each strain is 2 if its comparison changes within the step, and otherwise 0.
-    fn of_switches(&self) -> Vector<'g> {
+    /// Jumps fall at the ends of steps. So a step should seldom hold one that may take a state past a
+    /// boundary, from which the rest of the step could have saved it.
+    fn of_jumps(&self, state: usize, domain: &Domain) -> Option<Expr<'g>> {
         let graph = self.c.graph;
-        let Step { t, end, dt, .. } = *self.step;
-        let middle = self.c.states() + Clock::MIDDLE;
-        let switches = graph.comparisons_of(&self.c.all(), middle);
-        let read_at = |time: Expr<'g>| {
-            let others = (0..middle).map(|variable| graph.variable(variable));
-            graph.substitute(&switches, &others.chain([time]).collect::<Vec<_>>())
-        };
-        let early = read_at(t + SWITCH_MARGIN * dt);
-        let late = read_at(end - SWITCH_MARGIN * dt);
-        let duration = self.domains.times.high - self.domains.times.low;
-        let is_long = dt.constant(SWITCH_RESOLUTION * duration).less(dt);
-        early
-            .into_iter()
-            .zip(late)
-            .map(|(early, late)| 2.0 * is_long * (late - early).abs())
-            .collect()
+        let jumps = self.c.sde.jumps.as_ref()?;
+        let is_confined = domain.edges.iter().any(|edge| edge.declared);
+        let processes = jumps.rates_at(self.c, &self.step.y).into_iter();
+        let own = processes.zip(jumps.changes_of(graph, state));
+        let rate = graph.sum(own.filter(|(_, change)| !change.is_zero()).map(|(rate, _)| rate));
+        is_confined.then(|| rate * self.step.dt * (1.0 / JUMP_LIMIT))
+    }
+
+    /// The most for `|a'| dt`. Jumps that feed their own rates magnify the error in the states that
+    /// those read.
+    fn drift_limit(&self, state: usize) -> f64 {
+        let graph = self.c.graph;
+        let rates = self.c.sde.jumps.as_ref().map_or(Vec::new(), |jumps| jumps.rates(graph));
+        let sets_a_rate = graph.variables(&rates).contains(&state);
+        if sets_a_rate { RATE_DRIFT_LIMIT } else { drift_limit(self.kind.scheme) }
     }
 
     /// A drift that is flat on both sides of a cliff shows no slope, yet throws a path to and fro.

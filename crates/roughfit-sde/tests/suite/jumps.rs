@@ -147,3 +147,34 @@ fn bad_jumps_are_refused_by_name() {
     let turning = with_jump("dY = -dt + dN*1e-9", 0.5, Jump::new("Y")).unwrap();
     assert_eq!(run(&turning, &Settings::new(1.0, 10), 3).tally().left_domain, 3);
 }
+
+#[test]
+fn a_pulse_of_the_rate_within_a_step_is_seen() {
+    let sde = with_jump("dY = dN", 0.0, Jump::new("365*(t > 0.3)*(t < 0.3 + 1/365)")).unwrap();
+    assert_mean(&run(&sde, &Settings::new(1.0, 100), 20_000).terminal, 1.0, 0.005);
+}
+
+#[test]
+fn a_hawkes_process_near_its_critical_point_has_its_mean_count() {
+    let sde = Definition::new(&["dC = dN", "dL = 10*(1 - L)*dt + 8*dN"], Calculus::Ito);
+    let sde = sde.start("C", 0.0).start("L", 1.0).jump("N", Jump::new("L")).build().unwrap();
+    let ends = run(&sde, &Settings::new(10.0, 100), 10_000).terminal;
+    assert_mean(&column(&ends, 0, 2), 48.0, 0.0);
+}
+
+#[test]
+fn ruin_has_the_chance_of_cramer_and_lundberg_on_long_steps() {
+    let claims = Jump::new("1").size("J", "exponential(1)");
+    let sde = with_jump("dY = 1.5*dt - J*dN", 1.0, claims).unwrap();
+    let sde = sde.with_boundary("Y", Boundary::above(0.0, Policy::Stop)).unwrap();
+    let ends = run(&sde, &Settings::new(100.0, 10), 10_000).terminal;
+    assert_mean(&mapped(&ends, |y| f64::from(y.is_nan())), (-1.0_f64 / 3.0).exp() / 1.5, 0.01);
+}
+
+#[test]
+fn given_paths_hold_no_jumps() {
+    let sde = with_jump("dY = dW + dN", 0.0, Jump::new("1")).unwrap();
+    let kept = Settings { keep: roughfit_sde::Keep::Every(1), ..Settings::new(1.0, 4) };
+    let along = Settings::along(run(&sde, &kept, 1).driver.unwrap(), true);
+    assert!(Simulator::new(&sde, &along).unwrap_err().to_string().starts_with("jumps cannot"));
+}

@@ -63,3 +63,18 @@ fn a_failed_path_has_no_sensitivities() {
     let sde = Sde::parse(&["dY = k*Y^2*dt"], Calculus::Ito, &[("Y", 2.0)], &[("k", 1.0)]).unwrap();
     assert!(run(&sde, &by(&["k"], Settings::new(1.0, 50)), 1).sensitivities.terminal[0].is_nan());
 }
+
+#[test]
+fn a_state_that_rebounds_from_a_root_is_not_differentiated() {
+    let heston = |noise: f64, name: &str| {
+        let equations = ["dS = sqrt(V)*S*dW1", "dV = 2*(0.04 - V)*dt + s*sqrt(V)*dW2"];
+        let starts = [("S", 1.0), ("V", 0.04)];
+        let sde = Sde::parse(&equations, Calculus::Ito, &starts, &[("s", noise)]).unwrap();
+        roughfit_sde::Simulator::new(&sde, &by(&[name], Settings::new(1.0, 50))).map(drop)
+    };
+    for name in ["V", "s"] {
+        assert_eq!(heston(0.4, name), Ok(()));
+        assert_eq!(heston(0.5, name), Err(roughfit_sde::Error::Rebounds { state: "V".into() }));
+    }
+    assert_eq!(heston(1.0, "S"), Ok(()));
+}

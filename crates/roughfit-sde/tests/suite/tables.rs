@@ -83,3 +83,20 @@ proptest! {
         prop_assert!(table.at(&[f64::NAN]).is_nan());
     }
 }
+
+#[test]
+fn a_spike_within_a_step_has_its_area() {
+    for first in [0.499, 0.502] {
+        let knots = [first, first + 0.001, first + 0.002];
+        let curve = Table::new(&[knots], &[0.0, 1000.0, 0.0]).unwrap();
+        let rows = [[0.0, 0.0], [1000.0, 1000.0], [0.0, 0.0]];
+        let surface = Table::of_rows(&[&knots[..], &[0.0, 1.0]], &rows).unwrap();
+        for equation in ["dY = f(t)*dt", "dY = f(t - k)*dt", "dY = g(t, Y)*dt"] {
+            let sde =
+                Definition::new(&[equation], Calculus::Ito).start("Y", 0.0).parameter("k", 0.1);
+            let sde = sde.table("f", curve.clone()).table("g", surface.clone()).build().unwrap();
+            let area = run(&sde, &Settings::new(1.0, 100), 1).terminal[0];
+            assert!((area - 1.0).abs() < 0.005, "{equation}: {area}");
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! When a step would miss what the coefficients do with time: a pulse, or a spike in a table.
+
+use std::sync::Arc;
+
+use crate::coefficients::{Coefficients, Vector};
+use crate::expression::{Expr, Interval};
+use crate::noise::Clock;
+use crate::scheme::Step;
+
+/// A switch within this share of a step from its end counts as lying on the end.
+const SWITCH_MARGIN: f64 = 1e-3;
+/// Any other event is closed in on, until the step is this share of the run.
+const RESOLUTION: f64 = 1e-5;
+/// The most that a table may rise and fall within a step, as a share of its largest value.
+const VARIATION_LIMIT: f64 = 0.05;
+
+/// Numbers that must stay below 1. `dt` is the length of every step, if they have one.
+pub(super) fn strains<'g>(
+    c: &Coefficients<'g>,
+    times: Interval,
+    step: &Step<'g>,
+    dt: Option<f64>,
+) -> Vector<'g> {
+    let graph = c.graph;
+    // In all of these, the time is one variable.
+    let time = c.states() + Clock::MIDDLE;
+    let mut terms = c.all();
+    if let Some(jumps) = &c.sde.jumps {
+        terms.extend(jumps.rates(graph));
+        terms.extend((0..c.states()).flat_map(|state| jumps.changes_of(graph, state)));
+    }
+    let at = |terms: &[Expr<'g>], t: Expr<'g>| {
+        let clock = std::iter::repeat_n(t, Clock::ROWS);
+        graph.substitute(terms, &step.y.iter().copied().chain(clock).collect::<Vec<_>>())
+    };
+    let terms = at(&terms, graph.variable(time));
+
+    // Each gauge changes by more than 1 over a step that is too long.
+    let switches = graph.comparisons_of(&terms, time);
+    let mut gauges: Vector<'g> = switches.into_iter().map(|switch| 2.0 * switch).collect();
+    for (table, axis, argument) in graph.table_arguments_of(&terms, time) {
+        let variation = graph.add_table(Arc::new(table.variation(axis)));
+        let gauge =
+            graph.look_up(variation, graph.constant(0.0), argument) * (1.0 / VARIATION_LIMIT);
+        let steepest = graph.bounds(&graph.derive_by(&[gauge], time)).over(|_| times)[0].size();
+        if !dt.is_some_and(|dt| steepest * dt <= 1.0) {
+            gauges.push(gauge);
+        }
+    }
+
+    let early = at(&gauges, step.t + SWITCH_MARGIN * step.dt);
+    let late = at(&gauges, step.end - SWITCH_MARGIN * step.dt);
+    let is_long = graph.constant(RESOLUTION * (times.high - times.low)).less(step.dt);
+    early.into_iter().zip(late).map(|(early, late)| is_long * (late - early).abs()).collect()
+}
