@@ -7,8 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use roughfit_experiment::{Error, Experiment, median_scores, table_of_scores};
 use roughfit_io::{Output, read_text};
 use roughfit_report::{experiment_report, outcome_table, scores_csv};
-use roughfit_sde::{Keep, Settings, Simulator, Tally};
-use roughfit_signature::BatchView;
+use roughfit_sde::{Keep, Tally};
 use serde_json::json;
 
 use crate::output::{Table, check_apart, print, progress, say};
@@ -122,20 +121,25 @@ impl Run {
     }
 }
 
-/// Sets `rows` to the first `width` of each point's time, states and noises.
-fn long_rows(solution: BatchView<'_>, driver: BatchView<'_>, width: usize, rows: &mut Vec<f64>) {
-    let states = solution.channels();
-    rows.resize(solution.values().len() / states * width, 0.0);
-    for column in 0..width {
-        let (source, channel) = match column {
-            0 => (driver, 0),
-            _ if column <= states => (solution, column - 1),
-            _ => (driver, column - states),
-        };
-        let points =
-            rows.chunks_exact_mut(width).zip(source.values().chunks_exact(source.channels()));
-        points.for_each(|(row, point)| row[column] = point[channel]);
+/// Sets `rows` to each kept point's time, states, first `noises` and sensitivities.
+fn long_rows(run: &roughfit_sde::Run, noises: usize, rows: &mut Vec<f64>) -> Result<()> {
+    let solution = run.solution.as_ref().context("no points were kept")?.view();
+    let driver = run.driver.as_ref().context("no points were kept")?.view();
+    let mut columns = vec![(driver, 0)];
+    columns.extend((0..solution.channels()).map(|state| (solution, state)));
+    columns.extend((1..=noises).map(|noise| (driver, noise)));
+    if let Some(sensitivities) = run.sensitivities.solution.as_ref().map(|batch| batch.view()) {
+        columns.extend((0..sensitivities.channels()).map(|channel| (sensitivities, channel)));
     }
+    let width = columns.len();
+    rows.resize(run.status.len() * run.points * width, 0.0);
+    for (column, (source, channel)) in columns.into_iter().enumerate() {
+        let points = source.values().chunks_exact(source.channels());
+        for (row, point) in rows.chunks_exact_mut(width).zip(points) {
+            row[column] = point[channel];
+        }
+    }
+    Ok(())
 }
 
 /// Write an experiment's paths: id, t, then the states
@@ -151,9 +155,9 @@ pub struct Simulate {
     /// Also write the noises
     #[arg(long)]
     noises: bool,
-    /// Keep the first point, every Kth and the last
-    #[arg(long, value_name = "K", default_value_t = 1)]
-    every: usize,
+    /// Keep the first point, every Kth and the last [default: the file's `keep`, or all]
+    #[arg(long, value_name = "K")]
+    every: Option<usize>,
     /// Keep the points at these times alone, such as 0.25,0.5,1
     #[arg(long, value_name = "TIMES", value_delimiter = ',', conflicts_with = "every")]
     at: Vec<f64>,
@@ -164,19 +168,22 @@ impl Simulate {
         check_apart(&[Some(&self.source.file)], &[self.out.as_ref()])?;
         let experiment = self.source.read()?;
         let sde = experiment.sde.build().map_err(|error| self.source.locate(error))?;
-        let keep = if self.at.is_empty() { Keep::Every(self.every) } else { Keep::At(self.at) };
-        let settings = Settings { keep, ..experiment.simulation.settings() };
-        let simulator =
-            Simulator::new(&sde, &settings).map_err(|error| self.source.locate(error))?;
+        let dates = (!self.at.is_empty()).then_some(Keep::At(self.at));
+        let keep = self.every.map(Keep::Every).or(dates);
+        let sweep = experiment.sweep(keep).map_err(|error| self.source.locate(error))?;
+        let outline = sweep.run(0..0).map_err(|error| self.source.locate(error))?;
         let paths = experiment.simulation.paths;
-        let points = simulator.kept_points();
+        let points = outline.points;
         ensure!(paths > 0, "{}: `paths` must be at least 1", self.source.file.display());
         let noises = if self.noises { sde.noise_names() } else { Vec::new() };
-        let columns = [&["t".to_owned()], sde.states(), &noises].concat();
+        let mut columns = [&["t".to_owned()], sde.states(), &noises].concat();
+        for name in &experiment.simulation.wrt {
+            columns.extend(sde.states().iter().map(|state| format!("d{state}/d{name}")));
+        }
 
         let per_path = points.saturating_mul(columns.len() + sde.noises());
         // Long paths take more room, to have enough of them for the lanes and the threads.
-        let block = (BLOCK_VALUES / per_path).max((8 * BLOCK_VALUES / per_path).min(64));
+        let block = (BLOCK_VALUES / per_path).max((8 * BLOCK_VALUES / per_path).min(64)).max(1);
         let bar = progress(paths);
         let file = self.out.as_deref();
         let mut tally = Tally::default();
@@ -184,12 +191,10 @@ impl Simulate {
         let mut values = Vec::new();
         Table { file, json, texts: &["id"], numbers: &columns, rows: &[paths, points] }.write(
             |append| {
-                for run in simulator.batches(paths, block) {
-                    let run = run?;
+                while first < paths {
+                    let run = sweep.run(first..paths.min(first.saturating_add(block)))?;
                     tally += run.tally();
-                    let (solution, driver) =
-                        run.solution.zip(run.driver).context("no points were kept")?;
-                    long_rows(solution.view(), driver.view(), columns.len(), &mut values);
+                    long_rows(&run, noises.len(), &mut values)?;
                     let ids: Vec<String> =
                         (first..first + run.status.len()).map(|id| id.to_string()).collect();
                     append(
@@ -212,7 +217,7 @@ impl Simulate {
         say(format!(
             "{completed} of {paths} paths completed, {exploded} exploded and {left_domain} left \
              the domain, by the {} scheme{failed}.",
-            simulator.scheme()
+            outline.scheme
         ));
         if file.is_some() {
             print(

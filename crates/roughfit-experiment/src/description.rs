@@ -1,9 +1,10 @@
 //! An experiment as data.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use roughfit_path::Transform;
-use roughfit_sde::{Driver, Scheme, Settings, nearest};
+use roughfit_sde::{Driver, Keep, Scheme, Settings, Sweep, nearest};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Outcome, Runner, SdeSpec};
@@ -62,6 +63,17 @@ pub struct SimulationSpec {
     pub bound: Option<f64>,
     /// The number of runs, with consecutive seeds. 1 by default, and at most 10,000.
     pub repeats: Option<usize>,
+    /// For [`Experiment::sweep`]: the times at which to keep the paths. By default, all of the grid's.
+    pub keep: Option<Vec<f64>>,
+    /// For the same: starts, with a value for each path.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub initial: BTreeMap<String, Vec<f64>>,
+    /// For the same: parameters, with a value for each path.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub parameters: BTreeMap<String, Vec<f64>>,
+    /// For the same: the parameters and starts by which to differentiate the paths.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wrt: Vec<String>,
 }
 
 /// A family of features of the driver.
@@ -172,6 +184,20 @@ impl Experiment {
     /// The text of an experiment file with every setting spelled out.
     pub fn to_toml(&self) -> String {
         toml::to_string(self).expect("every field has a TOML form")
+    }
+
+    /// Its paths, to be simulated with no regression. `keep` overrides the file's.
+    pub fn sweep(&self, keep: Option<Keep>) -> Result<Sweep<'_>, Error> {
+        let simulation = &self.simulation;
+        let own = simulation.keep.clone().map_or(Keep::Every(1), Keep::At);
+        let settings = Settings {
+            keep: keep.unwrap_or(own),
+            sensitivities: simulation.wrt.clone(),
+            ..simulation.settings()
+        };
+        let by_path = simulation.initial.iter().chain(&simulation.parameters);
+        let values: Vec<_> = by_path.map(|(name, own)| (name.as_str(), own.as_slice())).collect();
+        Ok(Sweep::new(&self.sde.build()?, &settings, 0..simulation.paths, &values)?)
     }
 
     /// Runs once, with the experiment's own seed.

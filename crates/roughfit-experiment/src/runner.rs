@@ -75,6 +75,9 @@ impl Runner {
         )?;
 
         simulation.check_repeats()?;
+        let unseen = "cannot differ by path in a regression, whose features do not see it";
+        Error::require(simulation.initial.is_empty(), "initial", unseen)?;
+        Error::require(simulation.parameters.is_empty(), "parameters", unseen)?;
 
         let mut variables = sde.states().to_vec();
         for statistic in ["mean", "min", "max"] {

@@ -1,14 +1,14 @@
 //! Parameters and starts that change without a new equation, and may differ by path.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use crate::definition::Free;
 use crate::expression::Interval;
 use crate::sensitivity::Tangents;
-use crate::{Error, Run, Sde, Settings, Simulator};
+use crate::{Error, Sde, Settings};
 
-/// A parameter, or a state's start, that is given anew for each path. See [`Simulator::run_with`].
+/// A parameter, or a state's start, that is given anew for each path. See
+/// [`Simulator::run_with`](crate::Simulator::run_with).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Input {
     pub(crate) name: String,
@@ -153,79 +153,5 @@ impl Sde {
         }
         let slots = sde.graph.add_slots(targets.len() * sde.states().len());
         Ok(Prepared { sde, parameters, inputs, tangents: Tangents { targets, slots } })
-    }
-
-    /// Simulates some paths with other values of parameters and starts. Each name has one value, or
-    /// one for each path. The step is compiled once, unless the values move the edges of the states.
-    ///
-    /// ```
-    /// use roughfit_sde::{Calculus, Sde, Settings};
-    ///
-    /// let sde = Sde::parse(&["dY = k*dt"], Calculus::Ito, &[("Y", 0.0)], &[("k", 1.0)])?;
-    /// let run = sde.simulate(&Settings::new(1.0, 4), 0..2, &[("Y", &[10.0]), ("k", &[2.0, 3.0])])?;
-    /// assert_eq!(run.terminal, [12.0, 13.0]);
-    /// # Ok::<(), roughfit_sde::Error>(())
-    /// ```
-    pub fn simulate(
-        &self,
-        settings: &Settings,
-        paths: Range<usize>,
-        values: &[(&str, &[f64])],
-    ) -> Result<Run, Error> {
-        let mut given = Vec::new();
-        let mut shared = Vec::new();
-        let mut varied = Vec::new();
-        for &(name, values) in values {
-            self.value(name)?;
-            if given.contains(&name) {
-                return Err(Error::name(name, "is given twice"));
-            }
-            given.push(name);
-            match *values {
-                [value] => shared.push((name, value)),
-                _ if values.len() != paths.len() => {
-                    let name = name.to_owned();
-                    return Err(Error::Values { name, found: values.len(), paths: paths.len() });
-                }
-                [] => {}
-                _ => varied.push((name, values)),
-            }
-        }
-        let changed = if shared.is_empty() { None } else { Some(self.with_values(&shared)?) };
-        let sde = changed.as_ref().unwrap_or(self);
-
-        let input = |&(name, values): &(&str, &[f64])| Input {
-            name: name.to_owned(),
-            range: Interval::spanning(values),
-        };
-        let at_once = Settings { inputs: varied.iter().map(input).collect(), ..settings.clone() };
-        let columns: Vec<&[f64]> = varied.iter().map(|&(_, values)| values).collect();
-        match Simulator::new(sde, &at_once) {
-            Err(Error::EdgesVary { .. }) => sde.simulate_apart(settings, paths, &varied),
-            simulator => simulator?.run_with(paths, &columns),
-        }
-    }
-
-    /// Compiles a step for each stretch of paths that share their values.
-    fn simulate_apart(
-        &self,
-        settings: &Settings,
-        paths: Range<usize>,
-        varied: &[(&str, &[f64])],
-    ) -> Result<Run, Error> {
-        let values_of = |path: usize| -> Vec<(&str, f64)> {
-            varied.iter().map(|&(name, values)| (name, values[path - paths.start])).collect()
-        };
-        let indices: Vec<usize> = paths.clone().collect();
-        let mut all: Option<Run> = None;
-        for stretch in indices.chunk_by(|&a, &b| values_of(a) == values_of(b)) {
-            let sde = self.with_values(&values_of(stretch[0]))?;
-            let run = Simulator::new(&sde, settings)?.run(stretch.iter().copied())?;
-            match &mut all {
-                Some(all) => all.append(run)?,
-                None => all = Some(run),
-            }
-        }
-        Ok(all.expect("values that vary belong to some paths"))
     }
 }

@@ -214,3 +214,32 @@ fn paths_are_written_at_the_dates_that_are_asked_for() {
     assert_eq!(times, ["t", "0.123", "0.5", "0.123", "0.5"]);
     assert!(run(&folder, "simulate heston.toml --at 99").unwrap_err().contains("horizon"));
 }
+
+#[test]
+fn a_file_gives_paths_their_own_values_dates_and_sensitivities() {
+    let folder = folder();
+    let text = r#"
+        [sde]
+        equations = ["dY = k*dt + 0*dW"]
+        calculus = "ito"
+        initial = { Y = 0 }
+        parameters = { k = 1 }
+
+        [simulation]
+        horizon = 2
+        steps = 8
+        paths = 2
+        keep = [1.5]
+        initial = { Y = [10, 20] }
+        parameters = { k = [1, 3] }
+        wrt = ["k"]
+
+        [regression]
+        target = "Y"
+    "#;
+    fs::write(folder.path().join("own.toml"), text).unwrap();
+    let written = run(&folder, "simulate own.toml").unwrap();
+    assert_eq!(written, "id,t,Y,dY/dk\n0,1.5,11.5,1.5\n1,1.5,24.5,1.5\n");
+    assert!(run(&folder, "simulate own.toml --paths 3").unwrap_err().contains("`Y` has 2 values"));
+    assert!(run(&folder, "run own.toml --paths 40").unwrap_err().contains("`initial` cannot"));
+}
