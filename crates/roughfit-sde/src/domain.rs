@@ -282,14 +282,16 @@ impl Domains {
         let probe = Probe::new(c, self.times);
         let goes_on = |edge: &&Edge| domain.boundary.policy.goes_on() || !edge.declared;
         domain.edges.iter().filter(|edge| edge.is_root).filter(goes_on).any(|edge| {
-            let lift = c.drift(Calculus::Ito)[state] * edge.side.inward();
+            let inward_drift = c.drift(Calculus::Ito)[state] * edge.side.inward();
             let variance = c.graph.sum(c.noises_of(state).into_iter().map(|b| b * b));
             let distance = FAR_PROBE * probe.size(state, edge.value);
             let near = edge.value + edge.side.inward() * distance;
-            let lift = probe.range(lift, state, edge.just_inside());
+            let lift = probe.range(inward_drift, state, edge.just_inside());
             let most_variance = probe.range(variance, state, near).high;
-            lift.high * distance > VANISHING * most_variance
-                && 2.0 * lift.low * distance < (1.0 - FELLER_SLACK) * most_variance
+            // A drift that vanishes at the edge, but for rounding, leaves the state there.
+            let is_lifted = lift.high * distance > VANISHING * most_variance;
+            let is_reached = 2.0 * lift.low * distance < (1.0 - FELLER_SLACK) * most_variance;
+            is_lifted && is_reached
         })
     }
 

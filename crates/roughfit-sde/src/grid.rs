@@ -53,10 +53,13 @@ impl Grid {
         if matches!(settings.driver, Driver::Given { .. }) {
             return Err(Error::Driver { option: "dates to keep", driver: "given paths" });
         }
-        check_dates(dates, horizon)?;
-
         // Halvings must refine one grid, so the dates are placed on the coarsest.
         let coarse_dt = horizon / settings.steps as f64;
+        let is_horizon = |date: f64| (date - horizon).abs() <= ROUNDING * coarse_dt;
+        let snapped = |&date: &f64| if is_horizon(date) { horizon } else { date };
+        let dates: Vec<f64> = dates.iter().map(snapped).collect();
+        check_dates(&dates, horizon)?;
+
         let point_of = |date: f64| (date / coarse_dt).round();
         let is_on_grid = |&date: &f64| (date / coarse_dt - point_of(date)).abs() <= ROUNDING;
         let are_apart = dates.is_sorted_by(|&a, &b| point_of(a) < point_of(b));

@@ -16,7 +16,7 @@ use crate::{Error, Sde};
 
 /// A counting process, with the random sizes that each of its jumps draws.
 ///
-/// The rate is a formula of the states, the time and the parameters. So is a size, which may also call
+/// The rate and the sizes are formulas, which may read all that a drift may. A size may also call
 /// `normal(mean, deviation)`, `uniform(low, high)` and `exponential(mean)`. Each call is independent.
 /// [`Definition`](crate::Definition) has an example.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,6 +46,8 @@ struct Process {
     taken_rate: usize,
     /// What a jump adds to each state.
     changes: Vec<Id>,
+    /// What must not be negative for the laws of its sizes to exist.
+    spreads: Vec<Id>,
 }
 
 /// All of an equation's counting processes.
@@ -59,8 +61,6 @@ pub(crate) struct Jumps {
     /// Among those, the next allowance, and the number that chooses the process.
     fresh: usize,
     choice: usize,
-    /// What must not be negative for the sizes' laws to exist.
-    spreads: Vec<Id>,
 }
 
 /// A slot, and its value after a step or a jump.
@@ -77,7 +77,10 @@ impl Jumps {
         let graph = draws.graph;
         let mut processes = Vec::new();
         for ((name, rate), changes) in names.into_iter().zip(rates).zip(changes) {
+            let read = graph.slots_of(changes);
+            let spreads = draws.spreads.iter().filter(|(slot, _)| read.contains(slot));
             processes.push(Process {
+                spreads: spreads.map(|(_, spread)| spread.id).collect(),
                 name,
                 rate: rate.id,
                 taken_rate: graph.add_slot(Slot::ANY),
@@ -89,7 +92,6 @@ impl Jumps {
             allowance: graph.add_slot(Slot::ANY),
             fresh: draws.add_variate(Variate::Exponential),
             choice: draws.add_variate(Variate::Uniform),
-            spreads: draws.spreads.iter().map(|spread| spread.id).collect(),
             variates: draws.variates,
         }
     }
@@ -104,11 +106,6 @@ impl Jumps {
         self.processes.iter().map(|process| graph.get(process.changes[state])).collect()
     }
 
-    /// What must not be negative for the sizes' laws to exist.
-    pub fn spreads<'g>(&self, graph: &'g Graph) -> Vector<'g> {
-        self.spreads.iter().map(|&id| graph.get(id)).collect()
-    }
-
     /// The rates at some states, in the middle of the step.
     pub fn rates_at<'g>(&self, c: &Coefficients<'g>, y: &[Expr<'g>]) -> Vector<'g> {
         c.at(&self.rates(c.graph), c.graph.variable(c.states() + Clock::MIDDLE), y)
@@ -121,6 +118,7 @@ impl Jumps {
         from: &[Expr<'g>],
         to: &[Expr<'g>],
     ) -> Vector<'g> {
+        // A negative early rate ends the path. The late one is checked only by the next step.
         let mean = |(early, late): (Expr<'g>, Expr<'g>)| match early.id == late.id {
             true => early,
             false => 0.5 * (early + late.max(c.graph.constant(0.0))),
@@ -149,25 +147,42 @@ impl Jumps {
         [(self.allowance, left)].into_iter().chain(self.taken_rates(rates)).collect()
     }
 
-    /// The states after one jump from `y` at the time `t`. The process is chosen in proportion to the
-    /// rates that used up the allowance.
-    pub fn proposals<'g>(&self, c: &Coefficients<'g>, t: Expr<'g>, y: &[Expr<'g>]) -> Vector<'g> {
-        let graph = c.graph;
+    /// For each process, 1 if it is the one that jumps and otherwise 0. It is chosen in proportion to
+    /// the rates that used up the allowance.
+    fn choices<'g>(&self, graph: &'g Graph) -> Vector<'g> {
         let mark = graph.slot(self.choice) * self.total_taken_rate(graph);
         let mut below = graph.constant(0.0);
         let mut is_earlier = graph.constant(0.0);
-        let mut proposals = y.to_vec();
+        let mut choices = Vec::new();
         for (index, process) in self.processes.iter().enumerate() {
             below = below + graph.slot(process.taken_rate);
             let is_last = index + 1 == self.processes.len();
             let is_reached = if is_last { graph.constant(1.0) } else { mark.less(below) };
-            let changes: Vector<'g> = process.changes.iter().map(|&id| graph.get(id)).collect();
-            for (proposal, change) in proposals.iter_mut().zip(c.at(&changes, t, y)) {
-                *proposal = *proposal + (is_reached - is_earlier).gate(change);
-            }
+            choices.push(is_reached - is_earlier);
             is_earlier = is_reached;
         }
+        choices
+    }
+
+    /// The states after one jump from `y`.
+    pub fn proposals<'g>(&self, c: &Coefficients<'g>, y: &[Expr<'g>]) -> Vector<'g> {
+        let mut proposals = y.to_vec();
+        for (process, is_chosen) in self.processes.iter().zip(self.choices(c.graph)) {
+            for (proposal, change) in proposals.iter_mut().zip(at_jump(c, &process.changes, y)) {
+                *proposal = *proposal + is_chosen.gate(change);
+            }
+        }
         proposals
+    }
+
+    /// What must not be negative for the sizes of one jump from `y` to exist.
+    pub fn spreads<'g>(&self, c: &Coefficients<'g>, y: &[Expr<'g>]) -> Vector<'g> {
+        let mut spreads = Vec::new();
+        for (process, is_chosen) in self.processes.iter().zip(self.choices(c.graph)) {
+            let own = at_jump(c, &process.spreads, y);
+            spreads.extend(own.into_iter().map(|spread| is_chosen.gate(spread)));
+        }
+        spreads
     }
 
     fn total_taken_rate<'g>(&self, graph: &'g Graph) -> Expr<'g> {
@@ -212,6 +227,16 @@ impl Jumps {
                 || (bound_there(change * inward).low >= 0.0 && keeps_order())
         })
     }
+}
+
+/// Some formulas at the states `y` and the end of the step. As in every coefficient, a comparison of
+/// the time is read at its middle.
+fn at_jump<'g>(c: &Coefficients<'g>, formulas: &[Id], y: &[Expr<'g>]) -> Vector<'g> {
+    let graph = c.graph;
+    let typed: Vector<'g> = formulas.iter().map(|&id| graph.get(id)).collect();
+    let middle = graph.variable(c.states() + Clock::MIDDLE);
+    let read = graph.substitute_in_comparisons(&typed, c.states() + Clock::START, middle);
+    c.at(&read, graph.variable(c.states() + Clock::END), y)
 }
 
 impl Sde {

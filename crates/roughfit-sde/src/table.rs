@@ -49,14 +49,16 @@ struct Axis {
     /// One over the width of each cell.
     rates: Vec<f64>,
     buckets_per_unit: f64,
-    /// The cell in which each bucket starts. Empty if some bucket would hold two knots.
+    /// The cell in which each bucket starts. Empty if there would be too many buckets; cells are
+    /// then found by a binary search.
     cells: Vec<usize>,
 }
 
 /// Eight places on an axis, each between the knots `cell` and `cell + 1`, with a weight for both.
 struct Places<S: Simd> {
     cells: [usize; LANES],
-    /// The weights are `own - share` and `share`. For a slope, `own` is 0.
+    /// The result is `own low + share (high - low)`. A value has `own` 1, and `share` its place in the
+    /// cell. A slope has `own` 0, and `share` one over the width.
     own: f64x8<S>,
     share: f64x8<S>,
 }
@@ -144,6 +146,7 @@ impl Axis {
         if is_slope {
             let is_flat = x.simd_lt(low) | x.simd_ge(high);
             let share = is_flat.select(f64x8::splat(simd, 0.0), rates);
+            // Zero, but NaN for a NaN.
             Places { cells, own: inside * 0.0, share }
         } else {
             let share = (inside - starts.vector(simd)) * rates;
@@ -193,6 +196,9 @@ impl Table {
                 let what = "values in a row, one for each knot of the second axis";
                 Shape::check_count(what, last.as_ref().len(), row.as_ref().len())?;
             }
+        }
+        if axes.len() == 1 {
+            Shape::check_count("row of values, for one axis", 1, rows.len())?;
         }
         let values: Vec<f64> = rows.iter().flat_map(AsRef::as_ref).copied().collect();
         Self::new(axes, &values)

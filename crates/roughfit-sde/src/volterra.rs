@@ -4,8 +4,10 @@
 //! hybrid scheme of Bennedsen, Lunde and Pakkanen (2017). For earlier steps the kernel is a sum of
 //! exponentials (Carmona, Coutin and Montseny, 2000), each of which is a factor that decays.
 
+use std::collections::VecDeque;
+
 use crate::Error;
-use crate::grid::Grid;
+use crate::grid::{Grid, Piece};
 use crate::noise::Correlation;
 use crate::text::noise_number;
 
@@ -16,7 +18,7 @@ const FASTEST: f64 = 12.0;
 /// Those that fall by less than this over the horizon are merged into one.
 const SLOWEST: f64 = 0.03;
 /// The variance that averaging the kernel over a step loses is summed over so many steps.
-const AVERAGED_STEPS: i32 = 32;
+const AVERAGED_STEPS: usize = 32;
 
 /// The Riemann-Liouville process `Z(t) = sqrt(2H) integral of (t - s)^(H - 1/2) dW(s)`, from 0 to `t`.
 /// Its variance is `t^(2H)`. Coefficients read it at the start of each step.
@@ -73,7 +75,8 @@ pub(crate) struct Factor {
 pub(crate) struct Recurrence {
     pub factors: Vec<Factor>,
     pub of_increment: f64,
-    pub of_normal: f64,
+    /// For the first steps of a piece, which feel the steps before it. The last serves all the rest.
+    pub of_normal: Vec<f64>,
 }
 
 impl Kernel {
@@ -97,6 +100,8 @@ impl Kernel {
         }
         let weight = |rate: f64| size * SPACING * rate.powf(power) / libm::tgamma(power);
         let slowest = SLOWEST / horizon;
+        // A shorter step is lost in the rounding of later times.
+        let shortest = shortest.max(f64::EPSILON * horizon);
         let count = ((FASTEST / shortest / slowest).ln() / SPACING).ceil() as usize;
         let rates = (0..count).map(|index| slowest * (SPACING * index as f64).exp());
         let mut terms: Vec<_> =
@@ -120,40 +125,57 @@ impl Kernel {
     pub fn recurrences(self, grid: &Grid) -> Vec<Recurrence> {
         let lengths = || grid.pieces.iter().map(|piece| piece.dt());
         let terms = self.exponentials(lengths().fold(f64::INFINITY, f64::min), grid.horizon);
-        let recurrence = |dt: f64| {
+        // The lengths of the latest steps, the newest first.
+        let mut latest = VecDeque::new();
+        let recurrence = |piece: &Piece| {
+            let dt = piece.dt();
+            let mut of_normal = Vec::new();
+            for _ in 0..piece.steps.min(AVERAGED_STEPS) {
+                latest.push_front(dt);
+                latest.truncate(AVERAGED_STEPS);
+                of_normal.push(self.unexplained(self, latest.iter().copied()).max(0.0).sqrt());
+            }
             let factor = |&Exponential { rate, weight }: &Exponential| {
                 let mean = if rate == 0.0 { 1.0 } else { -(-rate * dt).exp_m1() / (rate * dt) };
                 Factor { decay: (-rate * dt).exp(), gain: weight * mean }
             };
             Recurrence {
                 factors: terms.iter().map(factor).collect(),
-                of_increment: self.mean_over_step(0) * dt.powf(self.hurst - 0.5),
-                of_normal: self.unexplained(self).max(0.0).sqrt() * dt.powf(self.hurst),
+                of_increment: self.integral(0.0, dt) / dt,
+                of_normal,
             }
         };
-        lengths().map(recurrence).collect()
+        grid.pieces.iter().map(recurrence).collect()
     }
 
-    /// The kernel's mean over a step of length 1 that lies so many steps back.
-    fn mean_over_step(self, back: i32) -> f64 {
-        (2.0 * self.hurst).sqrt() * integral_over_step(self.hurst + 0.5, back)
+    /// The kernel's integral over a step of length `dt` that ended a `lag` ago.
+    fn integral(self, lag: f64, dt: f64) -> f64 {
+        (2.0 * self.hurst).sqrt() * integral_of_power(self.hurst + 0.5, lag, dt)
     }
 
-    /// The covariance with another process of the same noise that the increments of steps of length 1
-    /// do not explain. Nearly all of it arises in the latest step, and all is drawn there.
-    fn unexplained(self, other: Self) -> f64 {
-        let of_step = |back: i32| {
-            let size = 2.0 * (self.hurst * other.hurst).sqrt();
-            size * integral_over_step(self.hurst + other.hurst, back)
-                - self.mean_over_step(back) * other.mean_over_step(back)
-        };
-        (0..AVERAGED_STEPS).map(of_step).sum()
+    /// The covariance with another process of the same noise that the increments do not explain, over
+    /// steps of some `lengths`, the newest first. All of it is drawn in the newest.
+    fn unexplained(self, other: Self, lengths: impl Iterator<Item = f64>) -> f64 {
+        let size = 2.0 * (self.hurst * other.hurst).sqrt();
+        let mut lag = 0.0;
+        let mut sum = 0.0;
+        for dt in lengths {
+            sum += size * integral_of_power(self.hurst + other.hurst, lag, dt);
+            sum -= self.integral(lag, dt) / dt * other.integral(lag, dt);
+            lag += dt;
+        }
+        sum
+    }
+
+    /// The same, over equal steps of length 1.
+    fn unexplained_on_unit_steps(self, other: Self) -> f64 {
+        self.unexplained(other, std::iter::repeat_n(1.0, AVERAGED_STEPS))
     }
 }
 
-/// The integral of `s^(power - 1)` from `start` to `start + 1`.
-fn integral_over_step(power: f64, start: i32) -> f64 {
-    (f64::from(start + 1).powf(power) - f64::from(start).powf(power)) / power
+/// The integral of `s^(power - 1)` from `start` to `start + length`.
+fn integral_of_power(power: f64, start: f64, length: f64) -> f64 {
+    ((start + length).powf(power) - start.powf(power)) / power
 }
 
 /// The correlation of the processes' new normals, given that of the noises.
@@ -165,11 +187,12 @@ pub(crate) fn correlation_of_normals(
     const NEGLIGIBLE: f64 = 1e-5;
     let entry = |j: usize, k: usize| {
         let [a, b] = [kernels[j], kernels[k]];
-        let variances = [a.unexplained(a), b.unexplained(b)];
+        let variances = [a.unexplained_on_unit_steps(a), b.unexplained_on_unit_steps(b)];
         if j == k || variances.iter().any(|&variance| variance < NEGLIGIBLE) {
             return f64::from(j == k);
         }
-        noises.get(a.noise, b.noise) * a.unexplained(b) / (variances[0] * variances[1]).sqrt()
+        noises.get(a.noise, b.noise) * a.unexplained_on_unit_steps(b)
+            / (variances[0] * variances[1]).sqrt()
     };
     let count = kernels.len();
     let matrix: Vec<Vec<f64>> =

@@ -56,8 +56,8 @@ pub(crate) struct Draws<'g> {
     pub graph: &'g Graph,
     /// Each with its slot.
     pub variates: Vec<(usize, Variate)>,
-    /// The deviations, widths and means that must not be negative.
-    pub spreads: Vec<Expr<'g>>,
+    /// The deviations, widths and means that must not be negative, each with its variate's slot.
+    pub spreads: Vec<(usize, Expr<'g>)>,
 }
 
 impl<'g> Draws<'g> {
@@ -83,8 +83,8 @@ impl<'g> Draws<'g> {
         if spread.value().is_some_and(|spread| spread < 0.0) {
             return Err("this law's spread is negative");
         }
-        self.spreads.push(spread);
         let slot = self.add_variate(variate);
+        self.spreads.push((slot, spread));
         Ok(shift + spread * self.graph.slot(slot))
     }
 }

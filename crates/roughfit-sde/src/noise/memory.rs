@@ -63,14 +63,14 @@ impl Processes {
         }
     }
 
-    /// Moves the first `PARTS` of each process over a step with these increments, in a `piece` of the
-    /// grid.
+    /// Moves the first `PARTS` of each process over a `step` of the `grid`, with these increments.
     #[inline(always)]
     pub fn advance<S: Simd, const PARTS: usize>(
         &self,
         simd: S,
         memory: &mut Memory,
-        piece: usize,
+        grid: &Grid,
+        step: usize,
         increments: &[Row],
         slots: &mut [Row],
     ) {
@@ -82,14 +82,17 @@ impl Processes {
         self.correlation.mix_rows::<S, PARTS>(simd, drawn, &memory.signs, &mut memory.normals);
         memory.used += self.kernels.len();
 
+        let piece = grid.piece_of(step);
+        let within_piece = step - grid.pieces[piece].first;
         for (process, kernel) in self.kernels.iter().enumerate() {
             let Recurrence { factors, of_increment, of_normal } = &self.recurrences[process][piece];
+            let of_normal = of_normal[within_piece.min(of_normal.len() - 1)];
             let mut dw = [f64x8::splat(simd, 0.0); PARTS];
             let mut values = dw;
             for part in 0..PARTS {
                 dw[part] = increments[kernel.noise].0[part].vector(simd);
                 let normal = memory.normals[process].0[part].vector(simd);
-                values[part] = dw[part].mul_add(*of_increment, normal * *of_normal);
+                values[part] = dw[part].mul_add(*of_increment, normal * of_normal);
             }
             for (row, &Factor { decay, gain }) in memory.factors[process].iter_mut().zip(factors) {
                 for part in 0..PARTS {

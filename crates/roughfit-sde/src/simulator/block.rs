@@ -198,8 +198,8 @@ impl Simulator {
         let (rows, slots) = scratch.rows.split_at_mut(self.stepper.program.first_slot);
         let increments = &rows[self.stepper.inputs.start..];
         if let Some(processes) = &self.volterra {
-            let piece = self.source.grid.piece_of(step);
-            processes.advance::<S, PARTS>(simd, &mut scratch.memory, piece, increments, slots);
+            let grid = &self.source.grid;
+            processes.advance::<S, PARTS>(simd, &mut scratch.memory, grid, step, increments, slots);
         }
         if keeps_driver {
             for (sum, increment) in scratch.driver[1..].iter_mut().zip(increments) {

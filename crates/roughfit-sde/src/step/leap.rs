@@ -38,8 +38,8 @@ impl Leap {
             .collect();
 
         let mut next = Vec::new();
-        let mut margins = c.at(&jumps.spreads(graph), t, &y);
-        for (state, proposal) in jumps.proposals(c, t, &y).into_iter().enumerate() {
+        let mut margins = jumps.spreads(c, &y);
+        for (state, proposal) in jumps.proposals(c, &y).into_iter().enumerate() {
             let domain = &domains.states[state];
             if jumps.changes_of(graph, state).iter().all(|change| change.is_zero()) {
                 next.push(graph.variable(state));

@@ -60,3 +60,11 @@ fn bad_dates_are_refused() {
     assert!(Simulator::new(&sde, &fractional(0.25)).is_ok());
     assert_refused(Simulator::new(&sde, &fractional(0.3)), "dates between the steps");
 }
+
+#[test]
+fn a_date_that_rounds_past_the_horizon_is_the_horizon() {
+    let sde = sde(&["dY = dW"], Calculus::Ito, 0.0);
+    let settings = Settings { keep: Keep::At(vec![0.1 * 3.0]), ..Settings::new(0.3, 7) };
+    let run = run(&sde, &settings, 2);
+    assert_eq!(run.solution.unwrap().view().values(), run.terminal);
+}

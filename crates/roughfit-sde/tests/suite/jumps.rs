@@ -178,3 +178,18 @@ fn given_paths_hold_no_jumps() {
     let along = Settings::along(run(&sde, &kept, 1).driver.unwrap(), true);
     assert!(Simulator::new(&sde, &along).unwrap_err().to_string().starts_with("jumps cannot"));
 }
+
+#[test]
+fn a_jump_s_coefficient_switches_on_the_grid() {
+    let sde = with_jump("dY = (t < 1)*dN", 0.0, Jump::new("3")).unwrap();
+    assert_mean(&run(&sde, &Settings::new(1.0, 2), 20_000).terminal, 3.0, 0.0);
+}
+
+#[test]
+fn a_size_need_exist_only_when_its_own_process_jumps() {
+    let sde = Definition::new(&["dY = J*dN - dM"], Calculus::Ito)
+        .start("Y", -1.0)
+        .jump("N", Jump::new("Y > 0").size("J", "exponential(Y)"))
+        .jump("M", Jump::new("2"));
+    assert_mean(&run(&sde.build().unwrap(), &Settings::new(1.0, 4), 5_000).terminal, -3.0, 0.0);
+}

@@ -65,3 +65,12 @@ fn bad_processes_are_refused_by_name() {
         "needs the ito calculus",
     );
 }
+
+#[test]
+fn the_variance_holds_after_a_very_short_step() {
+    let sde = recorder(Volterra::new("W1", 0.07), Volterra::new("W2", 0.3));
+    let dates = vec![1e-310, 1.0 - 1e-5, 1.0];
+    let settings = Settings { keep: Keep::At(dates), ..Settings::new(1.05, 19) };
+    let ends = run(&sde, &settings, 40_000).terminal;
+    assert_mean(&mapped(&crate::column(&ends, 0, 3), |y| (y / 0.05).powi(2)), 1.0, 0.002);
+}
