@@ -88,12 +88,15 @@ impl Graph {
         self.applies(root, variable, |node| matches!(node, Node::Binary(Binary::Less, ..)))
     }
 
-    /// The comparisons in `roots` that read one `variable` and no other.
-    pub fn comparisons_of<'g>(&'g self, roots: &[Expr<'_>], variable: usize) -> Vec<Expr<'g>> {
-        let nodes = self.needed(roots).into_iter();
-        let comparisons = nodes.filter(|(_, node)| matches!(node, Node::Binary(Binary::Less, ..)));
-        let reads_it_alone = |comparison: &Expr<'g>| self.variables(&[*comparison]) == [variable];
-        comparisons.map(|(id, _)| self.get(id)).filter(reads_it_alone).collect()
+    /// For each comparison `a < b` in `roots` that reads one variable alone, `b - a`.
+    pub fn margins_of<'g>(&'g self, roots: &[Expr<'_>], variable: usize) -> Vec<Expr<'g>> {
+        let margin = |(id, node)| match node {
+            Node::Binary(Binary::Less, a, b) if self.variables(&[self.get(id)]) == [variable] => {
+                Some(self.get(b) - self.get(a))
+            }
+            _ => None,
+        };
+        self.needed(roots).into_iter().filter_map(margin).collect()
     }
 
     /// The arguments of tables in `roots` that read one variable alone, each with its table and axis.

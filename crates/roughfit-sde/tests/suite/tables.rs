@@ -85,6 +85,16 @@ proptest! {
 }
 
 #[test]
+fn a_pulse_of_one_comparison_has_its_area() {
+    for pulse in ["abs(t - 0.503) < 0.001", "(t - 0.503)^2 < 1e-6"] {
+        let equation = format!("dY = 500*({pulse})*dt");
+        let sde = Definition::new(&[equation], Calculus::Ito).start("Y", 0.0).build().unwrap();
+        let area = run(&sde, &Settings::new(1.0, 100), 1).terminal[0];
+        assert!((area - 1.0).abs() < 0.01, "{pulse}: {area}");
+    }
+}
+
+#[test]
 fn a_spike_within_a_step_has_its_area() {
     for first in [0.499, 0.502] {
         let knots = [first, first + 0.001, first + 0.002];
