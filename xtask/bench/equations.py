@@ -9,6 +9,7 @@ import roughfit as rf
 import scipy.fft
 import stochastic_rs
 
+from .simulation import compiled
 from .timing import Array, Section, Work, same_law
 
 PATHS, STEPS = 20_000, 250
@@ -19,7 +20,6 @@ SURFACE = 0.2 + 0.1 * (PRICES - 1) ** 2 / (1 + TIMES[:, None])
 JUMP_RATE, JUMP_MEAN, JUMP_DEVIATION = 1.0, -0.1, 0.2
 HURST, ETA, RHO = 0.07, 1.9, -0.9
 
-compiled = numba.njit(parallel=True, fastmath=True)
 inlined = numba.njit(inline="always", fastmath=True)
 
 

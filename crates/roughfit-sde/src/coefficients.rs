@@ -1,7 +1,7 @@
 //! An equation's coefficients, and what is derived from them.
 
 use crate::domain::{Domain, Domains};
-use crate::expression::{Expr, Graph, Interval};
+use crate::expression::{Expr, Graph, Id, Interval};
 use crate::noise::Clock;
 use crate::{Calculus, Sde};
 
@@ -37,14 +37,7 @@ pub(crate) struct Coefficients<'g> {
 
 impl<'g> Coefficients<'g> {
     pub fn new(sde: &'g Sde, graph: &'g Graph) -> Self {
-        let time = sde.initial.len() + Clock::START;
-        let middle = graph.variable(sde.initial.len() + Clock::MIDDLE);
-        // A coefficient that switches at a point of the grid must not do so within the step before
-        // or after it, whichever side owns the point. So times are compared at a step's middle.
-        let column = |ids: &Vec<usize>| {
-            let typed: Vector<'g> = ids.iter().map(|&id| graph.get(id)).collect();
-            graph.substitute_in_comparisons(&typed, time, middle)
-        };
+        let column = |ids: &Vec<Id>| as_coefficients(graph, sde.initial.len(), ids);
         Self {
             sde,
             graph,
@@ -160,6 +153,15 @@ impl<'g> Coefficients<'g> {
             NoiseKind::General
         }
     }
+}
+
+/// Typed formulas of so many `states`, with their comparisons of the time moved to a step's middle.
+/// One that switches at a point of the grid must not do so within the step before or after it,
+/// whichever side owns the point.
+pub(crate) fn as_coefficients<'g>(graph: &'g Graph, states: usize, formulas: &[Id]) -> Vector<'g> {
+    let typed: Vector<'g> = formulas.iter().map(|&id| graph.get(id)).collect();
+    let middle = graph.variable(states + Clock::MIDDLE);
+    graph.substitute_in_comparisons(&typed, states + Clock::START, middle)
 }
 
 pub(crate) fn plus<'g>(a: &[Expr<'g>], b: &[Expr<'g>]) -> Vector<'g> {

@@ -105,6 +105,12 @@ impl Domain {
         })
     }
 
+    /// The edges that are roots, and from which a path may go on.
+    fn open_roots(&self) -> impl Iterator<Item = &Edge> {
+        let roots = self.edges.iter().filter(|edge| edge.is_root);
+        roots.filter(|edge| self.boundary.policy.goes_on() || !edge.declared)
+    }
+
     fn between(&self, end: impl Fn(&Edge) -> Option<f64>) -> Interval {
         let mut interval = Interval::ALL;
         for edge in &self.edges {
@@ -280,8 +286,7 @@ impl Domains {
     pub fn rebounds(&self, c: &Coefficients<'_>, state: usize) -> bool {
         let domain = &self.states[state];
         let probe = Probe::new(c, self.times);
-        let goes_on = |edge: &&Edge| domain.boundary.policy.goes_on() || !edge.declared;
-        domain.edges.iter().filter(|edge| edge.is_root).filter(goes_on).any(|edge| {
+        domain.open_roots().any(|edge| {
             let inward_drift = c.drift(Calculus::Ito)[state] * edge.side.inward();
             let variance = c.graph.sum(c.noises_of(state).into_iter().map(|b| b * b));
             let distance = FAR_PROBE * probe.size(state, edge.value);
@@ -299,11 +304,11 @@ impl Domains {
     /// edge. There the Ito drift lifts the state, while the Stratonovich one pushes it down and the
     /// noise that should make up for that is zero.
     pub fn needs_ito_scheme(&self, c: &Coefficients<'_>) -> bool {
-        let mut edges = self.states.iter().enumerate().flat_map(|(state, domain)| {
-            let goes_on = domain.boundary.policy.goes_on();
-            let roots = domain.edges.iter().filter(|edge| edge.is_root);
-            roots.filter(move |edge| goes_on || !edge.declared).map(move |edge| (state, edge))
-        });
+        let mut edges = self
+            .states
+            .iter()
+            .enumerate()
+            .flat_map(|(state, domain)| domain.open_roots().map(move |edge| (state, edge)));
         let mut drifts = None;
         edges.any(|(state, edge)| {
             let (ito, stratonovich) = drifts

@@ -8,7 +8,7 @@
 mod draws;
 
 pub(crate) use self::draws::{Draws, Law, Variate};
-use crate::coefficients::{Coefficients, Vector};
+use crate::coefficients::{Coefficients, Vector, as_coefficients};
 use crate::expression::{Binary, Expr, Graph, Id, Interval, Slot};
 use crate::noise::Clock;
 use crate::scheme::{DriftOrder, Step};
@@ -229,14 +229,10 @@ impl Jumps {
     }
 }
 
-/// Some formulas at the states `y` and the end of the step. As in every coefficient, a comparison of
-/// the time is read at its middle.
+/// Some formulas at the states `y` and the end of the step.
 fn at_jump<'g>(c: &Coefficients<'g>, formulas: &[Id], y: &[Expr<'g>]) -> Vector<'g> {
-    let graph = c.graph;
-    let typed: Vector<'g> = formulas.iter().map(|&id| graph.get(id)).collect();
-    let middle = graph.variable(c.states() + Clock::MIDDLE);
-    let read = graph.substitute_in_comparisons(&typed, c.states() + Clock::START, middle);
-    c.at(&read, graph.variable(c.states() + Clock::END), y)
+    let end = c.graph.variable(c.states() + Clock::END);
+    c.at(&as_coefficients(c.graph, c.states(), formulas), end, y)
 }
 
 impl Sde {

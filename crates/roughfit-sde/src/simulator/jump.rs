@@ -45,7 +45,8 @@ impl Simulator {
         jumper: &mut Jumper,
     ) -> Result<Failures, Error> {
         let mut failures = Failures::default();
-        let (Some(jumps), Some(leap)) = (&self.sde.jumps, &self.leap) else { return Ok(failures) };
+        let Some(jumps) = &self.sde.jumps else { return Ok(failures) };
+        let Some(leap) = &self.leap else { return Ok(failures) };
         if jumper.rows.is_empty() {
             jumper.rows = leap.program.memory();
         }

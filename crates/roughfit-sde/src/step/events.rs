@@ -35,12 +35,12 @@ pub(super) fn strains<'g>(
     };
     let terms = at(&terms, graph.variable(time));
 
-    // Each gauge changes by more than 1 over a step that is too long.
     let mut margins = graph.margins_of(&terms, time);
     // Where a margin turns, as in `abs(t - a) < b`, it may change sign twice within the step.
     let slopes = graph.derive_by(&margins, time);
     margins.extend(slopes.into_iter().filter(|slope| slope.value().is_none()));
     let switch = |margin| 2.0 * graph.constant(0.0).less(margin);
+    // Each gauge changes by more than 1 over a step that is too long.
     let mut gauges: Vector<'g> = margins.into_iter().map(switch).collect();
     for (table, axis, argument) in graph.table_arguments_of(&terms, time) {
         let variation = graph.add_table(Arc::new(table.variation(axis)));
