@@ -6,6 +6,7 @@
 //! | The same from blocks of rows, in memory that does not grow with them | [`StreamingLeastSquares`] |
 //! | Ridge, tuned by exact leave-one-out | [`Ridge`], [`RidgeClassifier`] |
 //! | Lasso and elastic net | [`ElasticNet`] |
+//! | Least squares of any residuals, within bounds | [`NonlinearLeastSquares`] |
 //! | Validation and scores | [`Fold`], [`Scores`], [`accuracy`] |
 //!
 //! Matrices are slices in row order. Results are the same, bit for bit, on any number of threads.
@@ -34,6 +35,7 @@ mod householder;
 mod least_squares;
 mod linear;
 mod matrix;
+mod nonlinear;
 mod rank;
 mod refine;
 mod ridge;
@@ -48,6 +50,7 @@ pub use folds::Fold;
 pub use least_squares::{Fit, LeastSquares, StandardErrors};
 pub use linear::Linear;
 pub use matrix::{Matrix, OwnedMatrix};
+pub use nonlinear::{NonlinearFit, NonlinearLeastSquares};
 pub use ridge::Ridge;
 pub use scores::{Scores, accuracy};
 pub use streaming::StreamingLeastSquares;

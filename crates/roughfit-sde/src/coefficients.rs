@@ -90,6 +90,27 @@ impl<'g> Coefficients<'g> {
         (0..self.drift.len()).map(row).collect()
     }
 
+    /// The variance in a unit of time of `sum over j of loadings[j] dW_j`.
+    pub fn variance(&self, loadings: &[Expr<'g>]) -> Expr<'g> {
+        let felt: Vec<usize> = (0..loadings.len()).filter(|&j| !loadings[j].is_zero()).collect();
+        let term = |j: usize| {
+            let others = felt.iter().map(|&k| self.sde.correlation.get(j, k) * loadings[k]);
+            loadings[j] * self.graph.sum(others)
+        };
+        self.graph.sum(felt.iter().map(|&j| term(j)))
+    }
+
+    /// The coefficients, the rates and changes of any jumps, and what is observed along the path.
+    pub fn all_terms(&self) -> Vector<'g> {
+        let mut terms = self.all();
+        if let Some(jumps) = &self.sde.jumps {
+            terms.extend(jumps.rates(self.graph));
+            terms.extend((0..self.states()).flat_map(|state| jumps.changes_of(self.graph, state)));
+        }
+        terms.extend(self.sde.observed.arguments().map(|id| self.graph.get(id)));
+        terms
+    }
+
     /// `sum over j and k of weight(j, k) L_j b_k`.
     pub fn second_order(&self, weight: impl Fn(usize, usize) -> Expr<'g>) -> Vector<'g> {
         let mut sum = vec![self.graph.constant(0.0); self.drift.len()];

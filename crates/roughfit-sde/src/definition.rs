@@ -116,6 +116,7 @@ impl Definition {
         for (_, jump) in &self.jumps {
             rates.push(Parser::new(&jump.rate, &graph, &scope)?.formula()?);
         }
+        let vocabulary = scope.vocabulary();
         let draws = self.define_sizes(&graph, &mut scope)?;
         let forms = self.forms(&graph, &scope)?;
 
@@ -150,6 +151,7 @@ impl Definition {
             jumps = Some(Jumps::new(names, &rates, &changes, draws));
         }
         let mut sde = Sde::assemble(self.calculus, &states, &graph, &rows)?;
+        sde.vocabulary = vocabulary;
         sde.jumps = jumps;
         sde.kernels = kernels;
         sde.definition = Some(Arc::clone(&self));
@@ -197,10 +199,7 @@ impl Definition {
 
     /// The states, the time, the parameters, the tables and the jumps' differentials.
     fn scope<'g>(&self, graph: &'g Graph, states: &[(&str, f64)], free: &[Free]) -> Scope<'g> {
-        let mut scope = Scope::default();
-        for (index, name) in states.iter().map(|&(name, _)| name).chain(["t"]).enumerate() {
-            scope.define(name, graph.variable(index));
-        }
+        let mut scope = Scope::of_states(graph, states);
         for Free { name, range } in free {
             let slot = graph.add_slot(Slot { range: *range, usual: range.middle() });
             scope.define(name, graph.slot(slot));

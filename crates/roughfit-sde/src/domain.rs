@@ -105,6 +105,12 @@ impl Domain {
         })
     }
 
+    /// The edges that absorb, and at which the noise is still felt.
+    pub fn absorbing_edges(&self) -> impl Iterator<Item = &Edge> {
+        let absorbs = self.boundary.policy == Policy::Absorb;
+        self.edges.iter().filter(move |edge| absorbs && edge.declared && !edge.is_root)
+    }
+
     /// The edges that are roots, and from which a path may go on.
     fn open_roots(&self) -> impl Iterator<Item = &Edge> {
         let roots = self.edges.iter().filter(|edge| edge.is_root);
@@ -196,7 +202,7 @@ impl Domains {
                 }
                 // The process turns back by itself there. Mirroring each overshoot too would lift it.
                 let mirrors = edge.declared && domain.boundary.policy == Policy::Reflect;
-                if care == Care::Full
+                if care != Care::Named
                     && mirrors
                     && edge.is_root
                     && domains.holds(c, &probe, state, edge, &inward_drift)
@@ -279,6 +285,13 @@ impl Domains {
                 })
             })
             .collect()
+    }
+
+    /// Whether a state never reaches zero, because its coefficients vanish there as fast as it does.
+    pub fn shuns_zero(&self, state: usize) -> bool {
+        let is_plain =
+            |edge: &Edge| !edge.declared && !edge.is_root && edge.short_of_pole.is_none();
+        self.states[state].edges.iter().any(|edge| edge.value == 0.0 && is_plain(edge))
     }
 
     /// Whether a state reaches a root of its noise, and is lifted off it again. That is where Feller's

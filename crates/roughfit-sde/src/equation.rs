@@ -7,7 +7,8 @@ use crate::error::named;
 use crate::expression::{Expr, Graph, Id, Interval, Node, Snapshot};
 use crate::jumps::Jumps;
 use crate::noise::Correlation;
-use crate::text::is_reserved;
+use crate::observed::Observed;
+use crate::text::{Scope, Vocabulary, is_reserved};
 use crate::volterra::Kernel;
 use crate::{Boundary, Definition, Error, NoiseKind};
 
@@ -74,6 +75,10 @@ pub struct Sde {
     pub(crate) jumps: Option<Jumps>,
     /// Of the Volterra processes.
     pub(crate) kernels: Vec<Kernel>,
+    /// The names that a formula of its paths may use.
+    pub(crate) vocabulary: Vocabulary,
+    /// What is measured along each path for such formulas.
+    pub(crate) observed: Observed,
     pub(crate) declared_commutative: bool,
     /// Its text, to read again with other parameters. An equation written in Rust has none.
     pub(crate) definition: Option<Arc<Definition>>,
@@ -144,6 +149,8 @@ impl Sde {
             boundaries: vec![Boundary::NONE; states.len()],
             correlation: Correlation::independent(width - 1),
             starts: states.iter().map(|state| Interval::point(state.1)).collect(),
+            vocabulary: Scope::of_states(graph, states).vocabulary(),
+            observed: Observed::default(),
             graph: graph.snapshot(),
             columns: (0..width).map(|j| rows.iter().map(|row| row[j].id).collect()).collect(),
             jumps: None,

@@ -73,6 +73,8 @@ pub enum Error {
          dense noise coefficients"
     )]
     TooComplex,
+    #[error("a grid of {steps} steps is needed, but paths with this noise may take {most}")]
+    TooFine { steps: usize, most: usize },
     #[error("there is no driver for path {path}: {paths} were given")]
     NoDriver { path: usize, paths: usize },
 }

@@ -22,7 +22,7 @@ use roughfit_compute::Function;
 pub(crate) use self::interval::Interval;
 pub(crate) use self::machine::Program;
 pub(crate) use self::operation::{Binary, Unary};
-pub(crate) use self::row::{Paths, Row, WIDTH};
+pub(crate) use self::row::{PARTS, Paths, Row, WIDTH};
 use crate::table::Along;
 use crate::{Error, Table};
 
@@ -137,6 +137,10 @@ impl Graph {
 
     pub fn slot(&self, index: usize) -> Expr<'_> {
         self.insert(Node::Slot(index))
+    }
+
+    pub fn usual_value(&self, slot: usize) -> f64 {
+        self.slots.borrow()[slot].usual
     }
 
     /// Returns what reads its values.
@@ -341,6 +345,11 @@ impl<'g> Expr<'g> {
     /// `other` where this is not 0, and otherwise 0, even if `other` is undefined there.
     pub(crate) fn gate(self, other: Self) -> Self {
         self.binary(Binary::Gate, other)
+    }
+
+    /// A quotient in which `0 / 0` is 0.
+    pub(crate) fn ratio(self, divisor: Self) -> Self {
+        self.binary(Binary::Ratio, divisor)
     }
 
     /// This where it is finite, and otherwise 0.

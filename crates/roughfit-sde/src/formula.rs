@@ -1,8 +1,8 @@
 //! A number computed from named values, typed as text.
 
-use crate::Error;
-use crate::expression::{Graph, Program, WIDTH};
+use crate::expression::{Expr, Graph, Program, WIDTH};
 use crate::text::{Parser, Scope};
+use crate::{Error, Sde};
 
 /// An expression of named variables, in the syntax of equations.
 ///
@@ -37,11 +37,14 @@ impl Formula {
         for (name, value) in parameters {
             scope.define(name.as_ref(), graph.constant(*value));
         }
-        let value = Parser::new(text, &graph, &scope)?.formula()?;
-        Ok(Self {
-            program: graph.compile(variables.len(), &[value]),
-            used: graph.variables(&[value]),
-        })
+        Ok(Self::of(Parser::new(text, &graph, &scope)?.formula()?, variables.len()))
+    }
+
+    pub(crate) fn of(value: Expr<'_>, variables: usize) -> Self {
+        Self {
+            program: value.graph.compile(variables, &[value]),
+            used: value.graph.variables(&[value]),
+        }
     }
 
     /// The indices of the variables that the formula reads.
@@ -63,5 +66,37 @@ impl Formula {
             results.extend(lanes.map(|lane| memory[self.program.outputs[0]][lane]));
         }
         results
+    }
+}
+
+impl Sde {
+    /// Reads a formula that may use its parameters and tables. The variables are the states, then `t`.
+    ///
+    /// ```
+    /// use roughfit_sde::{Calculus, Sde};
+    ///
+    /// let sde = Sde::parse(&["dS = S*dW"], Calculus::Ito, &[("S", 1.0)], &[("K", 5.0)])?;
+    /// assert_eq!(sde.formula("K - S*t")?.evaluate(1, |_, variable| [2.0, 0.5][variable]), [4.0]);
+    /// # Ok::<(), roughfit_sde::Error>(())
+    /// ```
+    pub fn formula(&self, text: &str) -> Result<Formula, Error> {
+        let graph = Graph::restore(&self.graph);
+        let scope = self.vocabulary.scope(&graph);
+        let value = Parser::new(text, &graph, &scope)?.formula()?;
+        if !graph.slots_of(&[value]).is_empty() {
+            return Err(Error::name(text, "reads a Volterra process, which a run does not keep"));
+        }
+        Ok(Formula::of(value, self.states().len() + 1))
+    }
+
+    /// Whether its states are all that its future depends on, when its noise is Brownian. They are
+    /// unless it has a Volterra process.
+    pub fn is_markov(&self) -> bool {
+        self.kernels.is_empty()
+    }
+
+    /// The correlation of two noises, counted from 0.
+    pub fn correlation(&self, first: usize, second: usize) -> f64 {
+        self.correlation.get(first, second)
     }
 }

@@ -32,6 +32,7 @@ pub(crate) enum Target {
 }
 
 /// An equation whose inputs and sensitivities have their slots.
+#[derive(Clone, Debug)]
 pub(crate) struct Prepared {
     pub sde: Sde,
     /// The value of each of the first slots, unless it is an input.
@@ -151,7 +152,7 @@ impl Sde {
                 sde.start_within(state, input.range)?;
             }
         }
-        let slots = sde.graph.add_slots(targets.len() * sde.states().len());
-        Ok(Prepared { sde, parameters, inputs, tangents: Tangents { targets, slots } })
+        let tangents = Tangents::new(&mut sde, targets);
+        Ok(Prepared { sde, parameters, inputs, tangents })
     }
 }

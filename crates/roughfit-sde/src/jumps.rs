@@ -9,7 +9,7 @@ mod draws;
 
 pub(crate) use self::draws::{Draws, Law, Variate};
 use crate::coefficients::{Coefficients, Vector, as_coefficients};
-use crate::expression::{Binary, Expr, Graph, Id, Interval, Slot};
+use crate::expression::{Expr, Graph, Id, Interval, Slot};
 use crate::noise::Clock;
 use crate::scheme::{DriftOrder, Step};
 use crate::{Error, Sde};
@@ -191,7 +191,7 @@ impl Jumps {
 
     /// How long before the end of the step the allowance ran out.
     pub fn age<'g>(&self, graph: &'g Graph) -> Expr<'g> {
-        -graph.slot(self.allowance).binary(Binary::Ratio, self.total_taken_rate(graph))
+        -graph.slot(self.allowance).ratio(self.total_taken_rate(graph))
     }
 
     /// What a jump does to the slots. The part of the step that lay after it is taken again, at the

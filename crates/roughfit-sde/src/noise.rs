@@ -4,7 +4,9 @@ mod bridge;
 mod correlation;
 mod fractional;
 mod memory;
+mod nested;
 mod normals;
+mod sobol;
 mod split;
 
 use std::sync::Arc;
@@ -17,12 +19,15 @@ use self::bridge::Bridge;
 pub(crate) use self::correlation::Correlation;
 use self::fractional::Fractional;
 pub(crate) use self::memory::{Memory, Processes};
+pub(crate) use self::nested::{Nested, NestedScratch, Supply};
 pub(crate) use self::normals::Bits;
 use self::normals::Normals;
+pub(crate) use self::sobol::POINTS;
 pub(crate) use self::split::Splitter;
 use crate::expression::{Row, WIDTH};
 use crate::grid::Grid;
 use crate::scheme::{Extra, Roughness};
+use crate::step::Look;
 use crate::{Driver, Error, Sde, Settings};
 
 /// The rows that come before a step's inputs.
@@ -47,6 +52,7 @@ const HEIGHTS: u64 = 1;
 const SUBDIVISION: u64 = 64;
 const VOLTERRA: u64 = 65;
 const JUMPS: u64 = 66;
+const SCRAMBLES: u64 = 67;
 
 #[derive(Clone, Debug)]
 enum Kind {
@@ -56,6 +62,8 @@ enum Kind {
     Bridge(Bridge),
     Fractional(Fractional),
     Given(Arc<Batch>),
+    /// Each row brings its own, in [`Stream::supplied`].
+    Supplied,
 }
 
 /// Supplies a step's inputs: the increments, then the scheme's extra values.
@@ -69,6 +77,8 @@ pub(crate) struct Source {
     pub noises: usize,
     pub extras: usize,
     has_heights: bool,
+    /// The exponential variates that a step takes, to sample extremes between its ends.
+    exponentials: usize,
     is_brownian: bool,
 }
 
@@ -86,6 +96,7 @@ pub(crate) struct Stream {
     made: Vec<f64>,
     /// The point that given paths have reached, channel by channel.
     pub point: Vec<Row>,
+    pub supplied: Supply,
 }
 
 impl Source {
@@ -132,7 +143,29 @@ impl Source {
             noises,
             extras,
             has_heights: extra == Extra::Heights && extras > 0,
+            exponentials: 0,
             is_brownian: settings.driver.roughness() == Roughness::Brownian,
+        })
+    }
+
+    /// Brownian noise that [`Nested`] makes, for the fine grid or for the coarse one.
+    pub fn supplied(sde: &Sde, settings: &Settings, look: Look) -> Result<Self, Error> {
+        let noises = sde.noises();
+        let exponentials = sde.observed.sampled.len();
+        Ok(Self {
+            kind: Kind::Supplied,
+            correlation: sde.correlation.clone(),
+            seed: settings.seed,
+            antithetic: false,
+            grid: Grid::new(settings)?,
+            noises,
+            extras: match look {
+                Look::Whole => exponentials,
+                Look::Halves => noises + 2 * exponentials,
+            },
+            has_heights: false,
+            exponentials,
+            is_brownian: true,
         })
     }
 
@@ -154,7 +187,7 @@ impl Source {
     pub fn working_values(&self, paths: usize) -> usize {
         let made = (paths.min(WIDTH) * (self.noises + self.extras)).saturating_mul(self.grid.steps);
         match &self.kind {
-            Kind::Direct | Kind::Given(_) => 0,
+            Kind::Direct | Kind::Given(_) | Kind::Supplied => 0,
             Kind::Bridge(bridge) => made.saturating_add(bridge.working_values(self.noises)),
             Kind::Fractional(_) => {
                 made.saturating_add(fractional::WORKING_VALUES * self.grid.steps)
@@ -220,6 +253,9 @@ impl Source {
 
     /// Prepares the noise of up to a row of paths.
     pub fn open(&self, paths: &[usize], stream: &mut Stream) -> Result<(), Error> {
+        if let Kind::Supplied = self.kind {
+            return Ok(());
+        }
         stream.paths = paths.to_vec();
         let sign = |path: usize| self.address(path).1;
         let normals = |path: usize, purpose: u64| Normals::new(self.bits(path, purpose));
@@ -251,7 +287,7 @@ impl Source {
         for (&path, out) in paths.iter().zip(stream.made.chunks_mut(size.max(1))) {
             let sign = sign(path);
             match &self.kind {
-                Kind::Direct | Kind::Given(_) => {}
+                Kind::Direct | Kind::Given(_) | Kind::Supplied => {}
                 Kind::Bridge(bridge) => {
                     bridge.fill(|purpose| normals(path, purpose), &self.correlation, sign, out)
                 }
@@ -320,6 +356,11 @@ impl Source {
                 for (row, after) in rows.iter_mut().zip(&stream.point[1..]) {
                     *row = after.minus(simd, row);
                 }
+            }
+            Kind::Supplied => {
+                rows.copy_from_slice(&stream.supplied.inputs[step * rows.len()..][..rows.len()]);
+                // They are made for each step's own length.
+                return;
             }
             Kind::Bridge(_) | Kind::Fractional(_) => {
                 let inputs = rows.len();

@@ -123,8 +123,14 @@ impl Run {
 
     /// How many paths ended in each way.
     pub fn tally(&self) -> Tally {
-        let mut tally = Tally::default();
-        for status in &self.status {
+        Tally::of(&self.status)
+    }
+}
+
+impl Tally {
+    pub(crate) fn of(statuses: &[Status]) -> Self {
+        let mut tally = Self::default();
+        for status in statuses {
             *match status {
                 Status::Completed => &mut tally.completed,
                 Status::Exploded { .. } => &mut tally.exploded,
@@ -133,9 +139,7 @@ impl Run {
         }
         tally
     }
-}
 
-impl Tally {
     /// A sentence on the paths that failed, and why, if any did.
     ///
     /// ```

@@ -10,7 +10,7 @@ mod wong_zakai;
 
 use self::method::Method;
 pub(crate) use self::method::{DriftOrder, Step};
-use crate::coefficients::{Coefficients, Vector, plus};
+use crate::coefficients::{Coefficients, Vector};
 use crate::error::named;
 use crate::{Calculus, Error, NoiseKind};
 
@@ -105,9 +105,9 @@ impl Scheme {
         self.method().is_stratonovich
     }
 
-    /// The state after a step.
-    pub(crate) fn advance<'g>(self, c: &Coefficients<'g>, step: &Step<'g>) -> Vector<'g> {
-        plus(&step.y, &(self.method().change)(c, step))
+    /// What a step adds to the state.
+    pub(crate) fn change<'g>(self, c: &Coefficients<'g>, step: &Step<'g>) -> Vector<'g> {
+        (self.method().change)(c, step)
     }
 
     /// The highest order that needs no Levy areas, for an equation best stepped in this `calculus`.

@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
-use crate::Error;
-use crate::coefficients::Coefficients;
+use crate::coefficients::{Coefficients, Vector};
 use crate::domain::Domains;
 use crate::expression::{Expr, Graph};
 use crate::inputs::Target;
 use crate::jumps::Update;
+use crate::{Error, Sde};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tangents {
@@ -18,9 +18,31 @@ pub(crate) struct Tangents {
     pub targets: Vec<Target>,
     /// As (target, state).
     pub slots: Range<usize>,
+    /// For each target, whether each state depends on it. The others' sensitivities stay 0.
+    pub is_moved: Vec<Vec<bool>>,
 }
 
 impl Tangents {
+    /// Gives them slots in the equation.
+    pub fn new(sde: &mut Sde, targets: Vec<Target>) -> Self {
+        let slots = sde.graph.add_slots(targets.len() * sde.states().len());
+        let is_moved = if targets.is_empty() { Vec::new() } else { moved_states(sde, &targets) };
+        Self { targets, slots, is_moved }
+    }
+
+    /// The slot of a state's sensitivity to a target, each given by its position.
+    pub fn slot(&self, target: usize, state: usize) -> usize {
+        self.slots.start + target * self.is_moved[target].len() + state
+    }
+
+    /// That sensitivity.
+    pub fn of_state<'g>(&self, graph: &'g Graph, target: usize, state: usize) -> Expr<'g> {
+        match self.is_moved[target][state] {
+            true => graph.slot(self.slot(target, state)),
+            false => graph.constant(0.0),
+        }
+    }
+
     /// Their values at time 0, in the order of their slots.
     pub fn initial(&self, states: usize) -> impl Iterator<Item = f64> {
         self.targets.iter().flat_map(move |&target| {
@@ -31,59 +53,72 @@ impl Tangents {
     /// Refuses to differentiate a state that rebounds from a root of its noise. The noise's slope is
     /// unbounded there, and each visit multiplies a sensitivity by a huge number of either sign.
     pub fn check(&self, c: &Coefficients<'_>, domains: &Domains) -> Result<(), Error> {
-        if self.targets.is_empty() {
-            return Ok(());
-        }
-        let is_moved = self.moved_states(c);
-        match (0..c.states()).find(|&state| is_moved[state] && domains.rebounds(c, state)) {
+        let is_moved = |state: usize| self.is_moved.iter().any(|own| own[state]);
+        match (0..c.states()).find(|&state| is_moved(state) && domains.rebounds(c, state)) {
             Some(state) => Err(Error::Rebounds { state: c.sde.states()[state].clone() }),
             None => Ok(()),
         }
     }
 
-    /// Whether each state depends on some target.
-    fn moved_states(&self, c: &Coefficients<'_>) -> Vec<bool> {
-        let graph = c.graph;
-        let mut is_moved = Vec::new();
-        let mut movers = Vec::new();
-        for state in 0..c.states() {
-            let mut terms = c.row(state);
-            terms.extend(c.sde.jumps.iter().flat_map(|jumps| jumps.changes_of(graph, state)));
-            let parameters = graph.slots_of(&terms).into_iter().map(Target::Parameter);
-            let mut own = parameters.chain([Target::Start(state)]);
-            is_moved.push(own.any(|target| self.targets.contains(&target)));
-            movers.push(graph.variables(&terms));
-        }
-        let follows = |is_moved: &[bool], state: usize| {
-            !is_moved[state]
-                && movers[state].iter().any(|&other| is_moved.get(other) == Some(&true))
+    /// For each target, the sensitivities of some functions of the states and the parameters.
+    pub fn of<'g>(&self, graph: &'g Graph, values: &[Expr<'g>]) -> Vec<Vector<'g>> {
+        let states = self.is_moved.first().map_or(0, Vec::len);
+        let by_state: Vec<_> = (0..states).map(|state| graph.derive_by(values, state)).collect();
+        let of_target = |(position, &target): (usize, &Target)| {
+            let mut sums = match target {
+                Target::Parameter(slot) => graph.derive_by_slot(values, slot),
+                Target::Start(_) => vec![graph.constant(0.0); values.len()],
+            };
+            for (mover, slopes) in by_state.iter().enumerate() {
+                for (sum, &slope) in sums.iter_mut().zip(slopes) {
+                    *sum = *sum + slope * self.of_state(graph, position, mover);
+                }
+            }
+            sums
         };
-        while let Some(state) = (0..c.states()).find(|&state| follows(&is_moved, state)) {
-            is_moved[state] = true;
-        }
-        is_moved
+        self.targets.iter().enumerate().map(of_target).collect()
     }
 
     /// Their values once the states have become `next`, a function of the states before.
     pub fn after<'g>(&self, graph: &'g Graph, next: &[Expr<'g>]) -> Vec<Update<'g>> {
-        if self.targets.is_empty() {
-            return Vec::new();
-        }
-        let states = next.len();
-        let by_state: Vec<_> = (0..states).map(|state| graph.derive_by(next, state)).collect();
-        let mut updates = Vec::new();
-        for (&target, first) in self.targets.iter().zip(self.slots.clone().step_by(states)) {
-            let mut moved = match target {
-                Target::Parameter(slot) => graph.derive_by_slot(next, slot),
-                Target::Start(_) => vec![graph.constant(0.0); states],
-            };
-            for (mover, slopes) in by_state.iter().enumerate() {
-                for (sum, &slope) in moved.iter_mut().zip(slopes) {
-                    *sum = *sum + slope * graph.slot(first + mover);
-                }
-            }
-            updates.extend((first..).zip(moved));
-        }
-        updates
+        let all = self.slots.clone().zip(self.of(graph, next).concat());
+        let with_flags = all.zip(self.is_moved.iter().flatten());
+        with_flags.filter(|&(_, &is_moved)| is_moved).map(|(update, _)| update).collect()
     }
+}
+
+/// For each target, whether each state depends on it.
+fn moved_states(sde: &Sde, targets: &[Target]) -> Vec<Vec<bool>> {
+    let graph = Graph::restore(&sde.graph);
+    let c = Coefficients::new(sde, &graph);
+    let mut parameters = Vec::new();
+    let mut followers = vec![Vec::new(); c.states()];
+    for state in 0..c.states() {
+        let mut terms = c.row(state);
+        if let Some(jumps) = &sde.jumps {
+            let changes = jumps.changes_of(&graph, state);
+            // A rate sets how long ago a jump fell, and so what the drift has done since.
+            terms.extend(changes.into_iter().chain(jumps.rates(&graph)));
+        }
+        parameters.push(graph.slots_of(&terms));
+        for mover in graph.variables(&terms).into_iter().filter(|&mover| mover < c.states()) {
+            followers[mover].push(state);
+        }
+    }
+    let of_target = |&target: &Target| {
+        let mut waiting: Vec<usize> = match target {
+            Target::Start(state) => vec![state],
+            Target::Parameter(slot) => {
+                (0..c.states()).filter(|&state| parameters[state].contains(&slot)).collect()
+            }
+        };
+        let mut is_moved = vec![false; c.states()];
+        while let Some(state) = waiting.pop() {
+            if !std::mem::replace(&mut is_moved[state], true) {
+                waiting.extend(&followers[state]);
+            }
+        }
+        is_moved
+    };
+    targets.iter().map(of_target).collect()
 }

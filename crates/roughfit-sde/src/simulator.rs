@@ -2,6 +2,7 @@
 
 mod block;
 mod jump;
+mod row;
 mod statistics;
 mod subdivide;
 
@@ -10,7 +11,8 @@ use std::sync::OnceLock;
 use roughfit_compute::{for_each, require_memory, threads, zeroed};
 use roughfit_path::Batch;
 
-use self::block::{Block, Kept, Scratch};
+pub(crate) use self::block::Scratch;
+use self::block::{Block, Kept};
 use self::statistics::Statistic;
 use crate::coefficients::Coefficients;
 use crate::domain::{Domain, Domains};
@@ -19,7 +21,7 @@ use crate::inputs::{Prepared, Target};
 use crate::noise::{Processes, Source};
 use crate::scheme::Roughness;
 use crate::sensitivity::Tangents;
-use crate::step::{Care, Leap, StepKind, Stepper};
+use crate::step::{Care, Leap, Look, Purpose, StepKind, Stepper};
 use crate::{
     Calculus, Error, Input, NoiseKind, Run, Scheme, Sde, Sensitivities, Settings, Statistics,
     Status,
@@ -72,61 +74,57 @@ impl Simulator {
     /// Refuses a scheme or a driver under which the paths would not converge to the equation.
     pub fn new(sde: &Sde, settings: &Settings) -> Result<Self, Error> {
         settings.fine_steps()?;
-        let given = sde;
-        let Prepared { sde, parameters, inputs, tangents } = given.prepare(settings)?;
-        let sde = &sde;
-        let graph = Graph::restore(&sde.graph);
-        let mut coefficients = Coefficients::new(sde, &graph);
+        let prepared = sde.prepare(settings)?;
+        let graph = Graph::restore(&prepared.sde.graph);
+        let mut coefficients = Coefficients::new(&prepared.sde, &graph);
         let noise = coefficients.noise_kind();
         let roughness = settings.driver.roughness();
         let care = if settings.scheme.is_some() { Care::Named } else { Care::Full };
         let domains = Domains::infer(&coefficients, roughness, settings.times(), care);
-        check_edges(given, settings, &domains, care)?;
-        tangents.check(&coefficients, &domains)?;
+        check_edges(sde, settings, &domains, care)?;
+        prepared.tangents.check(&coefficients, &domains)?;
         coefficients.confine(&domains);
 
-        // A Volterra process is held through a step, which would put the stages of SRA1 out of step.
-        let felt = if sde.kernels.is_empty() { noise } else { noise.max(NoiseKind::Scalar) };
-        let suited = |calculus| Scheme::suited(calculus, felt, roughness);
-        let mut scheme = settings.scheme.unwrap_or(suited(sde.calculus));
-        scheme.check(sde.calculus, noise, roughness)?;
-        if scheme.is_stratonovich()
-            && roughness == Roughness::Brownian
-            && domains.needs_ito_scheme(&coefficients)
-        {
-            if settings.scheme.is_some() {
-                let problem = "would hold a state on a boundary that the process leaves, because \
-                               the noise is a root that vanishes there; use euler or milstein";
-                return Err(Error::Scheme { scheme, problem });
-            }
-            scheme = suited(Calculus::Ito);
-        }
-
-        let source = Source::new(sde, settings, scheme.extra(noise))?;
+        let scheme = choose_scheme(&coefficients, &domains, noise, settings)?;
+        let source = Source::new(&prepared.sde, settings, scheme.extra(noise))?;
         let kind = StepKind {
             scheme,
             care,
             roughness,
             dt: if source.given().is_some() { None } else { source.grid.even_dt() },
             extras: source.extras,
+            purpose: Purpose::Paths,
         };
-        let leap = |jumps| Leap::new(&coefficients, jumps, &domains, &tangents, kind.scheme);
+        Self::compile(&prepared, &coefficients, domains, source, kind, settings)
+    }
+
+    /// The `coefficients` are those of the `prepared` equation, confined to the `domains`.
+    pub(crate) fn compile(
+        prepared: &Prepared,
+        coefficients: &Coefficients<'_>,
+        domains: Domains,
+        source: Source,
+        kind: StepKind,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        let Prepared { sde, parameters, inputs, tangents } = prepared;
+        let leap = |jumps| Leap::new(coefficients, jumps, &domains, tangents, kind.scheme);
         Ok(Self {
             sde: sde.clone(),
             seen: domains.states.iter().map(Domain::seen).collect(),
             has_roots: !coefficients.conditions().is_empty(),
-            stepper: Stepper::new(&coefficients, &domains, &tangents, kind)?,
+            stepper: Stepper::new(coefficients, &domains, tangents, kind)?,
             short_stepper: OnceLock::new(),
             leap: sde.jumps.as_ref().map(leap).transpose()?,
             volterra: Processes::new(sde, &source.grid)?,
             kept_points: source.grid.kept_points(),
-            slots: graph.slot_count(),
+            slots: coefficients.graph.slot_count(),
             domains,
             kind,
             source,
-            parameters,
-            inputs,
-            tangents,
+            parameters: parameters.clone(),
+            inputs: inputs.clone(),
+            tangents: tangents.clone(),
             statistics: Statistic::chosen(settings.statistics),
             bound: settings.bound.unwrap_or(DEFAULT_BOUND * sde.initial_size()).min(f64::MAX),
         })
@@ -138,7 +136,11 @@ impl Simulator {
             let mut coefficients = Coefficients::new(&self.sde, &graph);
             coefficients.confine(&self.domains);
             let extras = self.source.fine_extras();
-            let kind = StepKind { care: Care::Full, dt: None, extras, ..self.kind };
+            let purpose = match self.kind.purpose {
+                Purpose::Paths => Purpose::Paths,
+                Purpose::Means(_) => Purpose::Means(Look::Whole),
+            };
+            let kind = StepKind { care: Care::Full, dt: None, extras, purpose, ..self.kind };
             Stepper::new(&coefficients, &self.domains, &self.tangents, kind)
         };
         self.short_stepper.get_or_init(compile).as_ref().map_err(Error::clone)
@@ -260,7 +262,7 @@ impl Simulator {
         })
     }
 
-    fn check_values(&self, values: &[&[f64]], paths: usize) -> Result<(), Error> {
+    pub(crate) fn check_values(&self, values: &[&[f64]], paths: usize) -> Result<(), Error> {
         roughfit_path::Error::check_count(
             "lists of inputs' values",
             self.inputs.len(),
@@ -299,9 +301,38 @@ impl Simulator {
     }
 }
 
+/// The scheme that the settings name, if it converges to the equation, or else the one that suits it.
+pub(crate) fn choose_scheme(
+    c: &Coefficients<'_>,
+    domains: &Domains,
+    noise: NoiseKind,
+    settings: &Settings,
+) -> Result<Scheme, Error> {
+    let roughness = settings.driver.roughness();
+    // A Volterra process is held through a step, which would put the stages of SRA1 out of step.
+    let felt = if c.sde.kernels.is_empty() { noise } else { noise.max(NoiseKind::Scalar) };
+    let suited = |calculus| Scheme::suited(calculus, felt, roughness);
+    let scheme = settings.scheme.unwrap_or(suited(c.sde.calculus));
+    scheme.check(c.sde.calculus, noise, roughness)?;
+    if scheme.is_stratonovich() && roughness == Roughness::Brownian && domains.needs_ito_scheme(c) {
+        if settings.scheme.is_some() {
+            let problem = "would hold a state on a boundary that the process leaves, because \
+                           the noise is a root that vanishes there; use euler or milstein";
+            return Err(Error::Scheme { scheme, problem });
+        }
+        return Ok(suited(Calculus::Ito));
+    }
+    Ok(scheme)
+}
+
 /// Refuses inputs under which the states would not all keep to the `domains` found for their ranges.
 /// Each input is tried at both of its ends.
-fn check_edges(sde: &Sde, settings: &Settings, domains: &Domains, care: Care) -> Result<(), Error> {
+pub(crate) fn check_edges(
+    sde: &Sde,
+    settings: &Settings,
+    domains: &Domains,
+    care: Care,
+) -> Result<(), Error> {
     let middle = |input: &Input| input.range.middle();
     for input in &settings.inputs {
         for end in [input.range.low, input.range.high] {

@@ -1,7 +1,9 @@
 //! One step, with the checks on it, compiled for the machine.
 
 mod events;
+mod geometric;
 mod leap;
+mod measures;
 mod strain;
 
 use std::ops::Range;
@@ -10,8 +12,10 @@ use roughfit_compute::simd::{f64x8, prelude::*};
 use roughfit_compute::{LANES, Lanes};
 
 pub(crate) use self::leap::Leap;
+use self::measures::Measures;
+pub(crate) use self::measures::{Look, closed};
 pub(crate) use self::strain::Care;
-use crate::coefficients::Coefficients;
+use crate::coefficients::{Coefficients, Vector, plus};
 use crate::domain::Domains;
 use crate::expression::{Expr, Interval, Paths, Program, Row};
 use crate::jumps::Update;
@@ -30,6 +34,15 @@ pub(crate) struct StepKind {
     pub dt: Option<f64>,
     /// The number of the scheme's extra values that the driver supplies.
     pub extras: usize,
+    pub purpose: Purpose,
+}
+
+/// What paths are made for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Paths,
+    /// The means of formulas. A step then follows what those observe, and need only be right in law.
+    Means(Look),
 }
 
 /// The machine's first rows are the states, the [`Clock`], the noise's inputs, and the slots.
@@ -79,6 +92,24 @@ fn values_of<'g>(updates: &[Update<'g>]) -> Vec<Expr<'g>> {
     updates.iter().map(|&(_, value)| value).collect()
 }
 
+/// The states after a step, before any boundary acts.
+fn propose<'g>(
+    c: &Coefficients<'g>,
+    domains: &Domains,
+    step: &Step<'g>,
+    kind: StepKind,
+) -> Vector<'g> {
+    let changes = kind.scheme.change(c, step);
+    let mut proposals = plus(&step.y, &changes);
+    if kind.purpose != Purpose::Paths {
+        for state in (0..c.states()).filter(|&state| domains.shuns_zero(state)) {
+            let in_logarithms = geometric::advance(c, step, kind.scheme, state, changes[state]);
+            proposals[state] = in_logarithms.unwrap_or(proposals[state]);
+        }
+    }
+    proposals
+}
+
 impl Stepper {
     pub fn new(
         c: &Coefficients<'_>,
@@ -103,12 +134,17 @@ impl Stepper {
             roughness: kind.roughness,
         };
 
-        let proposals = kind.scheme.advance(c, &step);
+        let measures = match kind.purpose {
+            Purpose::Paths => None,
+            Purpose::Means(look) => Some(Measures { c, domains, step: &step, look }),
+        };
+        let proposals = propose(c, domains, &step, kind);
+        let arrivals = measures.as_ref().map_or(proposals.clone(), |own| own.absorb(&proposals));
         let mut next = Vec::new();
         let mut edges = Vec::new();
         let mut stops = Vec::new();
         for (state, domain) in domains.states.iter().enumerate() {
-            let y = domain.boundary.enforce(step.y[state], proposals[state]);
+            let y = domain.boundary.enforce(step.y[state], arrivals[state]);
             next.push(y);
             for edge in &domain.edges {
                 if edge.declared && domain.boundary.policy == Policy::Stop {
@@ -140,6 +176,7 @@ impl Stepper {
         let mut margins = c.at(&unproved(c.conditions()), step.end, &next);
         margins.extend(stops);
         let mut updates = tangents.after(graph, &next);
+        updates.extend(measures.iter().flat_map(|own| own.updates(&next, tangents)));
         if let Some(jumps) = &c.sde.jumps {
             updates.extend(jumps.after_step(c, &step, &next, kind.scheme.drift_order()));
             margins.extend(c.at(&unproved(jumps.rates(graph)), step.t, &step.y));

@@ -7,7 +7,9 @@ mod token;
 use std::fmt;
 
 pub(crate) use self::parser::{Form, Parser, is_function};
-pub(crate) use self::scope::{Differential, NamedTable, Scope, is_reserved, noise_number};
+pub(crate) use self::scope::{
+    Differential, NamedTable, Scope, Vocabulary, is_reserved, noise_number,
+};
 
 /// A mistake in typed text, with its position and a hint.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -53,7 +53,7 @@ pub(crate) struct Kernel {
     pub slot: usize,
     /// Counted from 0.
     pub noise: usize,
-    hurst: f64,
+    pub hurst: f64,
 }
 
 /// A term `weight exp(-rate t)` of the kernel.

@@ -27,6 +27,11 @@ impl Probe {
         Self { start, nudged }
     }
 
+    /// A value of a state near its start, at which no coefficient vanishes by chance.
+    pub fn nudged(&self, state: usize) -> f64 {
+        self.nudged[state]
+    }
+
     /// The variable that is the time.
     pub fn time(&self) -> usize {
         self.start.len() - 1

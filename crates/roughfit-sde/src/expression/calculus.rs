@@ -1,5 +1,7 @@
 //! Substitution, differentiation and domains.
 
+use std::collections::HashMap;
+
 use roughfit_compute::Function;
 
 use super::{Binary, Expr, Graph, Id, Lookup, Node, Unary};
@@ -48,26 +50,57 @@ impl Graph {
         }
         let mut values: Vec<_> = (0..from).map(|index| self.variable(index)).collect();
         values.push(to);
-        self.rewrite(roots, |own, node, images| match node {
-            Node::Constant(_) | Node::Variable(_) | Node::Slot(_) => own,
-            Node::Binary(Binary::Less, ..) if self.variables(&[own]) == [from] => {
-                self.substitute(&[own], &values)[0]
-            }
-            Node::Unary(operation, a) => images[a].unary(operation),
-            Node::Binary(operation, a, b) => images[a].binary(operation, images[b]),
-            Node::Lookup(lookup, a, b) => self.look_up(lookup, images[a], images[b]),
+        self.replace(roots, |own| {
+            let is_comparison = matches!(own.node(), Node::Binary(Binary::Less, ..));
+            (is_comparison && self.variables(&[own]) == [from])
+                .then(|| self.substitute(&[own], &values)[0])
         })
     }
 
     /// `roots` with variable `i` replaced by `values[i]`.
     pub fn substitute<'g>(&'g self, roots: &[Expr<'g>], values: &[Expr<'g>]) -> Vec<Expr<'g>> {
-        self.rewrite(roots, |own, node, images| match node {
-            Node::Constant(_) | Node::Slot(_) => own,
-            Node::Variable(index) => values.get(index).copied().unwrap_or(own),
-            Node::Unary(operation, a) => images[a].unary(operation),
-            Node::Binary(operation, a, b) => images[a].binary(operation, images[b]),
-            Node::Lookup(lookup, a, b) => self.look_up(lookup, images[a], images[b]),
+        self.replace(roots, |own| match own.node() {
+            Node::Variable(index) => values.get(index).copied(),
+            _ => None,
         })
+    }
+
+    /// `roots`, with each expression in them for which `image` has a value replaced by that.
+    pub fn replace<'g>(
+        &'g self,
+        roots: &[Expr<'g>],
+        image: impl Fn(Expr<'g>) -> Option<Expr<'g>>,
+    ) -> Vec<Expr<'g>> {
+        self.rewrite(roots, |own, node, images| {
+            image(own).unwrap_or_else(|| match node {
+                Node::Constant(_) | Node::Variable(_) | Node::Slot(_) => own,
+                Node::Unary(operation, a) => images[a].unary(operation),
+                Node::Binary(operation, a, b) => images[a].binary(operation, images[b]),
+                Node::Lookup(lookup, a, b) => self.look_up(lookup, images[a], images[b]),
+            })
+        })
+    }
+
+    /// `root / factor` without a division, if each term of `root` shows that factor.
+    pub fn cancel<'g>(&'g self, root: Expr<'g>, factor: Expr<'g>) -> Option<Expr<'g>> {
+        let mut quotients: HashMap<Id, Expr<'g>> = HashMap::new();
+        for (id, node) in self.needed(&[root]) {
+            let of = |operand: Id| quotients.get(&operand).copied();
+            let quotient = match node {
+                _ if id == factor.id => Some(self.constant(1.0)),
+                _ if self.get(id).is_zero() => Some(self.get(id)),
+                Node::Binary(Binary::Mul, a, b) => {
+                    of(a).map(|a| a * self.get(b)).or_else(|| of(b).map(|b| self.get(a) * b))
+                }
+                Node::Binary(Binary::Div, a, b) => of(a).map(|a| a / self.get(b)),
+                Node::Binary(operation @ (Binary::Add | Binary::Sub), a, b) => {
+                    of(a).zip(of(b)).map(|(a, b)| a.binary(operation, b))
+                }
+                _ => None,
+            };
+            quotients.extend(quotient.map(|quotient| (id, quotient)));
+        }
+        quotients.get(&root.id).copied()
     }
 
     /// The derivatives of `roots` when variable `i` moves at rate `direction[i]`.
@@ -91,7 +124,7 @@ impl Graph {
 
     /// A derivative that overflows counts as 0. That is its limit where a function such as
     /// `1 / (1 + exp(x))` has saturated, and a coefficient that truly explodes shows that itself.
-    fn derive_along<'g>(
+    pub fn derive_along<'g>(
         &'g self,
         roots: &[Expr<'g>],
         direction: impl Fn(Node) -> Expr<'g>,
@@ -128,7 +161,7 @@ impl Expr<'_> {
 fn unary_rate<'g>(operation: Unary, own: Expr<'g>, x: Expr<'g>, dx: Expr<'g>) -> Expr<'g> {
     match operation {
         Unary::Abs => x.sign() * dx,
-        Unary::Sqrt => 0.5 * dx.binary(Binary::Ratio, own).finite(),
+        Unary::Sqrt => 0.5 * dx.ratio(own).finite(),
         Unary::Function(Function::Exp) => (own * dx).finite(),
         Unary::Function(Function::Ln) => dx / x,
         Unary::Function(Function::Sin) => x.cos() * dx,
@@ -157,7 +190,7 @@ fn binary_rate<'g>(
         Binary::Mul => da * b + a * db,
         Binary::Div if b.value().is_some() => da / b,
         Binary::Div | Binary::Ratio => (da - own * db).binary(operation, b).finite(),
-        Binary::Pow => (b * (own * da).binary(Binary::Ratio, a) + db * own * a.ln()).finite(),
+        Binary::Pow => (b * (own * da).ratio(a) + db * own * a.ln()).finite(),
         Binary::Min => choose(a.less(b)),
         Binary::Max => choose(b.less(a)),
         Binary::Less => own.constant(0.0),

@@ -5,7 +5,7 @@ use roughfit_compute::{LANES, Lanes, Number};
 
 /// Paths in a row: as many as half of AVX2's registers hold.
 pub(crate) const WIDTH: usize = PARTS * LANES;
-pub(super) const PARTS: usize = 4;
+pub(crate) const PARTS: usize = 4;
 
 /// One value for each path.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,6 +35,15 @@ impl Row {
             bits |= values.vector(simd).simd_lt(0.0).to_bitmask() << (part * LANES);
         }
         Paths(bits)
+    }
+
+    #[inline(always)]
+    pub fn plus<S: Simd>(&self, simd: S, other: &Self) -> Self {
+        let mut sum = *self;
+        for (own, other) in sum.0.iter_mut().zip(&other.0) {
+            *own = own.add(simd, *other);
+        }
+        sum
     }
 
     #[inline(always)]

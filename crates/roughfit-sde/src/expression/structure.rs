@@ -88,6 +88,12 @@ impl Graph {
         self.applies(root, variable, |node| matches!(node, Node::Binary(Binary::Less, ..)))
     }
 
+    /// The comparisons in `roots`, at which alone they may jump.
+    pub fn comparisons<'g>(&'g self, roots: &[Expr<'_>]) -> Vec<Expr<'g>> {
+        let is_comparison = |(_, node): &(_, Node)| matches!(node, Node::Binary(Binary::Less, ..));
+        self.needed(roots).into_iter().filter(is_comparison).map(|(id, _)| self.get(id)).collect()
+    }
+
     /// For each comparison `a < b` in `roots` that reads one variable alone, `b - a`.
     pub fn margins_of<'g>(&'g self, roots: &[Expr<'_>], variable: usize) -> Vec<Expr<'g>> {
         let margin = |(id, node)| match node {

@@ -31,6 +31,15 @@ pub(crate) struct Memory {
     normals: Vec<Row>,
 }
 
+impl Memory {
+    /// Takes the independent normals of all steps, as (step, process), in place of drawing them.
+    pub fn supply(&mut self, normals: &[Row]) {
+        self.drawn.clear();
+        self.drawn.extend_from_slice(normals);
+        self.used = 0;
+    }
+}
+
 impl Processes {
     pub fn new(sde: &Sde, grid: &Grid) -> Result<Option<Self>, Error> {
         if sde.kernels.is_empty() {

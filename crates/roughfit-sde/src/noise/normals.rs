@@ -39,6 +39,12 @@ impl Bits {
         f64::from_bits(self.0.next_u64())
     }
 
+    /// The next 32 bits.
+    #[inline(always)]
+    pub fn word(&mut self) -> u32 {
+        self.0.next_u32()
+    }
+
     /// One value, for what is too rare to draw in lanes.
     pub fn draw(&mut self, variate: Variate) -> f64 {
         let bits = self.0.next_u64() >> (u64::BITS - f64::MANTISSA_DIGITS);

@@ -23,6 +23,10 @@ impl Splitter {
 impl Source {
     /// The number of extra values in a subdivided step. Heights can be halved, and areas cannot.
     pub fn fine_extras(&self) -> usize {
+        self.heights() + self.exponentials
+    }
+
+    fn heights(&self) -> usize {
         if self.has_heights { self.extras } else { 0 }
     }
 
@@ -51,7 +55,7 @@ impl Source {
             }
 
             splitter.normals.clear();
-            splitter.normals.resize(m + self.fine_extras(), 0.0);
+            splitter.normals.resize(m + self.heights(), 0.0);
             if self.is_brownian {
                 let (address, sign) = self.address(indices[lane]);
                 let stream = splitter.streams[lane].get_or_insert_with(|| {
@@ -59,6 +63,11 @@ impl Source {
                 });
                 splitter.normals.fill_with(|| sign * stream.next());
                 self.correlation.mix(&mut splitter.normals);
+                for half in [&mut *first, &mut *second] {
+                    for row in &mut half[m..m + self.exponentials] {
+                        row[lane] = 0.5 * (stream.next().powi(2) + stream.next().powi(2));
+                    }
+                }
             }
             for noise in 0..m {
                 let increment = first[noise][lane];

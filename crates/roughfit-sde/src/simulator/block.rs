@@ -9,6 +9,7 @@ use super::subdivide::{Failures, Fate, Subdivision};
 use crate::expression::{Interval, Paths, Row, WIDTH};
 use crate::inputs::Target;
 use crate::noise::{Memory, Stream};
+use crate::step::Purpose;
 use crate::{Error, Status};
 
 /// Kept points are gathered in lanes this many at a time, and then written path by path.
@@ -23,6 +24,7 @@ pub(super) struct Kept<T> {
 }
 
 /// One row's share of a run.
+#[derive(Default)]
 pub(super) struct Block<'a> {
     pub paths: &'a [usize],
     /// For each input, these paths' values.
@@ -59,9 +61,9 @@ impl<'a> Block<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Scratch {
-    rows: Vec<Row>,
-    stream: Stream,
+pub(crate) struct Scratch {
+    pub(super) rows: Vec<Row>,
+    pub(super) stream: Stream,
     /// The time, then the running sum of each noise.
     driver: Vec<Row>,
     /// Points that wait to be written, as (point, channel).
@@ -69,9 +71,9 @@ pub(super) struct Scratch {
     part: Vec<Lanes>,
     /// The running value of each statistic, as (statistic, state).
     running: Vec<Row>,
-    subdivision: Subdivision,
+    pub(super) subdivision: Subdivision,
     jumper: Jumper,
-    memory: Memory,
+    pub(super) memory: Memory,
     /// The first kept point that each path did not reach.
     reached: [usize; WIDTH],
 }
@@ -83,16 +85,20 @@ impl Simulator {
         scratch: &mut Scratch,
     ) -> Result<(), Error> {
         self.start(&block, scratch)?;
-        if block.paths.len() <= LANES {
-            vectorized!(|simd| self.take_steps::<_, 1>(simd, &mut block, scratch))?;
-        } else {
-            vectorized!(|simd| self.take_steps::<_, { WIDTH / LANES }>(simd, &mut block, scratch))?;
-        }
+        self.walk(&mut block, scratch)?;
         self.finish(&mut block, scratch);
         Ok(())
     }
 
-    fn start(&self, block: &Block<'_>, scratch: &mut Scratch) -> Result<(), Error> {
+    pub(super) fn walk(&self, block: &mut Block<'_>, scratch: &mut Scratch) -> Result<(), Error> {
+        if block.paths.len() <= LANES {
+            vectorized!(|simd| self.take_steps::<_, 1>(simd, block, scratch))
+        } else {
+            vectorized!(|simd| self.take_steps::<_, { WIDTH / LANES }>(simd, block, scratch))
+        }
+    }
+
+    pub(super) fn start(&self, block: &Block<'_>, scratch: &mut Scratch) -> Result<(), Error> {
         if scratch.rows.is_empty() {
             scratch.rows = self.stepper.program.memory();
         }
@@ -117,12 +123,14 @@ impl Simulator {
         {
             slots[slot] = Row::splat(value);
         }
+        self.sde.observed.start(slots);
         self.open_jumps(block.paths, &mut scratch.jumper, slots);
         if let Some(processes) = &self.volterra {
             processes.open(&self.source, block.paths, &mut scratch.memory, slots);
         }
         scratch.running = scratch.rows[..self.stepper.states].repeat(self.statistics.len());
-        scratch.driver = vec![Row::default(); 1 + self.source.noises];
+        scratch.driver.clear();
+        scratch.driver.resize(1 + self.source.noises, Row::default());
         scratch.reached = [self.kept_points(); WIDTH];
         scratch.subdivision.restart();
         self.source.open(block.paths, &mut scratch.stream)
@@ -144,7 +152,13 @@ impl Simulator {
         let mut next_kept = grid.kept_point(0);
         for step in 0..=grid.steps {
             if next_kept == Some(step) {
-                self.gather(step, kept, block, scratch);
+                match self.kind.purpose {
+                    Purpose::Paths => self.gather(step, kept, block, scratch),
+                    Purpose::Means(_) => {
+                        let (states, slots) = scratch.rows.split_at_mut(stepper.program.first_slot);
+                        self.sde.observed.record(kept, states, &self.tangents, slots);
+                    }
+                }
                 kept += 1;
                 next_kept = grid.kept_point(kept);
             }
@@ -181,7 +195,8 @@ impl Simulator {
                 self.retire(failures, step, kept, block, scratch);
                 alive = alive.without(failures.all());
             }
-            self.accumulate::<S, PARTS>(simd, step, next_kept.is_some(), scratch);
+            let keeps_driver = next_kept.is_some() && self.kind.purpose == Purpose::Paths;
+            self.accumulate::<S, PARTS>(simd, step, keeps_driver, scratch);
         }
         Ok(())
     }

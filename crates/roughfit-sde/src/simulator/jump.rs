@@ -8,7 +8,7 @@ use crate::Error;
 use crate::expression::{Paths, Row};
 use crate::jumps::Variate;
 use crate::noise::{Bits, Clock};
-use crate::step::{Carried, Stepper};
+use crate::step::{Carried, Purpose, Stepper};
 
 /// The most jumps of one path in one step.
 const MAX_JUMPS: usize = 1 << 20;
@@ -26,6 +26,10 @@ impl Simulator {
     pub(super) fn open_jumps(&self, paths: &[usize], jumper: &mut Jumper, slots: &mut [Row]) {
         let Some(jumps) = &self.sde.jumps else { return };
         jumper.bits = paths.iter().map(|&path| self.source.jump_bits(path)).collect();
+        if self.kind.purpose != Purpose::Paths {
+            // It comes with the noise.
+            return;
+        }
         for (allowance, bits) in
             slots[jumps.allowance].values_mut().iter_mut().zip(&mut jumper.bits)
         {

@@ -64,6 +64,10 @@ impl Subdivision {
         self.splitter.restart();
         self.taken = [0; WIDTH];
     }
+
+    pub fn short_steps(&self) -> [usize; WIDTH] {
+        self.taken
+    }
 }
 
 /// One step of the grid, while it is being subdivided.
@@ -97,7 +101,7 @@ impl Simulator {
         let is_strained = fails(&stepper.strains);
         let is_undefined = next().any(f64::is_nan);
         let has_crossed = fails(&stepper.edges) || fails(&stepper.poles);
-        if may_halve && (is_strained || has_crossed || (is_undefined && care == Care::Full)) {
+        if may_halve && (is_strained || has_crossed || (is_undefined && care != Care::Named)) {
             return Fate::Halved;
         }
         let largest = next().fold(0.0_f64, |largest, y| largest.max(y.abs()));

@@ -24,11 +24,7 @@ pub(super) fn strains<'g>(
     let graph = c.graph;
     // In all of these, the time is one variable.
     let time = c.states() + Clock::MIDDLE;
-    let mut terms = c.all();
-    if let Some(jumps) = &c.sde.jumps {
-        terms.extend(jumps.rates(graph));
-        terms.extend((0..c.states()).flat_map(|state| jumps.changes_of(graph, state)));
-    }
+    let terms = c.all_terms();
     let at = |terms: &[Expr<'g>], t: Expr<'g>| {
         let clock = std::iter::repeat_n(t, Clock::ROWS);
         graph.substitute(terms, &step.y.iter().copied().chain(clock).collect::<Vec<_>>())

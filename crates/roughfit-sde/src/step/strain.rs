@@ -55,6 +55,9 @@ pub(crate) enum Care {
     /// The user chose the scheme, and gets its steps unless one is unstable or crosses what no
     /// solution can.
     Named,
+    /// The error is read from the differences between grids, which subdividing would hide. So it is
+    /// done only where a step is unstable, or misses an event in time.
+    Sparing,
     /// Each step is kept short enough to have only an ordinary error.
     Full,
 }
@@ -119,6 +122,10 @@ pub(super) fn checks<'g>(
         own.extend(strains.of_stages(state, proposals[state]));
         match kind.care {
             Care::Full => own.extend(strains.in_full(state, domain)),
+            Care::Sparing => {
+                own.extend(strains.of_instability(state));
+                own.extend(strains.rate_if_superlinear(state));
+            }
             Care::Named => {
                 own.extend(strains.of_instability(state));
                 match (strains.rate_if_superlinear(state), kind.scheme) {
@@ -135,7 +142,7 @@ pub(super) fn checks<'g>(
         let moves = strains.moves(state, domain);
         checks.strains.extend(own.into_iter().map(|strain| 1.0 - moves.gate(strain)));
     }
-    if kind.care == Care::Full {
+    if kind.care != Care::Named {
         let events = events::strains(c, domains.times, step, kind.dt);
         checks.strains.extend(events.into_iter().map(|strain| 1.0 - strain));
     }

@@ -8,6 +8,7 @@ use super::token::{Token, tokens};
 use super::{TextError, nearest};
 use crate::expression::{Expr, Graph};
 use crate::jumps::{Draws, Law};
+use crate::observed::{Misuse, Reader};
 
 const MAX_NESTING: usize = 64;
 
@@ -70,6 +71,8 @@ pub(crate) struct Parser<'t, 'g> {
     scope: &'t Scope<'g>,
     /// Where to note calls such as `normal(0, 1)`, if the text is the size of a jump.
     pub draws: Option<Draws<'g>>,
+    /// Where to note calls such as `mean(S)` and `S(0.5)`, if the text is a formula of a path.
+    pub reader: Option<Reader<'g>>,
     /// The latest noise as it was typed, to catch `dW` beside `dW2`.
     pub noise: Option<&'t str>,
 }
@@ -84,6 +87,7 @@ impl<'t, 'g> Parser<'t, 'g> {
             graph,
             scope,
             draws: None,
+            reader: None,
             noise: None,
         })
     }
@@ -370,6 +374,13 @@ impl<'t, 'g> Parser<'t, 'g> {
                     "give an argument for each",
                 ),
             };
+        }
+        if let (Some(reader), &[argument]) = (&mut self.reader, &arguments[..]) {
+            match reader.call(name, argument) {
+                Some(Ok(value)) => return Ok(value),
+                Some(Err(Misuse { problem, hint })) => return self.fail(start, problem, hint),
+                None => {}
+            }
         }
         let single = FUNCTIONS.iter().find(|(known, _)| *known == name);
         match (single, PAIRWISE.iter().find(|(known, _)| *known == name), &arguments[..]) {

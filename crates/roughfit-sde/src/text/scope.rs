@@ -1,9 +1,9 @@
 //! The names that a text may use.
 
-use crate::expression::{Expr, Lookup};
+use crate::expression::{Expr, Graph, Id, Lookup};
 
 /// A table, as a function that text can call.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct NamedTable {
     pub name: String,
     pub lookup: Lookup,
@@ -52,7 +52,40 @@ pub(crate) struct Scope<'g> {
     pub jumps: Vec<String>,
 }
 
+/// The values and tables of a scope, to read more text in a restored graph.
+#[derive(Clone, Debug)]
+pub(crate) struct Vocabulary {
+    values: Vec<(String, Id)>,
+    tables: Vec<NamedTable>,
+}
+
+impl Vocabulary {
+    pub fn scope<'g>(&self, graph: &'g Graph) -> Scope<'g> {
+        Scope {
+            values: self.values.iter().map(|(name, id)| (name.clone(), graph.get(*id))).collect(),
+            tables: self.tables.clone(),
+            jumps: Vec::new(),
+        }
+    }
+}
+
 impl<'g> Scope<'g> {
+    /// The states, and the time as the variable after them.
+    pub fn of_states(graph: &'g Graph, states: &[(&str, f64)]) -> Self {
+        let mut scope = Self::default();
+        for (index, name) in states.iter().map(|&(name, _)| name).chain(["t"]).enumerate() {
+            scope.define(name, graph.variable(index));
+        }
+        scope
+    }
+
+    pub fn vocabulary(&self) -> Vocabulary {
+        Vocabulary {
+            values: self.values.iter().map(|(name, value)| (name.clone(), value.id)).collect(),
+            tables: self.tables.clone(),
+        }
+    }
+
     pub fn define(&mut self, name: &str, value: Expr<'g>) {
         self.values.push((name.to_owned(), value));
     }

@@ -1,0 +1,216 @@
+//! Fitting parameters to prices.
+//!
+//! Least squares runs on a sketch of the prices: few paths, on a coarse grid, with fixed noise. The
+//! sketch is then shifted to agree with accurate prices at its answer, and fitted again, until the
+//! answer stays put. This is output space mapping (Bandler and others, 2004), and it needs only a few
+//! accurate runs.
+
+mod book;
+
+use std::ops::RangeInclusive;
+
+use roughfit_regression::{LeastSquares, Matrix, NonlinearFit, NonlinearLeastSquares};
+use roughfit_sde::Sde;
+
+use self::book::Book;
+use crate::{Accuracy, Error, Expectation};
+
+/// The sketch's differences span this share of a parameter, to be well above its small leaps.
+const DIFFERENCE: f64 = 0.01;
+/// A fit of the sketch ends at steps below this share of each parameter.
+const STEP_TOLERANCE: f64 = 1e-5;
+const MAX_ITERATIONS: usize = 40;
+const MAX_ROUNDS: usize = 12;
+
+/// A price to match.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Quote {
+    /// What [`expect`](crate::expect) should give the price for.
+    pub formula: String,
+    /// That formula's horizon.
+    pub horizon: f64,
+    /// The price.
+    pub price: f64,
+    /// What its squared misfit is multiplied by.
+    pub weight: f64,
+}
+
+impl Quote {
+    /// With a weight of 1.
+    pub fn new(formula: &str, horizon: f64, price: f64) -> Self {
+        Self { formula: formula.to_owned(), horizon, price, weight: 1.0 }
+    }
+}
+
+/// A parameter or a start to fit. The search begins at its value in the equation, or at the nearer
+/// bound.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Free {
+    name: String,
+    bounds: RangeInclusive<f64>,
+}
+
+impl Free {
+    /// A bound may be infinite.
+    pub fn new(name: &str, bounds: RangeInclusive<f64>) -> Self {
+        Self { name: name.to_owned(), bounds }
+    }
+}
+
+/// A fitted parameter or start.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Fitted {
+    /// Its name.
+    pub name: String,
+    /// Its value.
+    pub value: f64,
+    /// The most by which the errors of the model's prices could move it. The quotes count as exact.
+    pub error: f64,
+    /// Whether it lies on a bound.
+    pub is_at_bound: bool,
+}
+
+/// The result of [`calibrate`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Calibration {
+    /// The equation, with the fitted values.
+    pub sde: Sde,
+    /// In the order in which they were freed.
+    pub parameters: Vec<Fitted>,
+    /// That equation's price for each quote.
+    pub prices: Vec<Expectation>,
+}
+
+/// Minimises `sum of weight (model's price - quoted price)^2` over the `free` parameters, within their
+/// bounds. It finds a local minimum. The `accuracy` is that of each price.
+///
+/// ```
+/// use roughfit_montecarlo::{Accuracy, Free, Quote, calibrate};
+/// use roughfit_sde::{Calculus, Sde};
+///
+/// let sde = Sde::parse(&["dS = v*S*dW"], Calculus::Ito, &[("S", 100.0)], &[("v", 0.5)])?;
+/// let quotes = [Quote::new("max(S - 100, 0)", 1.0, 7.965567)];
+/// let fit = calibrate(&sde, &quotes, &[Free::new("v", 0.01..=2.0)], &Accuracy::default())?;
+/// assert!((fit.parameters[0].value - 0.2).abs() < 1e-3);
+/// # Ok::<(), roughfit_montecarlo::Error>(())
+/// ```
+pub fn calibrate(
+    sde: &Sde,
+    quotes: &[Quote],
+    free: &[Free],
+    accuracy: &Accuracy,
+) -> Result<Calibration, Error> {
+    let names: Vec<String> = free.iter().map(|free| free.name.clone()).collect();
+    Error::check_names(sde, "free", &names)?;
+    check(quotes, free, accuracy)?;
+    let mut solver =
+        NonlinearLeastSquares::within(free.iter().map(|own| own.bounds.clone()).collect());
+    solver.difference = DIFFERENCE;
+    solver.tolerance = STEP_TOLERANCE;
+    solver.max_iterations = MAX_ITERATIONS;
+    let at = |values: &[f64]| {
+        let named: Vec<(&str, f64)> =
+            names.iter().map(String::as_str).zip(values.iter().copied()).collect();
+        sde.with_values(&named)
+    };
+    let start =
+        |own: &Free| Ok(sde.value(&own.name)?.clamp(*own.bounds.start(), *own.bounds.end()));
+    let mut values = free.iter().map(start).collect::<Result<Vec<f64>, Error>>()?;
+
+    let mut book = Book::new(quotes, accuracy);
+    let mut prices: Option<Vec<Expectation>> = None;
+    for _ in 0..MAX_ROUNDS {
+        let here = at(&values)?;
+        book.fit_sketch_to(&here, prices.as_deref())?;
+        let fit = solver.fit(&values, |values| {
+            let misfits = at(values).map_err(Error::from).and_then(|sde| book.misfits(&sde));
+            // An equation that cannot be sampled there is a place to avoid.
+            Ok::<_, Error>(misfits.unwrap_or_else(|_| vec![f64::NAN; quotes.len()]))
+        })?;
+        if let Some(prices) = prices {
+            let parameters = fitted(free, &values, &fit, &book.weighted_errors(&prices))?;
+            let has_stayed = |(own, new): (&Fitted, &f64)| {
+                (new - own.value).abs() <= (0.5 * own.error).max(STEP_TOLERANCE * new.abs())
+            };
+            if parameters.iter().zip(&fit.parameters).all(has_stayed) {
+                check_determined(free, &fit)?;
+                return Ok(Calibration { sde: here, parameters, prices });
+            }
+        }
+        values = fit.parameters;
+        prices = Some(book.prices(&at(&values)?)?);
+    }
+    Err(Error::Unsettled)
+}
+
+fn check(quotes: &[Quote], free: &[Free], accuracy: &Accuracy) -> Result<(), Error> {
+    accuracy.check()?;
+    Error::require(!free.is_empty(), "the number of free parameters", "at least 1", 0.0)?;
+    let allowed = "at least that of the free parameters";
+    Error::require(
+        quotes.len() >= free.len(),
+        "the number of prices",
+        allowed,
+        quotes.len() as f64,
+    )?;
+    for &Quote { price, weight, .. } in quotes {
+        Error::require(price.is_finite(), "each price", "finite", price)?;
+        Error::require(
+            weight.is_finite() && weight >= 0.0,
+            "each weight",
+            "finite and not negative",
+            weight,
+        )?;
+    }
+    match free.iter().find(|own| own.bounds.is_empty() || own.bounds.start() == own.bounds.end()) {
+        Some(own) => Err(Error::name(&own.name, "must have a lower bound below its upper one")),
+        None => Ok(()),
+    }
+}
+
+/// The parameters at `values`, given a `fit` from there. Each price's error moves them by its column of
+/// the Jacobian's pseudo-inverse.
+fn fitted(
+    free: &[Free],
+    values: &[f64],
+    fit: &NonlinearFit,
+    errors: &[f64],
+) -> Result<Vec<Fitted>, Error> {
+    let mut diagonal = vec![0.0; errors.len() * errors.len()];
+    for (quote, &error) in errors.iter().enumerate() {
+        diagonal[quote * errors.len() + quote] = error;
+    }
+    let jacobian = Matrix::new(&fit.jacobian, free.len())?;
+    let moves =
+        LeastSquares { intercept: false }.fit(jacobian, Matrix::new(&diagonal, errors.len())?)?;
+    let of_parameter = |(position, own): (usize, &Free)| {
+        let by_quote = moves.model.coefficients().iter().skip(position).step_by(free.len());
+        let value = values[position];
+        Fitted {
+            name: own.name.clone(),
+            value,
+            error: by_quote.map(|own| own.abs()).sum(),
+            is_at_bound: value == *own.bounds.start() || value == *own.bounds.end(),
+        }
+    };
+    Ok(free.iter().enumerate().map(of_parameter).collect())
+}
+
+/// Refuses a fit that other values would match as well.
+fn check_determined(free: &[Free], fit: &NonlinearFit) -> Result<(), Error> {
+    for (position, own) in free.iter().enumerate() {
+        if fit.slopes(position).all(|slope| slope == 0.0) {
+            let problem =
+                "moves no price near where the search ended; fix it, or start it elsewhere";
+            return Err(Error::name(&own.name, problem));
+        }
+    }
+    let jacobian = Matrix::new(&fit.jacobian, free.len())?;
+    let rank =
+        LeastSquares { intercept: false }.fit(jacobian, Matrix::column(&fit.residuals))?.rank;
+    if rank < free.len() { Err(Error::Undetermined { rank }) } else { Ok(()) }
+}

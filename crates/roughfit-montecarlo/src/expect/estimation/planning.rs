@@ -1,0 +1,163 @@
+//! Deciding on the next round: more paths, a finer grid, the end, or a refusal.
+
+use super::{Estimation, FIRST_FINE_PATHS};
+use crate::Error;
+use crate::expect::allocation::{Goal, allocate, grown};
+use crate::expect::problem::Slope;
+use crate::expect::sums::{MAX_PATHS, REPLICATES};
+
+/// While a formula's samples are thin, the coarsest level grows until it has the most paths or, given
+/// the fewest, has taken this much work.
+const MOST_SEARCHED: usize = 1 << 22;
+const FEWEST_SEARCHED: usize = 1 << 17;
+const SEARCH_WORK: f64 = 1e8;
+/// A forecast is trusted to refuse a tolerance only after this much work.
+const FORECAST_WORK: f64 = 2e8;
+/// Derivatives from differences may take this many times the work of the values, and this much more.
+const DIFFERENCES_FACTOR: f64 = 4.0;
+const DIFFERENCES_WORK: f64 = 3e8;
+
+/// Why no further round could be planned.
+enum Obstacle {
+    Budget,
+    Steps,
+}
+
+impl Estimation {
+    /// Orders the next round's tasks, unless the estimate is complete.
+    pub(super) fn plan(&mut self) -> Result<(), Error> {
+        let budget = self.accuracy.most_work();
+        if self.search_for_events(budget) {
+            return Ok(());
+        }
+        let goals = self.unmet_values();
+        if !goals.is_empty() {
+            let obstacle = match self.is_surely_over(&goals, budget) {
+                true => Some(Obstacle::Budget),
+                false => self.pursue(&goals, budget)?,
+            };
+            return match obstacle {
+                Some(obstacle) if self.accuracy.tolerance.is_some() => {
+                    Err(self.refusal(&goals, obstacle))
+                }
+                _ => Ok(()),
+            };
+        }
+        let of_values = *self.work_of_values.get_or_insert(self.work_done);
+        let goals = self.unmet_differences();
+        if !goals.is_empty() {
+            // Their errors are reported, and need meet no tolerance.
+            self.pursue(&goals, budget.min(DIFFERENCES_FACTOR * of_values + DIFFERENCES_WORK))?;
+        }
+        Ok(())
+    }
+
+    /// Grows the coarsest level if it may have missed a rare event, and tells whether it did.
+    fn search_for_events(&mut self, budget: f64) -> bool {
+        let coarsest = &self.records[0];
+        let is_thin = (0..self.problem.formulas.len()).any(|own| coarsest.pooled(own).are_thin());
+        let paths = coarsest.all_paths();
+        let is_enough =
+            paths >= MOST_SEARCHED || (paths >= FEWEST_SEARCHED && coarsest.work() > SEARCH_WORK);
+        let is_affordable = self.work_done + coarsest.work() <= budget;
+        let should_grow =
+            self.problem.sampler.is_random() && is_thin && !is_enough && is_affordable;
+        if should_grow {
+            self.extend(0, grown(coarsest.paths));
+        }
+        should_grow
+    }
+
+    fn tolerance(&self, formula: usize) -> f64 {
+        let spread = self.records[0].pooled(formula).mass / self.records[0].all_paths() as f64;
+        self.accuracy.tolerance_for(self.assess(formula).value, spread)
+    }
+
+    fn goal_if_unmet(&self, column: usize, tolerance: f64) -> Option<Goal> {
+        let assessment = self.assess(column);
+        (assessment.error() > tolerance).then_some(Goal { column, tolerance, assessment })
+    }
+
+    fn unmet_values(&self) -> Vec<Goal> {
+        // Without a tolerance, a rare event is not worth more than the search for it.
+        let is_pursued = |&formula: &usize| {
+            let is_rare =
+                self.problem.sampler.is_random() && self.records[0].pooled(formula).are_thin();
+            self.accuracy.tolerance.is_some() || !is_rare
+        };
+        let formulas = (0..self.problem.formulas.len()).filter(is_pursued);
+        formulas
+            .filter_map(|formula| self.goal_if_unmet(formula, self.tolerance(formula)))
+            .collect()
+    }
+
+    /// Such a derivative should foretell the change over its differences to within the tolerance.
+    fn unmet_differences(&self) -> Vec<Goal> {
+        let mut goals = Vec::new();
+        for slope in &self.problem.slopes {
+            if let Slope::Differenced { column, width, .. } = *slope {
+                for formula in 0..self.problem.formulas.len() {
+                    goals.extend(
+                        self.goal_if_unmet(column + formula, self.tolerance(formula) / width),
+                    );
+                }
+            }
+        }
+        goals
+    }
+
+    fn is_surely_over(&self, goals: &[Goal], budget: f64) -> bool {
+        let is_over = |goal: &Goal| goal.least_work(&self.records) > budget;
+        self.accuracy.tolerance.is_some()
+            && self.work_done > FORECAST_WORK
+            && goals.iter().any(is_over)
+    }
+
+    /// Orders a round towards some goals, which leaves all the work within the `budget`.
+    fn pursue(&mut self, goals: &[Goal], budget: f64) -> Result<Option<Obstacle>, Error> {
+        let room = budget - self.work_done;
+        let forecasts = goals.iter().map(|goal| goal.likely_work(&self.records));
+        self.likely_work = forecasts.fold(0.0, f64::max).min(budget);
+        if goals.iter().any(Goal::needs_finer_grid) {
+            let cost = match self.problem.cost(self.records.len()) {
+                Err(Error::Sde(roughfit_sde::Error::TooFine { .. })) => {
+                    return Ok(Some(Obstacle::Steps));
+                }
+                cost => cost?,
+            };
+            if (FIRST_FINE_PATHS * REPLICATES) as f64 * cost > room {
+                return Ok(Some(Obstacle::Budget));
+            }
+            self.add_level()?;
+            return Ok(None);
+        }
+        for (level, paths) in allocate(&self.records, goals, room).into_iter().enumerate() {
+            if paths as u64 <= MAX_PATHS {
+                self.extend(level, paths);
+            }
+        }
+        Ok(self.waiting.is_empty().then_some(Obstacle::Budget))
+    }
+
+    fn refusal(&self, goals: &[Goal], obstacle: Obstacle) -> Error {
+        let by_error = |a: &&Goal, b: &&Goal| a.assessment.error().total_cmp(&b.assessment.error());
+        let worst = goals.iter().max_by(by_error).expect("some goal is unmet");
+        let formula = self.problem.formulas[worst.column].clone();
+        if self.records[0].pooled(worst.column).are_heavy_tailed() {
+            return Error::HeavyTails { formula, paths: self.records[0].all_paths() };
+        }
+        let tolerance = worst.tolerance;
+        let value = worst.assessment.value;
+        let error = worst.assessment.error();
+        match obstacle {
+            Obstacle::Steps => {
+                Error::TooFine { formula, tolerance, steps: self.finest().steps, value, error }
+            }
+            Obstacle::Budget => {
+                let budget = self.accuracy.most_work();
+                let needed = worst.likely_work(&self.records).max(2.0 * budget);
+                Error::OverBudget { formula, tolerance, needed, budget, value, error }
+            }
+        }
+    }
+}

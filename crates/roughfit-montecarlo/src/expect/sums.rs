@@ -1,0 +1,137 @@
+//! Pieces of work, and what is kept of their samples.
+
+use std::ops::Range;
+
+use roughfit_compute::simd::{f64x8, prelude::*};
+use roughfit_compute::{LANES, Lanes};
+use roughfit_sde::Tally;
+
+/// Independent estimates of each level.
+pub(super) const REPLICATES: usize = 16;
+/// The most paths of one replicate.
+pub(super) const MAX_PATHS: u64 = 1 << 40;
+/// Samples are thin if the largest is more than this share of them all. Their spread is then a poor
+/// guide to their error.
+const THIN: f64 = 1.0 / 200.0;
+/// Thin samples come from a heavy tail, and not from a rare event, if more than this many are not 0.
+const COMMON: f64 = 20_000.0;
+
+/// Some paths of one replicate of one level. It can be run anywhere; see
+/// [`Estimation::tasks`](crate::Estimation::tasks).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Task {
+    pub(super) level: usize,
+    pub(super) replicate: usize,
+    pub(super) paths: Range<usize>,
+}
+
+impl Task {
+    /// Its paths' indices, which no other level or replicate shares.
+    pub(super) fn indices(&self) -> Option<Range<usize>> {
+        let stream = self.level.checked_mul(REPLICATES)?.checked_add(self.replicate)?;
+        let first = stream.checked_mul(MAX_PATHS.try_into().ok()?)?;
+        Some(first.checked_add(self.paths.start)?..first.checked_add(self.paths.end)?)
+    }
+}
+
+/// What a [`Task`] found.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Sums {
+    pub(super) task: Task,
+    pub(super) tally: Tally,
+    pub(super) columns: Vec<Moments>,
+}
+
+/// Of some samples.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Moments {
+    pub sum: f64,
+    /// The sum of their sizes.
+    pub mass: f64,
+    pub largest: f64,
+    /// How many are not 0.
+    pub events: f64,
+}
+
+impl Moments {
+    pub fn add(&mut self, other: Self) {
+        self.sum += other.sum;
+        self.mass += other.mass;
+        self.largest = self.largest.max(other.largest);
+        self.events += other.events;
+    }
+
+    pub fn are_thin(self) -> bool {
+        self.largest >= THIN * self.mass
+    }
+
+    pub fn are_heavy_tailed(self) -> bool {
+        self.are_thin() && self.events > COMMON
+    }
+}
+
+/// [`Moments`] while they are gathered, lane by lane.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gatherer {
+    sum: Lanes,
+    mass: Lanes,
+    largest: Lanes,
+    events: Lanes,
+}
+
+impl Gatherer {
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, simd: S, samples: &[f64]) {
+        let zero = f64x8::splat(simd, 0.0);
+        for samples in samples.chunks_exact(LANES) {
+            let samples = f64x8::from_slice(simd, samples);
+            let is_event = samples.simd_eq(zero).select(zero, zero + 1.0);
+            self.sum = (self.sum.vector(simd) + samples).into();
+            self.mass = (self.mass.vector(simd) + samples.abs()).into();
+            self.largest = self.largest.vector(simd).max(samples.abs()).into();
+            self.events = (self.events.vector(simd) + is_event).into();
+        }
+    }
+
+    pub fn moments(&self) -> Moments {
+        Moments {
+            sum: self.sum.0.iter().sum(),
+            mass: self.mass.0.iter().sum(),
+            largest: self.largest.0.into_iter().fold(0.0, f64::max),
+            events: self.events.0.iter().sum(),
+        }
+    }
+}
+
+/// All that is known of one level.
+#[derive(Clone, Debug)]
+pub(super) struct Record {
+    /// The paths of each replicate, with those that are still to be run.
+    pub paths: usize,
+    pub steps: usize,
+    /// The work of one path.
+    pub cost: f64,
+    /// As (column, replicate).
+    pub moments: Vec<[Moments; REPLICATES]>,
+}
+
+impl Record {
+    pub fn all_paths(&self) -> usize {
+        self.paths * REPLICATES
+    }
+
+    pub fn work(&self) -> f64 {
+        self.all_paths() as f64 * self.cost
+    }
+
+    pub fn pooled(&self, column: usize) -> Moments {
+        let mut pooled = Moments::default();
+        for &own in &self.moments[column] {
+            pooled.add(own);
+        }
+        pooled
+    }
+}

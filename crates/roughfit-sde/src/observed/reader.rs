@@ -1,0 +1,94 @@
+//! Reading `mean(..)`, `min(..)`, `max(..)` and `S(date)` in a formula.
+
+use super::{Extreme, Measure, Observation, SAME_DATE};
+use crate::Sde;
+use crate::domain::Side;
+use crate::expression::{Expr, Graph, Slot};
+
+/// What is wrong with a call, and what to do about it.
+pub(crate) struct Misuse {
+    pub problem: String,
+    pub hint: &'static str,
+}
+
+fn misuse<T>(problem: impl Into<String>, hint: &'static str) -> Result<T, Misuse> {
+    Err(Misuse { problem: problem.into(), hint })
+}
+
+/// The observations that some formulas have asked for.
+pub(crate) struct Reader<'g> {
+    graph: &'g Graph,
+    sde: &'g Sde,
+    horizon: f64,
+    /// The slots from here on are observations.
+    first_slot: usize,
+    pub found: Vec<Observation>,
+}
+
+impl<'g> Reader<'g> {
+    pub fn new(graph: &'g Graph, sde: &'g Sde, horizon: f64) -> Self {
+        Self { graph, sde, horizon, first_slot: graph.slot_count(), found: Vec::new() }
+    }
+
+    /// The value of `name(argument)`, if that is an observation.
+    pub fn call(&mut self, name: &str, argument: Expr<'g>) -> Option<Result<Expr<'g>, Misuse>> {
+        let measure = match name {
+            "mean" => self.along_path(argument).map(|()| Measure::Mean(argument.id)),
+            "min" => self.extreme(argument, Side::Lower),
+            "max" => self.extreme(argument, Side::Upper),
+            _ => self.at_date(self.sde.states().iter().position(|state| state == name)?, argument),
+        };
+        Some(measure.map(|measure| self.observe(measure)))
+    }
+
+    pub fn observe(&mut self, measure: Measure) -> Expr<'g> {
+        if let Some(known) = self.found.iter().find(|known| known.measure == measure) {
+            return self.graph.slot(known.slot);
+        }
+        let slot = self.graph.add_slot(Slot::ANY);
+        self.found.push(Observation { measure, slot, tangents: 0..0 });
+        self.graph.slot(slot)
+    }
+
+    fn at_date(&self, state: usize, argument: Expr<'g>) -> Result<Measure, Misuse> {
+        let Some(date) = argument.value() else {
+            return misuse(
+                "a date must be a fixed number",
+                "write `S(0.5)` for the value at a date, `S` for the final one, `*` between factors",
+            );
+        };
+        if !(0.0..=self.horizon * (1.0 + SAME_DATE)).contains(&date) {
+            let problem = format!("the date {date} is not from 0 to the horizon, {}", self.horizon);
+            return misuse(problem, "change the date or the horizon");
+        }
+        Ok(Measure::At { state, date: date.min(self.horizon) })
+    }
+
+    fn along_path(&self, argument: Expr<'g>) -> Result<(), Misuse> {
+        if self.graph.slots_of(&[argument]).iter().any(|&slot| slot >= self.first_slot) {
+            return misuse(
+                "a mean or an extreme cannot hold another, or a value at a date",
+                "move the inner one outside, as in `max(S)/S(0.5)`, or make it a state",
+            );
+        }
+        Ok(())
+    }
+
+    fn extreme(&self, argument: Expr<'g>, side: Side) -> Result<Measure, Misuse> {
+        self.along_path(argument)?;
+        let slots = self.graph.slots_of(&[argument]);
+        if self.sde.kernels.iter().any(|kernel| slots.contains(&kernel.slot)) {
+            return misuse(
+                "the extremes of a Volterra process converge too slowly to be bounded",
+                "take the extreme of a state",
+            );
+        }
+        if (0..self.sde.states().len()).any(|state| self.graph.may_jump(argument, state)) {
+            return misuse(
+                "an extreme cannot hold a comparison of a state",
+                "compare the extreme, as in `max(S) > 120`",
+            );
+        }
+        Ok(Measure::Extreme(Extreme { of: argument.id, side }))
+    }
+}

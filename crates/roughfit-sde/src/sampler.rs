@@ -1,0 +1,231 @@
+//! Formulas of whole paths, sampled on nested grids for the sake of their means.
+
+mod formulas;
+mod level;
+mod survey;
+
+use self::formulas::Formulas;
+pub use self::level::{Level, Sample};
+use self::survey::Survey;
+use crate::coefficients::Coefficients;
+use crate::domain::Domains;
+use crate::expression::{Graph, Program, WIDTH};
+use crate::inputs::Prepared;
+use crate::noise::{POINTS, Source};
+use crate::scheme::Roughness;
+use crate::simulator::{check_edges, choose_scheme};
+use crate::step::{Care, Look, Purpose, StepKind};
+use crate::{Error, Input, Keep, Scheme, Sde, Settings, Simulator};
+
+/// The coarsest grid has at least so many steps.
+const FEWEST_STEPS: usize = 2;
+/// And its steps are at most this many times as long as those that would have only an ordinary error.
+const COARSENESS: usize = 4;
+/// The most variates of one path. A thread holds 1 kB for each.
+const MAX_VARIATES: usize = 1 << 18;
+
+/// What a [`Sampler`] is asked for. Start from [`Sampling::new`] and change what you need.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sampling {
+    /// The final time.
+    pub horizon: f64,
+    /// With a path's index, this fixes its noise.
+    pub seed: u64,
+    /// The steps of the coarsest grid. By default, the fewest that still show how errors fall.
+    pub steps: Option<usize>,
+    /// The parameters and starts that [`Level::sample`] is given.
+    pub inputs: Vec<Input>,
+    /// The parameters and starts by which to differentiate; see [`Sampler::is_pathwise`].
+    pub sensitivities: Vec<String>,
+}
+
+impl Sampling {
+    /// From seed 0, with no inputs or sensitivities.
+    pub fn new(horizon: f64) -> Self {
+        Self { horizon, seed: 0, steps: None, inputs: Vec::new(), sensitivities: Vec::new() }
+    }
+}
+
+/// Samples whose means tend to the expectations of some formulas, as the grid is halved.
+///
+/// In a formula, a state's name is its final value and `t` is the horizon. `S(0.5)` is the value at a
+/// date. `mean`, `min` and `max` of one argument run over continuous time, and take any function of
+/// the time and the states.
+///
+/// The noise comes from scrambled Sobol points, and a barrier is replaced by the chance of passing it.
+/// So a sample is not the formula's value on a path, and only means are meaningful.
+///
+/// ```
+/// use roughfit_sde::{Calculus, Sampler, Sampling, Sde};
+///
+/// let sde = Sde::parse(&["dX = dW"], Calculus::Ito, &[("X", 0.0)], &[])?;
+/// let sampler = Sampler::new(&sde, &["max(X)"], &Sampling::new(1.0))?;
+/// let mut sum = 0.0;
+/// sampler.level(0)?.sample(0..4096, &[vec![]], |sample| sum += sample.fine(0, 0).iter().sum::<f64>())?;
+/// assert!((sum / 4096.0 - (2.0 / std::f64::consts::PI).sqrt()).abs() < 0.002);
+/// # Ok::<(), roughfit_sde::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Sampler {
+    prepared: Prepared,
+    domains: Domains,
+    scheme: Scheme,
+    /// Of the coarsest grid.
+    settings: Settings,
+    /// From the final states and slots to the outputs.
+    program: Program,
+    order: f64,
+}
+
+impl Sampler {
+    /// Paths are sampled in rows of so many.
+    pub const ROW: usize = WIDTH;
+    /// Each run of so many paths is an independent scramble. Its first `2^k` are evenly spread.
+    pub const SCRAMBLE: usize = POINTS;
+
+    /// Reads the formulas, and chooses the scheme and the coarsest grid.
+    pub fn new(
+        sde: &Sde,
+        formulas: &[impl AsRef<str>],
+        sampling: &Sampling,
+    ) -> Result<Self, Error> {
+        let mut settings = settings_of(sampling)?;
+        let mut prepared = sde.prepare(&settings)?;
+        let domains = domains_of(&prepared.sde, &settings);
+        check_edges(sde, &settings, &domains, Care::Sparing)?;
+        let formulas = Formulas::read(&mut prepared, &domains, formulas)?;
+        if let Some(target) = formulas.pathwise(&prepared, &domains).iter().position(|&is| !is) {
+            let name = &sampling.sensitivities[target];
+            return Err(Error::name(name, "moves the formulas by leaps; take differences"));
+        }
+
+        let survey = Survey::of(&prepared.sde, sampling.horizon);
+        let dates = formulas::place_dates(&mut prepared.sde.observed, &survey, sampling.horizon);
+        if sampling.steps.is_none() {
+            let ordinary = survey.steps.max(ordinary_steps(sde, &settings)?);
+            settings.steps = ordinary.div_ceil(COARSENESS).max(FEWEST_STEPS).next_power_of_two();
+        }
+        if !dates.is_empty() {
+            settings.keep = Keep::At(dates);
+        }
+
+        let graph = Graph::restore(&prepared.sde.graph);
+        let mut c = Coefficients::new(&prepared.sde, &graph);
+        let noise = c.noise_kind();
+        c.confine(&domains);
+        let rebounds = || (0..c.states()).any(|state| domains.rebounds(&c, state));
+        let scheme = match choose_scheme(&c, &domains, noise, &settings)? {
+            // It has the same weak order, and needs nothing but increments.
+            Scheme::Sra1 => Scheme::Heun,
+            // Milstein's term keeps a state off a root that it should reach.
+            Scheme::Milstein if rebounds() => Scheme::Euler,
+            scheme => scheme,
+        };
+        let program = formulas.compile(&c, &prepared.tangents, &domains)?;
+        let order = weak_order(&c);
+        Ok(Self { prepared, domains, scheme, settings, program, order })
+    }
+
+    /// For each of [`Sampling::sensitivities`], whether the mean of the samples' derivatives is the
+    /// derivative of their mean. It is not if the name moves a digital payoff, a rate of jumps, a
+    /// coefficient with a step in it, or a state that is absorbed or rebounds from a root.
+    ///
+    /// ```
+    /// use roughfit_sde::{Calculus, Sampler, Sampling, Sde};
+    ///
+    /// let sde = Sde::parse(&["dS = S*dW"], Calculus::Ito, &[("S", 1.0)], &[("cash", 5.0)])?;
+    /// let mut sampling = Sampling::new(1.0);
+    /// sampling.sensitivities = vec!["S".into(), "cash".into()];
+    /// assert_eq!(Sampler::is_pathwise(&sde, &["cash*(S > 1)"], &sampling)?, [false, true]);
+    /// # Ok::<(), roughfit_sde::Error>(())
+    /// ```
+    pub fn is_pathwise(
+        sde: &Sde,
+        formulas: &[impl AsRef<str>],
+        sampling: &Sampling,
+    ) -> Result<Vec<bool>, Error> {
+        let settings = settings_of(sampling)?;
+        let mut prepared = sde.prepare(&settings)?;
+        let domains = domains_of(&prepared.sde, &settings);
+        Ok(Formulas::read(&mut prepared, &domains, formulas)?.pathwise(&prepared, &domains))
+    }
+
+    /// The value of [`Sampling::steps`] that it uses. Dates may add some steps.
+    pub fn steps(&self) -> usize {
+        self.settings.steps
+    }
+
+    /// The least power of the step at which the error in a mean is expected to fall. It is 1, unless
+    /// the equation has a rough Volterra process or a noise that changes by a leap.
+    pub fn order(&self) -> f64 {
+        self.order
+    }
+
+    /// Whether the equation has any noise or jumps.
+    pub fn is_random(&self) -> bool {
+        self.prepared.sde.noises() > 0 || self.prepared.sde.jumps.is_some()
+    }
+
+    /// The coarsest grid, halved so many times. A path may take at most 2^18 variates.
+    pub fn level(&self, halvings: u32) -> Result<Level, Error> {
+        let sde = &self.prepared.sde;
+        let fine = self.simulator(halvings, Look::Whole)?;
+        let per_step = (sde.noises() + sde.kernels.len() + sde.observed.sampled.len()).max(1);
+        if fine.steps().saturating_mul(per_step) > MAX_VARIATES {
+            return Err(Error::TooFine { steps: fine.steps(), most: MAX_VARIATES / per_step });
+        }
+        let look = if sde.observed.has_bridges() { Look::Halves } else { Look::Whole };
+        let coarse =
+            halvings.checked_sub(1).map(|fewer| self.simulator(fewer, look)).transpose()?;
+        Ok(Level::new(fine, coarse, self.program.clone()))
+    }
+
+    fn simulator(&self, halvings: u32, look: Look) -> Result<Simulator, Error> {
+        let settings = Settings { halvings, ..self.settings.clone() };
+        let graph = Graph::restore(&self.prepared.sde.graph);
+        let mut c = Coefficients::new(&self.prepared.sde, &graph);
+        c.confine(&self.domains);
+        let source = Source::supplied(&self.prepared.sde, &settings, look)?;
+        let kind = StepKind {
+            scheme: self.scheme,
+            care: Care::Sparing,
+            roughness: Roughness::Brownian,
+            dt: source.grid.even_dt(),
+            extras: source.extras,
+            purpose: Purpose::Means(look),
+        };
+        Simulator::compile(&self.prepared, &c, self.domains.clone(), source, kind, &settings)
+    }
+}
+
+fn settings_of(sampling: &Sampling) -> Result<Settings, Error> {
+    let settings = Settings {
+        seed: sampling.seed,
+        inputs: sampling.inputs.clone(),
+        sensitivities: sampling.sensitivities.clone(),
+        ..Settings::new(sampling.horizon, sampling.steps.unwrap_or(1))
+    };
+    settings.fine_steps()?;
+    Ok(settings)
+}
+
+fn domains_of(sde: &Sde, settings: &Settings) -> Domains {
+    let graph = Graph::restore(&sde.graph);
+    let c = Coefficients::new(sde, &graph);
+    Domains::infer(&c, Roughness::Brownian, settings.times(), Care::Sparing)
+}
+
+/// The steps that the default scheme takes on a usual path, when it is left to cut up the whole run.
+fn ordinary_steps(sde: &Sde, settings: &Settings) -> Result<usize, Error> {
+    Simulator::new(sde, &Settings::new(settings.horizon, 1))?.usual_short_steps()
+}
+
+/// Rough volatility leaves at least the order `H + 1/2` (Gassiat, 2023). At a leap in the noise, the
+/// time spent on each side is wrong by the root of the step.
+fn weak_order(c: &Coefficients<'_>) -> f64 {
+    let comparisons = c.graph.comparisons(&c.diffusion.concat());
+    let leaps = c.graph.variables(&comparisons).iter().any(|&variable| variable < c.states());
+    let of_kernels = c.sde.kernels.iter().map(|kernel| kernel.hurst + 0.5);
+    of_kernels.fold(if leaps { 0.5 } else { 1.0 }, f64::min)
+}

@@ -1,0 +1,191 @@
+//! The formulas of a sampler: reading them, and compiling them with their derivatives.
+
+use std::collections::HashMap;
+
+use super::survey::Survey;
+use crate::coefficients::{Coefficients, Vector};
+use crate::domain::Domains;
+use crate::expression::{Expr, Graph, Id, Node, Program};
+use crate::inputs::{Prepared, Target};
+use crate::observed::{
+    Extreme, Measure, Observation, Observed, Reader, SAME_DATE, condition_on_the_grid,
+};
+use crate::sensitivity::Tangents;
+use crate::step::closed;
+use crate::text::Parser;
+use crate::{Error, Policy};
+
+/// Functions of the final states, the horizon and the slots.
+pub(super) struct Formulas(Vec<Id>);
+
+impl Formulas {
+    /// Adds them to the equation's graph, with all that they observe.
+    pub fn read(
+        prepared: &mut Prepared,
+        domains: &Domains,
+        texts: &[impl AsRef<str>],
+    ) -> Result<Self, Error> {
+        let sde = &prepared.sde;
+        let graph = Graph::restore(&sde.graph);
+        let scope = sde.vocabulary.scope(&graph);
+        let mut reader = Reader::new(&graph, sde, domains.times.high);
+        let mut values = Vec::new();
+        for text in texts {
+            let mut parser = Parser::new(text.as_ref(), &graph, &scope)?;
+            parser.reader = Some(reader);
+            let typed = parser.formula()?;
+            reader = parser.reader.expect("the parser keeps it");
+            values.push(condition_on_the_grid(
+                typed,
+                &mut reader,
+                domains,
+                prepared.parameters.len(),
+            ));
+            graph.check_size()?;
+        }
+        let mut read = graph.slots_of(&values);
+        read.sort_unstable();
+        let mut observations = reader.found;
+        observations.retain(|observation| read.binary_search(&observation.slot).is_ok());
+        let sampled = sampled_extremes(&graph, &observations, domains);
+        let ids = values.iter().map(|value| value.id).collect();
+
+        let mut snapshot = graph.snapshot();
+        for observation in &mut observations {
+            observation.tangents = snapshot.add_slots(prepared.tangents.targets.len());
+        }
+        prepared.sde.graph = snapshot;
+        prepared.sde.observed = Observed { observations, sampled, at_dates: Vec::new() };
+        Ok(Self(ids))
+    }
+
+    fn values<'g>(&self, graph: &'g Graph) -> Vector<'g> {
+        self.0.iter().map(|&id| graph.get(id)).collect()
+    }
+
+    /// For each target, whether every sample is continuous in it.
+    pub fn pathwise(&self, prepared: &Prepared, domains: &Domains) -> Vec<bool> {
+        let Prepared { sde, tangents, .. } = prepared;
+        if tangents.targets.is_empty() {
+            return Vec::new();
+        }
+        let graph = Graph::restore(&sde.graph);
+        let c = Coefficients::new(sde, &graph);
+        let mut switches = graph.comparisons(&[c.all_terms(), self.values(&graph)].concat());
+        switches.extend(sde.jumps.iter().flat_map(|jumps| jumps.rates(&graph)));
+        let read = graph.slots_of(&switches);
+        for observation in sde.observed.observations.iter().filter(|own| read.contains(&own.slot)) {
+            switches.push(match observation.measure {
+                Measure::At { state, .. } => graph.variable(state),
+                Measure::Mean(of) | Measure::Extreme(Extreme { of, .. }) => graph.get(of),
+                Measure::Survival(own) => graph.get(own.extreme.of) - graph.get(own.level),
+            });
+        }
+        let parameters = graph.slots_of(&switches);
+        let variables = graph.variables(&switches);
+        let is_touchy = |&state: &usize| {
+            let absorbs = domains.states[state].boundary.policy == Policy::Absorb;
+            variables.contains(&state) || absorbs || domains.rebounds(&c, state)
+        };
+        let touchy: Vec<usize> = (0..c.states()).filter(is_touchy).collect();
+        let is_pathwise = |(target, is_moved): (&Target, &Vec<bool>)| {
+            let is_read = matches!(target, Target::Parameter(slot) if parameters.contains(slot));
+            !is_read && !touchy.iter().any(|&state| is_moved[state])
+        };
+        tangents.targets.iter().zip(&tangents.is_moved).map(is_pathwise).collect()
+    }
+
+    /// A program whose variables are the final states. Its outputs are the formulas, and then their
+    /// derivatives by each target in turn.
+    pub fn compile(
+        &self,
+        c: &Coefficients<'_>,
+        tangents: &Tangents,
+        domains: &Domains,
+    ) -> Result<Program, Error> {
+        let graph = c.graph;
+        let observations = &c.sde.observed.observations;
+        let by_slot: HashMap<usize, &Observation> =
+            observations.iter().map(|observation| (observation.slot, observation)).collect();
+        let complete = graph.replace(&self.values(graph), |own| match own.node() {
+            Node::Slot(slot) => by_slot.get(&slot).map(|known| completed(c, domains, known)),
+            _ => None,
+        });
+        let seen = |state: usize| graph.variable(state).within(domains.states[state].seen());
+        let ends = (0..c.states()).map(seen).chain([graph.constant(domains.times.high)]);
+        let values = graph.substitute(&complete, &ends.collect::<Vec<_>>());
+
+        let mut outputs = values.clone();
+        for (position, &target) in tangents.targets.iter().enumerate() {
+            outputs.extend(graph.derive_along(&values, |leaf| match leaf {
+                Node::Variable(state) => tangents.of_state(graph, position, state),
+                Node::Slot(slot) => match by_slot.get(&slot) {
+                    Some(observation) => graph.slot(observation.tangents.start + position),
+                    None => graph.constant(f64::from(target == Target::Parameter(slot))),
+                },
+                _ => graph.constant(0.0),
+            }));
+        }
+        graph.check_size()?;
+        Ok(graph.compile(c.states(), &outputs))
+    }
+}
+
+/// An observation as the formulas see it: within the values that it can take, and after any last jump.
+fn completed<'g>(c: &Coefficients<'g>, domains: &Domains, observation: &Observation) -> Expr<'g> {
+    let graph = c.graph;
+    let measure = observation.measure;
+    let mut value = graph.slot(observation.slot);
+    if let Some(argument) = measure.argument().filter(|_| c.sde.jumps.is_some()) {
+        value = closed(measure, value, graph.get(argument));
+    }
+    match measure {
+        Measure::At { state, .. } => value.within(domains.states[state].seen()),
+        Measure::Extreme(Extreme { of, .. }) => {
+            let bounds = graph.bounds(&[graph.get(of)]);
+            value.within(bounds.over(|variable| domains.of_variable(variable))[0])
+        }
+        Measure::Mean(_) | Measure::Survival(_) => value,
+    }
+}
+
+fn sampled_extremes(
+    graph: &Graph,
+    observations: &[Observation],
+    domains: &Domains,
+) -> Vec<Extreme> {
+    let mut sampled = Vec::new();
+    for (state, domain) in domains.states.iter().enumerate() {
+        let of = graph.variable(state).id;
+        sampled.extend(domain.absorbing_edges().map(|edge| Extreme { of, side: edge.side }));
+    }
+    for observation in observations {
+        if let Measure::Extreme(extreme) = observation.measure
+            && !sampled.contains(&extreme)
+        {
+            sampled.push(extreme);
+        }
+    }
+    sampled
+}
+
+/// Returns the dates that the grid must have, and notes what is observed at each.
+pub(super) fn place_dates(observed: &mut Observed, survey: &Survey, horizon: f64) -> Vec<f64> {
+    let mut wanted: Vec<(f64, Option<usize>)> =
+        survey.switches.iter().map(|&date| (date, None)).collect();
+    for (position, observation) in observed.observations.iter().enumerate() {
+        if let Measure::At { date, .. } = observation.measure {
+            wanted.push((date, Some(position)));
+        }
+    }
+    wanted.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut dates: Vec<f64> = Vec::new();
+    for (date, position) in wanted {
+        if dates.last().is_none_or(|last| date - last > 2.0 * SAME_DATE * horizon) {
+            dates.push(date);
+            observed.at_dates.push(Vec::new());
+        }
+        observed.at_dates[dates.len() - 1].extend(position);
+    }
+    dates
+}
