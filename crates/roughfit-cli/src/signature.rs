@@ -48,6 +48,9 @@ pub struct Signature {
     /// A row for each prefix
     #[arg(long, group = "windows")]
     prefixes: bool,
+    /// With --prefixes, multiply each earlier step by this to the power of its age
+    #[arg(long, value_name = "FACTOR", requires = "prefixes")]
+    decay: Option<f64>,
     /// A row for the whole path, its halves and so on, to this many levels
     #[arg(long, value_name = "LEVELS", group = "windows")]
     dyadic: Option<usize>,
@@ -66,7 +69,7 @@ impl Signature {
         let basis = self.basis.or(self.log.then_some(Basis::Words));
         let plan = Shape::new(names.len(), self.depth)?.plan(basis)?;
 
-        let windows = self.windows();
+        let windows = self.windows()?;
         let transformed =
             series.transform_for(windows, &self.transforms).with_context(|| place(&self.file))?;
         let paths = transformed.view();
@@ -97,16 +100,18 @@ impl Signature {
         })
     }
 
-    fn windows(&self) -> Windows {
-        if let Some(points) = self.window {
+    fn windows(&self) -> Result<Windows> {
+        Ok(if let Some(points) = self.window {
             Windows::Sliding { points, step: self.step }
         } else if let Some(levels) = self.dyadic {
             Windows::Dyadic { levels }
+        } else if let Some(factor) = self.decay {
+            Windows::Fading(roughfit_signature::Decay::new(factor)?)
         } else if self.prefixes {
             Windows::Prefixes
         } else {
             Windows::Whole
-        }
+        })
     }
 }
 

@@ -15,7 +15,7 @@ mod trigonometric;
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
 pub use self::logarithm::log_of_normal;
-pub use self::normal::normal_quantile;
+pub use self::normal::normal_quantiles;
 pub use self::trigonometric::sine_and_cosine_near_zero;
 use crate::{LANES, Lanes, vectorized};
 

@@ -21,7 +21,7 @@ mod real;
 mod threads;
 mod transpose;
 
-pub use elementary::{Function, log_of_normal, normal_quantile, raise, sine_and_cosine_near_zero};
+pub use elementary::{Function, log_of_normal, normal_quantiles, raise, sine_and_cosine_near_zero};
 pub use fearless_simd as simd;
 pub use interrupt::{Interrupt, checkpoint, poll_on_this_thread};
 pub use lanes::{LANES, Lanes, Number};

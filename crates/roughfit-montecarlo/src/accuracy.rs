@@ -6,9 +6,9 @@ use crate::Error;
 const SHARE_OF_SPREAD: f64 = 1e-3;
 /// Or this share of its mean, if it has little spread.
 const SHARE_OF_MEAN: f64 = 1e-6;
-/// Two cores take some minutes over the first, and some seconds over the second.
-const BUDGET: f64 = 2e11;
-const BUDGET_WITHOUT_TOLERANCE: f64 = 4e9;
+/// In seconds of one core.
+const BUDGET: f64 = 600.0;
+const BUDGET_WITHOUT_TOLERANCE: f64 = 5.0;
 
 /// How accurate an expectation must be, and how much work it may take.
 ///
@@ -24,8 +24,9 @@ pub struct Accuracy {
     /// Without one, the aim is a thousandth of the formula's mean distance from its median, and the
     /// result has whatever error the budget allows.
     pub tolerance: Option<f64>,
-    /// The most work, in steps of one state of one path. By default it is 2e11, or 4e9 without a
-    /// tolerance. The first few thousand paths are taken whatever it is.
+    /// The most work, in seconds of one fast core. Operations are counted and no clock is read, so a
+    /// result does not depend on the machine. By default it is 600, or 5 without a tolerance. The first
+    /// few thousand paths are taken whatever it is.
     pub budget: Option<f64>,
     /// Runs with different seeds are independent.
     pub seed: u64,

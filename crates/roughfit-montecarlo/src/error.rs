@@ -36,8 +36,8 @@ pub enum Error {
     )]
     HeavyTails { formula: String, paths: usize },
     #[error(
-        "a tolerance of {tolerance:e} for `{formula}` needs about {needed:.0e} steps, and the budget is \
-         {budget:.0e}; so far it is {value:.6e} +- {error:.1e}; raise the tolerance or the budget"
+        "a tolerance of {tolerance:e} for `{formula}` needs about {needed:.1e} seconds of one core, and \
+         the budget is {budget}; so far it is {value:.6e} +- {error:.1e}; raise the tolerance or the budget"
     )]
     OverBudget { formula: String, tolerance: f64, needed: f64, budget: f64, value: f64, error: f64 },
     #[error(
@@ -45,6 +45,8 @@ pub enum Error {
          may take; so far it is {value:.6e} +- {error:.1e}; raise the tolerance"
     )]
     TooFine { formula: String, tolerance: f64, steps: usize, value: f64, error: f64 },
+    #[error("`dates` must rise from 0 to the horizon, {horizon}, but date {index} is {date}")]
+    Date { index: usize, date: f64, horizon: f64 },
     #[error("these sums are not those of the tasks that were handed out")]
     WrongSums,
     #[error(

@@ -8,6 +8,7 @@ mod allocation;
 mod differences;
 mod estimation;
 mod extrapolation;
+mod levels;
 mod problem;
 mod sums;
 

@@ -5,6 +5,7 @@
 //! | The means of formulas of the path, to a tolerance, with their gradients | [`expect`] |
 //! | The same in stages, to show progress, cancel or share out the work | [`Estimation`] |
 //! | The parameters that give some prices | [`calibrate`] |
+//! | Bounds on the value of stopping at the best time | [`stop`] |
 //!
 //! Every error is a 95% bound on sampling and discretisation together. Results are the same, bit for
 //! bit, on any number of threads.
@@ -25,8 +26,11 @@ mod accuracy;
 mod calibrate;
 mod error;
 mod expect;
+mod statistics;
+mod stop;
 
 pub use accuracy::Accuracy;
 pub use calibrate::{Calibration, Fitted, Free, Quote, calibrate};
 pub use error::Error;
 pub use expect::{Derivative, Estimation, Expectation, Note, Progress, Sums, Task, expect};
+pub use stop::{Bounds, Dates, Stopping, stop};

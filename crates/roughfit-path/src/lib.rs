@@ -41,4 +41,4 @@ pub use series::{Columns, EVEN_GAPS, Lead, Series, TimeUnit, find_name};
 pub use spikes::Spikes;
 pub use targets::{Targets, Task};
 pub use transform::Transform;
-pub use window::Windows;
+pub use window::{Decay, Windows};

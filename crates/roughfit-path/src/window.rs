@@ -22,6 +22,8 @@ pub enum Windows {
     Whole,
     /// From the first point to each later one: one window fewer than there are points.
     Prefixes,
+    /// The prefixes, with each earlier step multiplied by `decay^age`. The latest step has age 0.
+    Fading(Decay),
     /// Runs of consecutive points, as many as fit, from the first point on.
     Sliding {
         /// Points in a window.
@@ -35,6 +37,32 @@ pub enum Windows {
         /// From 1, the whole path alone, to 20.
         levels: usize,
     },
+}
+
+/// The factor, from 0 to 1, by which the past shrinks at each step.
+///
+/// ```
+/// assert_eq!(roughfit_path::Decay::new(0.9)?.factor(), 0.9);
+/// assert!(roughfit_path::Decay::new(1.1).is_err());
+/// # Ok::<(), roughfit_path::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Decay(f64);
+
+// It is never NaN.
+impl Eq for Decay {}
+
+impl Decay {
+    /// A factor of 1 forgets nothing, and one of 0 keeps the latest step alone.
+    pub fn new(factor: f64) -> Result<Self, Error> {
+        Error::require((0.0..=1.0).contains(&factor), "the decay", "from 0 to 1", factor)?;
+        Ok(Self(factor))
+    }
+
+    /// The factor.
+    pub fn factor(self) -> f64 {
+        self.0
+    }
 }
 
 impl Windows {
@@ -55,7 +83,7 @@ impl Windows {
         transforms: &[Transform],
     ) -> Result<(), Error> {
         let is_of_a_moment = match self {
-            Self::Prefixes | Self::Sliding { .. } => true,
+            Self::Prefixes | Self::Fading(_) | Self::Sliding { .. } => true,
             Self::Whole | Self::Dyadic { .. } => false,
         };
         let is_ragged = || batch.iter().any(|path| path.points() != batch.path(0).points());
@@ -77,13 +105,13 @@ impl Windows {
                 Error::require(fits, "the number of dyadic levels", "from 1 to 20", levels as f64)?;
             }
             Self::Whole => return Ok((0..=batch.len()).collect()),
-            Self::Prefixes => {}
+            Self::Prefixes | Self::Fading(_) => {}
         }
         let mut offsets = vec![0];
         for (path, points) in batch.iter().map(|path| path.points()).enumerate() {
             let count = match self {
                 Self::Whole => 1,
-                Self::Prefixes => points - 1,
+                Self::Prefixes | Self::Fading(_) => points - 1,
                 Self::Sliding { points: window, step } => match points.checked_sub(window) {
                     Some(spare) => spare / step + 1,
                     None => return Err(Error::WindowTooLong { window, path, points }),

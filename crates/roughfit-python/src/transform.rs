@@ -78,6 +78,11 @@ impl Windows {
     }
 
     #[staticmethod]
+    fn fading(decay: f64) -> Result<Self> {
+        Ok(Self(roughfit_path::Windows::Fading(roughfit_path::Decay::new(decay)?)))
+    }
+
+    #[staticmethod]
     fn sliding(points: usize, step: usize) -> Self {
         Self(roughfit_path::Windows::Sliding { points, step })
     }

@@ -90,14 +90,26 @@ impl<'g> Coefficients<'g> {
         (0..self.drift.len()).map(row).collect()
     }
 
-    /// The variance in a unit of time of `sum over j of loadings[j] dW_j`.
-    pub fn variance(&self, loadings: &[Expr<'g>]) -> Expr<'g> {
-        let felt: Vec<usize> = (0..loadings.len()).filter(|&j| !loadings[j].is_zero()).collect();
-        let term = |j: usize| {
-            let others = felt.iter().map(|&k| self.sde.correlation.get(j, k) * loadings[k]);
-            loadings[j] * self.graph.sum(others)
+    /// The covariance in a unit of time of two sums of the noises, given their coefficients.
+    pub fn covariance(&self, first: &[Expr<'g>], second: &[Expr<'g>]) -> Expr<'g> {
+        let felt = |own: &[Expr<'g>]| -> Vec<usize> {
+            (0..own.len()).filter(|&noise| !own[noise].is_zero()).collect()
         };
-        self.graph.sum(felt.iter().map(|&j| term(j)))
+        let in_second = felt(second);
+        let term = |j: usize| {
+            let others = in_second.iter().map(|&k| self.sde.correlation.get(j, k) * second[k]);
+            first[j] * self.graph.sum(others)
+        };
+        self.graph.sum(felt(first).into_iter().map(term))
+    }
+
+    pub fn variance(&self, loadings: &[Expr<'g>]) -> Expr<'g> {
+        self.covariance(loadings, loadings)
+    }
+
+    /// One state's coefficient of each noise.
+    pub fn loadings(&self, state: usize) -> Vector<'g> {
+        self.diffusion.iter().map(|column| column[state]).collect()
     }
 
     /// The coefficients, the rates and changes of any jumps, and what is observed along the path.

@@ -6,9 +6,11 @@
 //! interval arithmetic, for zero and for the zeros of the noises' factors and of roots' arguments.
 //! A zero is known only to rounding, so the noise need only be all but zero there.
 
+mod matching;
 mod poles;
 mod probe;
 
+pub(crate) use self::matching::Root;
 pub(crate) use self::probe::Probe;
 use crate::coefficients::Coefficients;
 use crate::expression::{Expr, Interval};
@@ -83,6 +85,8 @@ impl Edge {
 pub(crate) struct Domain {
     pub boundary: Boundary,
     pub edges: Vec<Edge>,
+    /// The root from which the state is kept by matching its moments, if it is.
+    pub matched: Option<Root>,
 }
 
 impl Domain {
@@ -297,6 +301,12 @@ impl Domains {
     /// Whether a state reaches a root of its noise, and is lifted off it again. That is where Feller's
     /// condition fails: `2 a d < b^2`, at a small distance `d`.
     pub fn rebounds(&self, c: &Coefficients<'_>, state: usize) -> bool {
+        self.rebounds_below(c, state, 2.0)
+    }
+
+    /// The same, if `4 a d / b^2` is below a limit. That is the dimension of the Bessel process that the
+    /// state is like there; the lower it is, the more time the state spends near the root.
+    pub fn rebounds_below(&self, c: &Coefficients<'_>, state: usize, dimension: f64) -> bool {
         let domain = &self.states[state];
         let probe = Probe::new(c, self.times);
         domain.open_roots().any(|edge| {
@@ -308,7 +318,8 @@ impl Domains {
             let most_variance = probe.range(variance, state, near).high;
             // A drift that vanishes at the edge, but for rounding, leaves the state there.
             let is_lifted = lift.high * distance > VANISHING * most_variance;
-            let is_reached = 2.0 * lift.low * distance < (1.0 - FELLER_SLACK) * most_variance;
+            let is_reached =
+                4.0 * lift.low * distance < (1.0 - FELLER_SLACK) * dimension * most_variance;
             is_lifted && is_reached
         })
     }
@@ -344,7 +355,7 @@ fn declared(boundary: &Boundary) -> Domain {
         is_root: false,
         short_of_pole: None,
     });
-    Domain { boundary: *boundary, edges: edges.collect() }
+    Domain { boundary: *boundary, edges: edges.collect(), matched: None }
 }
 
 /// Zero, and the nearest zeros of what stands under a root or multiplies a noise, if those lie

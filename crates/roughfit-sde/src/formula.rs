@@ -95,8 +95,9 @@ impl Sde {
         self.kernels.is_empty()
     }
 
-    /// The correlation of two noises, counted from 0.
-    pub fn correlation(&self, first: usize, second: usize) -> f64 {
-        self.correlation.get(first, second)
+    /// The rows of the lower triangular `L` that makes its noises from independent ones. A noise that
+    /// is a combination of earlier ones has 0 on the diagonal.
+    pub fn correlation_factor(&self) -> Vec<Vec<f64>> {
+        self.correlation.factor()
     }
 }

@@ -54,6 +54,7 @@ pub use expression::Expr;
 pub use formula::Formula;
 pub use inputs::Input;
 pub use jumps::Jump;
+pub use noise::fractional_covariance;
 pub use run::{Run, Sensitivities, Statistics, Status, Tally};
 pub use sampler::{Level, Sample, Sampler, Sampling};
 pub use scheme::Scheme;

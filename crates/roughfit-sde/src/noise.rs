@@ -18,6 +18,7 @@ use roughfit_path::Batch;
 use self::bridge::Bridge;
 pub(crate) use self::correlation::Correlation;
 use self::fractional::Fractional;
+pub use self::fractional::fractional_covariance;
 pub(crate) use self::memory::{Memory, Processes};
 pub(crate) use self::nested::{Nested, NestedScratch, Supply};
 pub(crate) use self::normals::Bits;

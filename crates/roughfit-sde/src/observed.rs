@@ -91,6 +91,10 @@ impl Observed {
         !self.sampled.is_empty() || self.observations.iter().any(is_survival)
     }
 
+    pub fn has_means(&self) -> bool {
+        self.observations.iter().any(|each| matches!(each.measure, Measure::Mean(_)))
+    }
+
     pub fn start(&self, slots: &mut [Row]) {
         for Observation { measure, slot, tangents } in &self.observations {
             slots[*slot] = Row::splat(measure.initial());

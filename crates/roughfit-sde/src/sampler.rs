@@ -12,15 +12,18 @@ use crate::domain::Domains;
 use crate::expression::{Graph, Program, WIDTH};
 use crate::inputs::Prepared;
 use crate::noise::{POINTS, Source};
-use crate::scheme::Roughness;
+use crate::scheme::{Extra, Roughness};
+use crate::sensitivity::Tangents;
 use crate::simulator::{check_edges, choose_scheme};
 use crate::step::{Care, Look, Purpose, StepKind};
-use crate::{Error, Input, Keep, Scheme, Sde, Settings, Simulator};
+use crate::{Error, Input, Keep, NoiseKind, Scheme, Sde, Settings, Simulator};
 
 /// The coarsest grid has at least so many steps.
 const FEWEST_STEPS: usize = 2;
 /// And its steps are at most this many times as long as those that would have only an ordinary error.
 const COARSENESS: usize = 4;
+/// Milstein's term has a part for each pair of noises.
+const MAX_MILSTEIN_NOISES: usize = 8;
 /// The most variates of one path. A thread holds 1 kB for each.
 const MAX_VARIATES: usize = 1 << 18;
 
@@ -76,6 +79,7 @@ pub struct Sampler {
     /// From the final states and slots to the outputs.
     program: Program,
     order: f64,
+    has_twins: bool,
 }
 
 impl Sampler {
@@ -94,6 +98,11 @@ impl Sampler {
         let mut prepared = sde.prepare(&settings)?;
         let domains = domains_of(&prepared.sde, &settings);
         check_edges(sde, &settings, &domains, Care::Sparing)?;
+        let (scheme, noise) = scheme_of(&prepared.sde, &domains, &settings)?;
+        let ordinary = match sampling.steps {
+            Some(_) => 0,
+            None => ordinary_steps(&prepared, &domains, scheme, &settings)?,
+        };
         let formulas = Formulas::read(&mut prepared, &domains, formulas)?;
         if let Some(target) = formulas.pathwise(&prepared, &domains).iter().position(|&is| !is) {
             let name = &sampling.sensitivities[target];
@@ -102,29 +111,23 @@ impl Sampler {
 
         let survey = Survey::of(&prepared.sde, sampling.horizon);
         let dates = formulas::place_dates(&mut prepared.sde.observed, &survey, sampling.horizon);
-        if sampling.steps.is_none() {
-            let ordinary = survey.steps.max(ordinary_steps(sde, &settings)?);
-            settings.steps = ordinary.div_ceil(COARSENESS).max(FEWEST_STEPS).next_power_of_two();
-        }
+        let coarsest = ordinary.max(survey.steps).div_ceil(COARSENESS).max(FEWEST_STEPS);
+        settings.steps = sampling.steps.unwrap_or(coarsest.next_power_of_two());
         if !dates.is_empty() {
             settings.keep = Keep::At(dates);
         }
 
         let graph = Graph::restore(&prepared.sde.graph);
-        let mut c = Coefficients::new(&prepared.sde, &graph);
-        let noise = c.noise_kind();
-        c.confine(&domains);
-        let rebounds = || (0..c.states()).any(|state| domains.rebounds(&c, state));
-        let scheme = match choose_scheme(&c, &domains, noise, &settings)? {
-            // It has the same weak order, and needs nothing but increments.
-            Scheme::Sra1 => Scheme::Heun,
-            // Milstein's term keeps a state off a root that it should reach.
-            Scheme::Milstein if rebounds() => Scheme::Euler,
-            scheme => scheme,
-        };
+        let c = Coefficients::new(&prepared.sde, &graph);
         let program = formulas.compile(&c, &prepared.tangents, &domains)?;
         let order = weak_order(&c);
-        Ok(Self { prepared, domains, scheme, settings, program, order })
+        let is_symmetric = scheme != Scheme::Euler || domains.has_matched_states();
+        let has_areas = noise == NoiseKind::General && is_symmetric;
+        // Where paths on the two grids drift apart in any case, a twin is not worth its cost.
+        let is_erratic = (0..c.states()).any(|state| formulas::is_erratic(&c, &domains, state));
+        let stay_close = c.sde.kernels.is_empty() && !is_erratic;
+        let has_twins = (has_areas || c.sde.observed.has_means()) && stay_close;
+        Ok(Self { prepared, domains, scheme, settings, program, order, has_twins })
     }
 
     /// For each of [`Sampling::sensitivities`], whether the mean of the samples' derivatives is the
@@ -178,7 +181,7 @@ impl Sampler {
         let look = if sde.observed.has_bridges() { Look::Halves } else { Look::Whole };
         let coarse =
             halvings.checked_sub(1).map(|fewer| self.simulator(fewer, look)).transpose()?;
-        Ok(Level::new(fine, coarse, self.program.clone()))
+        Ok(Level::new(fine, coarse, self.program.clone(), self.has_twins))
     }
 
     fn simulator(&self, halvings: u32, look: Look) -> Result<Simulator, Error> {
@@ -213,12 +216,58 @@ fn settings_of(sampling: &Sampling) -> Result<Settings, Error> {
 fn domains_of(sde: &Sde, settings: &Settings) -> Domains {
     let graph = Graph::restore(&sde.graph);
     let c = Coefficients::new(sde, &graph);
-    Domains::infer(&c, Roughness::Brownian, settings.times(), Care::Sparing)
+    let mut domains = Domains::infer(&c, Roughness::Brownian, settings.times(), Care::Sparing);
+    domains.match_roots(&c);
+    domains
 }
 
-/// The steps that the default scheme takes on a usual path, when it is left to cut up the whole run.
-fn ordinary_steps(sde: &Sde, settings: &Settings) -> Result<usize, Error> {
-    Simulator::new(sde, &Settings::new(settings.horizon, 1))?.usual_short_steps()
+/// A scheme that needs nothing but increments, and the kind of the noise.
+fn scheme_of(
+    sde: &Sde,
+    domains: &Domains,
+    settings: &Settings,
+) -> Result<(Scheme, NoiseKind), Error> {
+    let graph = Graph::restore(&sde.graph);
+    let mut c = Coefficients::new(sde, &graph);
+    let noise = c.noise_kind();
+    c.confine(domains);
+    // Matched states take steps of their own, and Milstein's term would keep any other off its root.
+    if domains.has_matched_states() || (0..c.states()).any(|state| domains.rebounds(&c, state)) {
+        return Ok((Scheme::Euler, noise));
+    }
+    let scheme = match choose_scheme(&c, domains, noise, settings)? {
+        // It has the same weak order.
+        Scheme::Sra1 => Scheme::Heun,
+        // Twins make up for the Levy areas that it then lacks.
+        Scheme::Euler if sde.noises() <= MAX_MILSTEIN_NOISES => Scheme::Milstein,
+        scheme => scheme,
+    };
+    Ok((scheme, noise))
+}
+
+/// The steps that a usual path takes, when they are subdivided until each has only an ordinary error.
+fn ordinary_steps(
+    prepared: &Prepared,
+    domains: &Domains,
+    scheme: Scheme,
+    settings: &Settings,
+) -> Result<usize, Error> {
+    let graph = Graph::restore(&prepared.sde.graph);
+    let mut c = Coefficients::new(&prepared.sde, &graph);
+    c.confine(domains);
+    // The grid must not depend on the seed, or on what is differentiated.
+    let settings = Settings::new(settings.horizon, 1);
+    let prepared = Prepared { tangents: Tangents::default(), ..prepared.clone() };
+    let source = Source::new(&prepared.sde, &settings, Extra::None)?;
+    let kind = StepKind {
+        scheme,
+        care: Care::Full,
+        roughness: Roughness::Brownian,
+        dt: source.grid.even_dt(),
+        extras: 0,
+        purpose: Purpose::Paths,
+    };
+    Simulator::compile(&prepared, &c, domains.clone(), source, kind, &settings)?.usual_short_steps()
 }
 
 /// Rough volatility leaves at least the order `H + 1/2` (Gassiat, 2023). At a leap in the noise, the

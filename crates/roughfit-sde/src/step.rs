@@ -3,6 +3,7 @@
 mod events;
 mod geometric;
 mod leap;
+mod matched;
 mod measures;
 mod strain;
 
@@ -11,6 +12,7 @@ use std::ops::Range;
 use roughfit_compute::simd::{f64x8, prelude::*};
 use roughfit_compute::{LANES, Lanes};
 
+use self::geometric::Variation;
 pub(crate) use self::leap::Leap;
 use self::measures::Measures;
 pub(crate) use self::measures::{Look, closed};
@@ -99,13 +101,25 @@ fn propose<'g>(
     step: &Step<'g>,
     kind: StepKind,
 ) -> Vector<'g> {
-    let changes = kind.scheme.change(c, step);
+    if kind.purpose == Purpose::Paths {
+        return plus(&step.y, &kind.scheme.change(c, step));
+    }
+    if domains.has_matched_states() {
+        return matched::propose(c, domains, step);
+    }
+    // The extra values are not the scheme's.
+    let changes = kind.scheme.change(c, &Step { extra: Vec::new(), ..step.clone() });
     let mut proposals = plus(&step.y, &changes);
-    if kind.purpose != Purpose::Paths {
-        for state in (0..c.states()).filter(|&state| domains.shuns_zero(state)) {
-            let in_logarithms = geometric::advance(c, step, kind.scheme, state, changes[state]);
-            proposals[state] = in_logarithms.unwrap_or(proposals[state]);
-        }
+    let variation = match kind.scheme {
+        Scheme::Euler => Variation::Expected(step.dt),
+        Scheme::Milstein => Variation::Realised(&step.dw),
+        Scheme::TamedEuler | Scheme::Heun | Scheme::Sra1 | Scheme::WongZakai => return proposals,
+    };
+    for state in (0..c.states()).filter(|&state| domains.shuns_zero(state)) {
+        let loadings = c.at(&c.loadings(state), step.t, &step.y);
+        let in_logarithms =
+            geometric::advance(c, step.y[state], changes[state], &loadings, variation);
+        proposals[state] = in_logarithms.unwrap_or(proposals[state]);
     }
     proposals
 }

@@ -7,7 +7,7 @@ use crate::Error;
 use crate::expression::Interval;
 
 /// An axis is cut into at most so many equal buckets, to find a cell without a search.
-const MAX_BUCKETS: usize = 1 << 12;
+const MAX_BUCKETS: usize = 1 << 14;
 
 /// A function of one or two variables that is linear in each between its knots, and flat outside.
 ///

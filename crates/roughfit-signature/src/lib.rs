@@ -50,7 +50,7 @@ pub use expected::{Brownian, Mean};
 pub use functional::Functional;
 pub use log_signature::{Basis, LogSignature, log_signature};
 pub use plan::Plan;
-pub use roughfit_path::{Batch, BatchView, PathView, Real, Transform, Windows};
+pub use roughfit_path::{Batch, BatchView, Decay, PathView, Real, Transform, Windows};
 pub use shape::Shape;
 pub use signature::{Signature, signature};
 pub use table::Table;

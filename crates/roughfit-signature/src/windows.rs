@@ -28,7 +28,8 @@ pub(crate) fn run<T: Real>(
         Windows::Whole => {
             engine.run(&paths.iter().map(|path| path.values()).collect::<Vec<_>>(), rows.collect())
         }
-        Windows::Prefixes => prefixes::run(engine, paths, rows.collect()),
+        Windows::Prefixes => prefixes::run(engine, paths, 1.0, rows.collect()),
+        Windows::Fading(decay) => prefixes::run(engine, paths, decay.factor(), rows.collect()),
         Windows::Sliding { points, step } => {
             sliding::run(engine, paths, points - 1, step, rows.collect())
         }

@@ -4,6 +4,7 @@
 use fearless_simd::{f64x8, prelude::*};
 
 use super::{log_of_normal, polynomial};
+use crate::{Lanes, vectorized};
 
 /// Within this distance from a half, the quantile is a ratio of polynomials in the distance's square.
 const CENTRE: f64 = 0.425;
@@ -51,20 +52,39 @@ const TAIL_DENOMINATOR: [f64; 8] = [
     1.050_750_071_644_416_9e-9,
 ];
 
-/// The `x` with `P(Z < x) = p`, for `p` at least 2e-11 from 0 and from 1.
+/// Two short loops over so many vectors overlap their chains of dependent operations better than one.
+const TOGETHER: usize = 32;
+
+/// Replaces each `p`, which is at least 2e-11 from 0 and from 1, by the `x` with `P(Z < x) = p`.
 ///
 /// ```
-/// use roughfit_compute::{Lanes, Number, normal_quantile, vectorized};
+/// use roughfit_compute::{Lanes, Number, normal_quantiles};
 ///
-/// let x: Lanes = vectorized!(|simd| normal_quantile(Lanes::splat(0.975).vector(simd)).into());
-/// assert!((x.lane(0) - 1.959963984540054).abs() < 1e-14);
+/// let mut values = [Lanes::splat(0.975)];
+/// normal_quantiles(&mut values);
+/// assert!((values[0].lane(0) - 1.959963984540054).abs() < 1e-14);
 /// ```
+pub fn normal_quantiles(values: &mut [Lanes]) {
+    let mut logarithms = [Lanes::default(); TOGETHER];
+    vectorized!(|simd| {
+        for values in values.chunks_mut(TOGETHER) {
+            for (logarithm, p) in logarithms.iter_mut().zip(&*values) {
+                let p = p.vector(simd);
+                *logarithm = log_of_normal(p.min(f64x8::splat(simd, 1.0) - p)).into();
+            }
+            for (p, logarithm) in values.iter_mut().zip(&logarithms) {
+                *p = quantile(p.vector(simd), logarithm.vector(simd)).into();
+            }
+        }
+    });
+}
+
+/// Takes the `logarithm` of the distance from `p` to the nearer end.
 #[inline(always)]
-pub fn normal_quantile<S: Simd>(p: f64x8<S>) -> f64x8<S> {
+fn quantile<S: Simd>(p: f64x8<S>, logarithm: f64x8<S>) -> f64x8<S> {
     let offset = p - 0.5;
     let central = f64x8::splat(p.simd, CENTRE * CENTRE) - offset * offset;
-    let nearer_end = p.min(f64x8::splat(p.simd, 1.0) - p);
-    let tail = (-log_of_normal(nearer_end)).sqrt() - TAIL_START;
+    let tail = (-logarithm).sqrt() - TAIL_START;
 
     let is_central = central.simd_ge(0.0);
     let numerator = is_central.select(

@@ -1,9 +1,9 @@
 //! The model's prices for a set of quotes: accurate ones, and a quick sketch.
 
-use roughfit_compute::for_each;
 use roughfit_sde::{Sampler, Sampling, Sde, Tally};
 
 use super::Quote;
+use crate::statistics::in_parallel;
 use crate::{Accuracy, Error, Expectation, expect};
 
 /// The sketch takes so many paths, in so many parts for the threads.
@@ -11,8 +11,6 @@ const SKETCH_PATHS: usize = 8192;
 const SKETCH_PARTS: usize = 8;
 /// It extrapolates from this halving of the coarsest grid, and the one before.
 const SKETCH_LEVEL: u32 = 2;
-/// The cycles of one step of one path.
-const CYCLES: f64 = 20.0;
 
 /// The quotes with one horizon, which share their paths.
 struct Maturity<'a> {
@@ -102,17 +100,16 @@ impl Maturity<'_> {
     fn sketch(&self, sde: &Sde) -> Result<Vec<f64>, Error> {
         let level = Sampler::new(sde, &self.formulas, &self.sampling)?.level(SKETCH_LEVEL)?;
         let size = SKETCH_PATHS / SKETCH_PARTS;
-        let mut parts = vec![(Tally::default(), vec![0.0; self.formulas.len()]); SKETCH_PARTS];
-        let cycles = CYCLES * (SKETCH_PATHS * level.steps()) as f64;
-        for_each(parts.iter_mut().enumerate(), cycles, |(): &mut (), (part, (tally, sums))| {
-            *tally = level.sample(part * size..(part + 1) * size, &[Vec::new()], |sample| {
+        let parts = in_parallel(0..SKETCH_PARTS, |part| {
+            let mut sums = vec![0.0; self.formulas.len()];
+            let tally = level.sample(part * size..(part + 1) * size, &[Vec::new()], |sample| {
                 for (formula, sum) in sums.iter_mut().enumerate() {
                     let coarse = sample.coarse(0, formula).unwrap_or_default();
                     *sum += 2.0 * sample.fine(0, formula).iter().sum::<f64>()
                         - coarse.iter().sum::<f64>();
                 }
             })?;
-            Ok::<(), Error>(())
+            Ok((tally, sums))
         })?;
 
         let mut all = Tally::default();

@@ -10,7 +10,7 @@ const BIAS_SHARE: f64 = 0.4;
 /// Sampling is left at least this share, since much of a larger bias is noise that it will remove.
 const SAMPLING_SHARE: f64 = 0.5;
 /// A round aims to leave at most this share of the variance.
-const LEAST_PROGRESS: f64 = 0.7;
+const LEAST_PROGRESS: f64 = 0.8;
 /// And grows a level at most so many times, since Sobol points often do better than foreseen.
 const MOST_GROWTH: usize = 4;
 
@@ -39,15 +39,16 @@ impl Goal {
             let gain = (record.paths as f64 / Sampler::SCRAMBLE as f64).min(1.0);
             (variance * record.work() * gain).sqrt()
         };
-        let sum: f64 = records.iter().zip(&self.assessment.variances).map(root).sum();
+        let sum: f64 = records.iter().zip(&self.assessment.noises).map(root).sum();
         (sum * STUDENT / self.tolerance).powi(2)
     }
 
-    /// The work that would meet it if the variance fell with the number of paths.
+    /// The work that would meet it if the variance fell with the number of paths, on grids fine enough.
     pub fn likely_work(&self, records: &[Record]) -> f64 {
         let root = |(record, variance): (&Record, &f64)| (variance * record.work()).sqrt();
-        let sum: f64 = records.iter().zip(&self.assessment.variances).map(root).sum();
-        sum * sum / self.variance()
+        let sum: f64 = records.iter().zip(&self.assessment.noises).map(root).sum();
+        let excess = self.assessment.sure_bias / (BIAS_SHARE * self.tolerance);
+        sum * sum / self.variance() * excess.max(1.0).powf(self.assessment.order.recip())
     }
 }
 
@@ -66,9 +67,10 @@ pub(super) fn allocate(records: &[Record], goals: &[Goal], mut room: f64) -> Vec
     // As (goal, level), in units of what the goal allows.
     let mut variances: Vec<Vec<f64>> = Vec::new();
     for goal in goals {
-        let allowed = goal.variance().min(LEAST_PROGRESS * goal.assessment.variance());
+        let allowed =
+            goal.variance().min(LEAST_PROGRESS * goal.assessment.noises.iter().sum::<f64>());
         let allowed = allowed.max(f64::MIN_POSITIVE.sqrt());
-        variances.push(goal.assessment.variances.iter().map(|own| own / allowed).collect());
+        variances.push(goal.assessment.noises.iter().map(|own| own / allowed).collect());
     }
     loop {
         variances.retain(|own| own.iter().sum::<f64>() > 1.0);

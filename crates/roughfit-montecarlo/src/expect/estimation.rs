@@ -18,12 +18,12 @@ const FIRST_PATHS: usize = 256;
 const FIRST_FINE_PATHS: usize = 64;
 /// The bias is judged from three halvings.
 const FIRST_LEVELS: usize = 4;
-/// A task's work, which takes some milliseconds.
-const TASK_WORK: f64 = 4e6;
+/// A task's work, in seconds of one core.
+const TASK_WORK: f64 = 4e-3;
 /// That of one call of [`Estimation::advance`].
-const STAGE_WORK: f64 = 3e8;
-/// The cycles of one unit of work.
-const CYCLES: f64 = 6.0;
+const STAGE_WORK: f64 = 0.5;
+/// The cycles in a second.
+const CYCLES: f64 = 4e9;
 /// If no path of `n` shows an event, its chance is below `3 / n`, at 95%.
 const RULE_OF_THREE: f64 = 3.0;
 
@@ -121,7 +121,7 @@ impl Estimation {
     /// let new = || Estimation::new(&sde, &["max(X)"], 1.0, &[], &Accuracy::default());
     /// let mut planner = new()?;
     /// let worker = new()?;
-    /// while let tasks = planner.tasks(1e9)? && !tasks.is_empty() {
+    /// while let tasks = planner.tasks(1.0)? && !tasks.is_empty() {
     ///     planner.absorb(&worker.run(&tasks)?)?;
     /// }
     /// assert_eq!(planner.finish()?, new()?.finish()?);
@@ -239,9 +239,15 @@ impl Estimation {
         })
     }
 
-    fn assess(&self, column: usize) -> Assessment {
+    fn assessments(&self, column: usize) -> Vec<Assessment> {
         let centre = self.problem.columns[column].centre;
-        Assessment::of(&self.records, column, centre, self.problem.sampler.order())
+        Assessment::all(&self.records, column, centre, &self.problem.sampler)
+    }
+
+    /// The one with the least error.
+    fn assess(&self, column: usize) -> Assessment {
+        let all = self.assessments(column).into_iter();
+        all.min_by(|a, b| a.error().total_cmp(&b.error())).expect("some rule applies")
     }
 
     fn finest(&self) -> &Record {

@@ -1,27 +1,48 @@
 //! From the levels' sums to a value, and the two parts of its error.
 //!
-//! Write `Y` for the mean change at the last halving, and `X` for the one before it. If the error falls
-//! with the step, adding `Y` once more removes its leading term (Talay and Tubaro, 1990). That result
-//! moved by `D = 2 Y - X` at the last halving, and has `D r / (1 - r)` left to go if its own error
-//! shrinks by `r` each time. So the truth lies from `D / 3` beyond it, at second order, to `D` at first.
+//! Write `Y` for the mean change at the last halving, and `X` for the one before it. If the error
+//! shrinks by `r` at each halving, `Y r / (1 - r)` is left to go. Adding some of that removes bias and
+//! magnifies noise, so there are three rules, and the one with the least error is used.
 
-use super::sums::{REPLICATES, Record};
+use roughfit_sde::Sampler;
+
+use super::levels::{Levels, Mean};
+use super::sums::Record;
 
 /// The 97.5% point of Student's law, with a degree of freedom for each replicate but one.
 pub(super) const STUDENT: f64 = 2.131;
 /// The error is taken to shrink by at least this factor at a halving, however the changes look.
 const SLOWEST_RATIO: f64 = 0.75;
-/// Thin samples may lack so many more like their largest.
-const UNSEEN: f64 = 2.0;
 /// The relative error that rounding may leave.
 const ROUNDING: f64 = 1e-13;
 
-/// A level's estimate of its mean.
-#[derive(Clone, Copy)]
-struct Mean {
-    value: f64,
-    variance: f64,
+/// A way to extrapolate. Weights are those of `Y`, `X` and the change before that.
+struct Rule {
+    /// What is added to the mean on the finest grid.
+    added: &'static [f64],
+    /// Each of these measures the bias that is left. The first may vanish by chance, so the second is the
+    /// same a halving earlier, shrunk as it would have been.
+    gauges: [&'static [f64]; 2],
+    /// The bias is the larger gauge times `r / (1 - r)` less this, or times the least factor.
+    covered: f64,
+    /// The power of the step at which the gauges fall, as a multiple of the scheme's.
+    order: f64,
 }
+
+/// This covers an error that falls at second order.
+const LEAST_FACTOR: f64 = 2.0 / 3.0;
+
+const PLAIN: Rule = Rule { added: &[], gauges: [&[1.0], &[0.0, 0.5]], covered: 0.0, order: 1.0 };
+/// Richardson's, which removes an error of first order (Talay and Tubaro, 1990).
+const RICHARDSON: Rule = Rule { added: &[1.0], covered: 1.0, ..PLAIN };
+/// Romberg's. Richardson's result moved by `D = 2 Y - X` at the last halving. It has `D / 3` left to go
+/// if its own error is of second order, which this adds, and `D` if that is of first order.
+const ROMBERG: Rule = Rule {
+    added: &[5.0 / 3.0, -1.0 / 3.0],
+    gauges: [&[2.0, -1.0], &[0.0, 0.5, -0.25]],
+    covered: 1.0 / 3.0,
+    order: 2.0,
+};
 
 /// A sum of multiples of the last levels' means, the very last first.
 fn combine(means: &[Mean], weights: &[f64]) -> Mean {
@@ -36,79 +57,62 @@ fn combine(means: &[Mean], weights: &[f64]) -> Mean {
 #[derive(Clone, Debug)]
 pub(super) struct Assessment {
     pub value: f64,
-    /// What each level adds to its variance.
-    pub variances: Vec<f64>,
+    variance: f64,
+    /// What each level adds to the variances of the value and of the bias, which its paths would lessen.
+    pub noises: Vec<f64>,
     /// A bound on what finer grids would change.
     pub bias: f64,
     /// The part of that which chance does not explain.
     pub sure_bias: f64,
+    /// The power of the step at which the bound falls.
+    pub order: f64,
 }
 
 impl Assessment {
-    /// Needs four levels. The error is expected to fall with the step to the power `order`, or faster.
-    pub fn of(records: &[Record], column: usize, centre: f64, order: f64) -> Self {
-        let means = means_of(records, column);
-        let last = means[means.len() - 1];
-        let before = means[means.len() - 2];
-        // The least ratio that the last two changes leave likely.
-        let seen = (last.value.abs() - last.variance.sqrt())
-            / (before.value.abs() + before.variance.sqrt());
-        let ratio = seen.max(0.5_f64.powf(order)).min(SLOWEST_RATIO);
-        let remainder = ratio / (1.0 - ratio);
-
-        // One gauge may vanish by chance, so the one before it counts too, as it would have shrunk.
-        let (added, gauges, factor): (&[f64], [&[f64]; 2], f64) = if order >= 1.0 {
-            (&[5.0 / 3.0, -1.0 / 3.0], [&[2.0, -1.0], &[0.0, 0.5, -0.25]], remainder - 1.0 / 3.0)
-        } else {
-            // With no known order, the truth lies from `Y / 3` beyond the finest grid to `Y r / (1 - r)`.
-            (&[1.0], [&[1.0], &[0.0, 0.5]], (remainder - 1.0).max(2.0 / 3.0))
-        };
-        let mut value = centre;
-        let mut variances = Vec::new();
-        for (level, mean) in means.iter().enumerate() {
-            let weight = 1.0 + added.get(means.len() - 1 - level).unwrap_or(&0.0);
-            value += weight * mean.value;
-            variances.push(weight * weight * mean.variance);
-        }
-        let gauges = gauges.map(|weights| combine(&means, weights));
-        let largest = |size: fn(&Mean) -> f64| factor * gauges.iter().map(size).fold(0.0, f64::max);
-        Self {
-            value,
-            variances,
-            bias: largest(|gauge| gauge.value.abs()) + ROUNDING * value.abs(),
-            sure_bias: largest(|gauge| gauge.value.abs() - STUDENT * gauge.variance.sqrt())
-                + ROUNDING * value.abs(),
-        }
+    /// By each rule that suits the sampler. Needs four levels.
+    pub fn all(records: &[Record], column: usize, centre: f64, sampler: &Sampler) -> Vec<Self> {
+        let levels = Levels::of(records, column, sampler.is_random());
+        let order = sampler.order();
+        let rules =
+            if order >= 1.0 { &[PLAIN, RICHARDSON, ROMBERG][..] } else { &[PLAIN, RICHARDSON] };
+        rules.iter().map(|rule| Self::by(rule, &levels, centre, order)).collect()
     }
 
-    pub fn variance(&self) -> f64 {
-        self.variances.iter().sum()
+    fn by(rule: &Rule, levels: &Levels<'_>, centre: f64, order: f64) -> Self {
+        let shares = levels.shares(rule.added);
+        let value = centre + shares.iter().map(|share| share.value).sum::<f64>();
+        let changes = &levels.changes;
+        let ratio = least_likely_ratio(changes).max(0.5_f64.powf(order)).min(SLOWEST_RATIO);
+        let factor = (ratio / (1.0 - ratio) - rule.covered).max(LEAST_FACTOR);
+        let gauges = rule.gauges.map(|weights| combine(changes, weights));
+        let bound = |size: fn(&Mean) -> f64| {
+            factor * gauges.iter().map(size).fold(0.0, f64::max) + ROUNDING * value.abs()
+        };
+
+        let mut noises: Vec<f64> = shares.iter().map(|share| share.variance).collect();
+        for weights in rule.gauges {
+            for ((noise, change), weight) in noises.iter_mut().zip(changes).rev().zip(weights) {
+                *noise += (factor * weight / STUDENT).powi(2) * change.variance;
+            }
+        }
+        Self {
+            value,
+            variance: shares.iter().map(|share| share.variance).sum(),
+            noises,
+            bias: bound(|gauge| gauge.value.abs()),
+            sure_bias: bound(|gauge| gauge.value.abs() - STUDENT * gauge.variance.sqrt()),
+            order: rule.order * order,
+        }
     }
 
     pub fn error(&self) -> f64 {
-        STUDENT * self.variance().sqrt() + self.bias
+        STUDENT * self.variance.sqrt() + self.bias
     }
 }
 
-fn means_of(records: &[Record], column: usize) -> Vec<Mean> {
-    let replicates = REPLICATES as f64;
-    let mut means = Vec::new();
-    let mut largest = 0.0;
-    for record in records {
-        let pooled = record.pooled(column);
-        let paths = record.all_paths() as f64;
-        let value = pooled.sum / paths;
-        let gaps = record.moments[column].iter().map(|own| own.sum / record.paths as f64 - value);
-        let mut variance =
-            gaps.map(|gap| gap * gap).sum::<f64>() / (replicates * (replicates - 1.0));
-        // A level that has seen nothing may yet hold what the one before it did.
-        if pooled.events > 0.0 {
-            largest = pooled.largest;
-        }
-        if pooled.are_thin() {
-            variance += (UNSEEN * largest / paths).powi(2);
-        }
-        means.push(Mean { value, variance });
-    }
-    means
+/// `Y / X`, with each moved by its deviation so as to make it small.
+fn least_likely_ratio(changes: &[Mean]) -> f64 {
+    let last = changes[changes.len() - 1];
+    let before = changes[changes.len() - 2];
+    (last.value.abs() - last.variance.sqrt()) / (before.value.abs() + before.variance.sqrt())
 }

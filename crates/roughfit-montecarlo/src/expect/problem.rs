@@ -11,10 +11,12 @@ use crate::Error;
 
 /// More than the sampler's limit on steps allows.
 const MAX_LEVELS: usize = 20;
-/// Starting and ending a path costs about as much as so many steps.
-const OVERHEAD: f64 = 4.0;
+/// The time to add one sample to its sums.
+const COLUMN_SECONDS: f64 = 3e-10;
 /// The paths that show whether the equation can be sampled, and where the samples lie.
 pub(super) const PILOT_PATHS: usize = 1024;
+
+type Samples = [f64; Sampler::ROW];
 
 /// A multiple of one output of the sampler, under one variant of the inputs.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +62,6 @@ pub(super) struct Problem {
     pub columns: Vec<Column>,
     /// Values of the inputs. The first is the equation's own.
     variants: Vec<Vec<f64>>,
-    states: usize,
     levels: [OnceLock<Result<Level, roughfit_sde::Error>>; MAX_LEVELS],
 }
 
@@ -99,7 +100,6 @@ impl Problem {
             slopes: Vec::new(),
             columns: Vec::new(),
             variants: vec![stencils.iter().flatten().map(|stencil| stencil.value).collect()],
-            states: sde.states().len(),
             levels: Default::default(),
         };
         problem.lay_out(&stencils);
@@ -159,7 +159,7 @@ impl Problem {
     fn find_centres(&mut self) -> Result<(), Error> {
         let mut first_row = Vec::new();
         self.level(0)?.sample(0..Sampler::ROW, &self.variants, |sample| {
-            first_row = self.columns.iter().map(|column| column.samples(sample)).collect();
+            first_row = self.columns.iter().map(|column| column.on_fine_grid(sample)).collect();
         })?;
         for (column, samples) in self.columns.iter_mut().zip(first_row) {
             let finite = samples.into_iter().filter(|sample| sample.is_finite());
@@ -188,11 +188,10 @@ impl Problem {
         Ok(compiled.as_ref().map_err(Clone::clone)?)
     }
 
-    /// The work of one path of a level.
+    /// The work of one path of a level, in the seconds of [`Level::seconds`].
     pub fn cost(&self, level: usize) -> Result<f64, Error> {
-        let grids = if level == 0 { 1.0 } else { 1.5 };
-        let steps = grids * self.level(level)?.steps() as f64 + OVERHEAD;
-        Ok(steps * (self.states * self.variants.len()) as f64)
+        Ok(self.level(level)?.seconds(self.variants.len())
+            + COLUMN_SECONDS * self.columns.len() as f64)
     }
 
     pub fn run(&self, task: &Task) -> Result<Sums, Error> {
@@ -201,7 +200,8 @@ impl Problem {
         let tally = self.level(task.level)?.sample(indices, &self.variants, |sample| {
             vectorized!(|simd| {
                 for (column, gatherer) in self.columns.iter().zip(&mut gatherers) {
-                    gatherer.add(simd, &column.samples(sample));
+                    let fine = column.on_fine_grid(sample);
+                    gatherer.add(simd, &fine, &column.on_coarse_grid(sample), column.centre);
                 }
             });
         })?;
@@ -214,32 +214,32 @@ impl Problem {
 }
 
 impl Column {
-    /// Its changes from the coarse grid to the fine one or, on the coarsest, from its centre.
     #[inline(always)]
-    fn samples(&self, sample: &Sample) -> [f64; Sampler::ROW] {
-        const NOTHING: &[f64] = &[0.0; Sampler::ROW];
-        let is_coarsest = sample.coarse(0, 0).is_none();
+    fn on_fine_grid(&self, sample: &Sample) -> Samples {
+        self.combine(|term| sample.fine(term.variant, term.output))
+    }
+
+    /// Below the coarsest grid, it is its centre.
+    #[inline(always)]
+    fn on_coarse_grid(&self, sample: &Sample) -> Samples {
+        if sample.coarse(0, 0).is_none() {
+            return [self.centre; Sampler::ROW];
+        }
+        self.combine(|term| sample.coarse(term.variant, term.output).unwrap_or_default())
+    }
+
+    #[inline(always)]
+    fn combine<'s>(&self, output: impl Fn(Term) -> &'s [f64]) -> Samples {
+        let first: Samples = output(self.terms[0]).try_into().expect("an output is a row");
+        if self.terms.len() == 1 {
+            return first;
+        }
+        // The weights of differences sum to 0. Measuring from the first term keeps that exact.
         let mut values = [0.0; Sampler::ROW];
-        // The weights of differences sum to 0. Taking them from the first term keeps that exact.
-        let first = self.terms[0];
-        let is_difference = self.terms.len() > 1;
-        let change = |term: Term| -> [f64; Sampler::ROW] {
-            let fine = &sample.fine(term.variant, term.output)[..Sampler::ROW];
-            let coarse =
-                &sample.coarse(term.variant, term.output).unwrap_or(NOTHING)[..Sampler::ROW];
-            std::array::from_fn(|path| fine[path] - coarse[path])
-        };
-        let base = change(first);
-        if !is_difference {
-            values = base;
-        }
         for &term in &self.terms[1..] {
-            for ((value, own), base) in values.iter_mut().zip(change(term)).zip(base) {
-                *value += term.weight * (own - base);
+            for ((value, own), first) in values.iter_mut().zip(output(term)).zip(first) {
+                *value += term.weight * (own - first);
             }
-        }
-        if is_coarsest {
-            values = values.map(|value| value - self.centre);
         }
         values
     }

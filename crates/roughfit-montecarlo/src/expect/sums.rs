@@ -44,7 +44,7 @@ pub struct Sums {
     pub(super) columns: Vec<Moments>,
 }
 
-/// Of some samples.
+/// Of some samples of a level: the changes from its coarse grid to its fine one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Moments {
@@ -54,6 +54,8 @@ pub(super) struct Moments {
     pub largest: f64,
     /// How many are not 0.
     pub events: f64,
+    /// The sum of the values on the fine grid, each less the column's centre.
+    pub fine: f64,
 }
 
 impl Moments {
@@ -62,6 +64,7 @@ impl Moments {
         self.mass += other.mass;
         self.largest = self.largest.max(other.largest);
         self.events += other.events;
+        self.fine += other.fine;
     }
 
     pub fn are_thin(self) -> bool {
@@ -80,14 +83,17 @@ pub(super) struct Gatherer {
     mass: Lanes,
     largest: Lanes,
     events: Lanes,
+    fine: Lanes,
 }
 
 impl Gatherer {
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, samples: &[f64]) {
+    pub fn add<S: Simd>(&mut self, simd: S, fine: &[f64], coarse: &[f64], centre: f64) {
         let zero = f64x8::splat(simd, 0.0);
-        for samples in samples.chunks_exact(LANES) {
-            let samples = f64x8::from_slice(simd, samples);
+        for (fine, coarse) in fine.chunks_exact(LANES).zip(coarse.chunks_exact(LANES)) {
+            let fine = f64x8::from_slice(simd, fine);
+            let samples = fine - f64x8::from_slice(simd, coarse);
+            self.fine = (self.fine.vector(simd) + (fine - centre)).into();
             let is_event = samples.simd_eq(zero).select(zero, zero + 1.0);
             self.sum = (self.sum.vector(simd) + samples).into();
             self.mass = (self.mass.vector(simd) + samples.abs()).into();
@@ -102,6 +108,7 @@ impl Gatherer {
             mass: self.mass.0.iter().sum(),
             largest: self.largest.0.into_iter().fold(0.0, f64::max),
             events: self.events.0.iter().sum(),
+            fine: self.fine.0.iter().sum(),
         }
     }
 }

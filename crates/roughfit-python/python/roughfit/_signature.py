@@ -119,13 +119,24 @@ def log_signature_vjp(
 
 
 def prefix_signatures(
-    paths: PathsLike, depth: int, *, basis: str | None = None, transforms: Transforms = ()
+    paths: PathsLike,
+    depth: int,
+    *,
+    decay: float | None = None,
+    basis: str | None = None,
+    transforms: Transforms = (),
 ) -> PerPath:
     """The signature up to each point but the first: (..., points - 1, width).
 
     A ``basis``, here and in the other windows, gives log signatures. A list of paths gives a list.
+    With a ``decay`` from 0 to 1, each earlier step is multiplied by ``decay ** age``, so that the
+    past fades. Steps are counted after the transforms.
+
+    >>> prefix_signatures([[0.0], [4.0], [5.0]], 1, decay=0.5).tolist()
+    [[4.0], [3.0]]
     """
-    return _over_windows(paths, depth, _native.Windows.prefixes(), basis, transforms)
+    windows = _native.Windows.prefixes() if decay is None else _native.Windows.fading(decay)
+    return _over_windows(paths, depth, windows, basis, transforms)
 
 
 def sliding_signatures(

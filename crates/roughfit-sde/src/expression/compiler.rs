@@ -12,7 +12,8 @@ struct Draft {
 
 impl Graph {
     /// Variable `i` lives in row `i`, for `i` below `variables`. The slots follow those.
-    pub fn compile(&self, variables: usize, outputs: &[Expr<'_>]) -> Program {
+    pub fn compile<'g>(&'g self, variables: usize, outputs: &[Expr<'g>]) -> Program {
+        let outputs = &self.with_fixed_slots(outputs);
         let needed = self.needed(outputs);
         let size = needed.last().map_or(0, |&(id, _)| id + 1);
         let mut uses = vec![0_usize; size];
@@ -62,6 +63,19 @@ impl Graph {
         }
         program.outputs = outputs.iter().map(|output| rows[output.id]).collect();
         program
+    }
+
+    /// A parameter that has a slot only to be differentiated by is a constant again once that is done.
+    fn with_fixed_slots<'g>(&'g self, outputs: &[Expr<'g>]) -> Vec<Expr<'g>> {
+        let fixed: Vec<Option<f64>> =
+            self.slots.borrow().iter().map(|slot| slot.range.value()).collect();
+        if fixed.iter().all(Option::is_none) {
+            return outputs.to_vec();
+        }
+        self.replace(outputs, |own| match own.node() {
+            Node::Slot(slot) => fixed[slot].map(|value| self.constant(value)),
+            _ => None,
+        })
     }
 
     /// Fuses products into the sums that alone use them, and chains through the accumulator.

@@ -105,6 +105,17 @@ impl Program {
         10.0 * self.instructions.len() as f64
     }
 
+    /// About the time that it takes for each path of a row, as measured on a Zen 5 core.
+    pub fn nanoseconds(&self) -> f64 {
+        let of_instruction = |instruction: &Instruction| match instruction.code {
+            Code::Function(_) | Code::Pow => 0.7,
+            Code::Lookup(_) => 2.0,
+            Code::Div | Code::Sqrt | Code::Ratio => 0.2,
+            _ => 0.07,
+        };
+        self.instructions.iter().map(of_instruction).sum()
+    }
+
     pub fn run(&self, rows: &mut [Row]) {
         vectorized!(|simd| self.run_with::<_, PARTS>(simd, rows, WIDTH));
     }

@@ -1,5 +1,6 @@
 //! A value for each of the paths that are simulated together.
 
+use bytemuck::{Pod, Zeroable};
 use roughfit_compute::simd::prelude::*;
 use roughfit_compute::{LANES, Lanes, Number};
 
@@ -8,7 +9,8 @@ pub(crate) const WIDTH: usize = PARTS * LANES;
 pub(crate) const PARTS: usize = 4;
 
 /// One value for each path.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Row(pub [Lanes; PARTS]);
 
 impl Row {

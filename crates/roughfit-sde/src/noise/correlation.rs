@@ -55,6 +55,11 @@ impl Correlation {
         Ok(Self { size, matrix, factor })
     }
 
+    pub fn factor(&self) -> Vec<Vec<f64>> {
+        let own = |j: usize| (0..=j).map(|k| f64::from(j == k)).collect();
+        (0..self.size).map(|j| self.factor.get(j).cloned().unwrap_or_else(|| own(j))).collect()
+    }
+
     pub fn get(&self, j: usize, k: usize) -> f64 {
         self.matrix.get(j).map_or(f64::from(j == k), |row| row[k])
     }

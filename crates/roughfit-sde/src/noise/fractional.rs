@@ -26,8 +26,13 @@ impl std::fmt::Debug for Fractional {
     }
 }
 
-/// The covariance of unit steps `lag` apart: half the second difference of `|lag|^(2 H)`.
-fn covariance(hurst: f64, lag: usize) -> f64 {
+/// The covariance of fractional Brownian motion's increments over unit steps that are `lag` apart: half
+/// the second difference of `|lag|^(2 H)`.
+///
+/// ```
+/// assert!(roughfit_sde::fractional_covariance(0.5, 3).abs() < 1e-15);
+/// ```
+pub fn fractional_covariance(hurst: f64, lag: usize) -> f64 {
     if lag == 0 {
         return 1.0;
     }
@@ -51,7 +56,7 @@ impl Fractional {
         let mut circle: Vec<f64> = zeroed(&[size])?;
         for lag in 0..=size / 2 {
             checkpoint();
-            circle[lag] = covariance(hurst, lag);
+            circle[lag] = fractional_covariance(hurst, lag);
             circle[(size - lag) % size] = circle[lag];
         }
         let mut planner = RealFftPlanner::new();

@@ -128,6 +128,25 @@ impl Nested {
         });
     }
 
+    /// Swaps the steps of the `fine` noise in pairs, which changes neither its law nor the coarse steps.
+    pub fn mirror(&self, fine: &mut Supply) {
+        let width = self.correlation.size + self.exponentials;
+        for pair in fine.inputs.chunks_exact_mut((2 * width).max(1)) {
+            let (first, second) = pair.split_at_mut(width);
+            first.swap_with_slice(second);
+        }
+    }
+
+    /// Whether the coarse noise also has the middle of each step.
+    pub fn has_midpoints(&self) -> bool {
+        self.has_midpoints
+    }
+
+    /// The variates of one path.
+    pub fn variates(&self) -> usize {
+        self.steps * (self.correlation.size + self.exponentials + self.processes)
+    }
+
     /// Joins the steps of the `fine` noise in pairs.
     pub fn coarsen(&self, fine: &Supply, coarse: &mut Supply) {
         let noises = self.correlation.size;

@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use roughfit_compute::simd::f64x8;
-use roughfit_compute::{log_of_normal, normal_quantile, vectorized};
+use roughfit_compute::{log_of_normal, normal_quantiles, vectorized};
 use sobol_burley::parts::{owen_scramble_rev, sobol_rev};
 
 use super::normals::{Bits, fill_rows};
@@ -69,11 +69,7 @@ impl Points {
     /// Fills the rows with standard normals.
     pub fn normals(&mut self, rows: &mut [Row]) {
         let (early, late) = self.uniforms(rows);
-        vectorized!(|simd| {
-            for part in early.iter_mut().flat_map(|row| &mut row.0) {
-                *part = normal_quantile(part.vector(simd)).into();
-            }
-        });
+        normal_quantiles(bytemuck::cast_slice_mut(early));
         if late.is_empty() {
             return;
         }

@@ -3,9 +3,11 @@
 //! The formula's mean is unchanged. But it is now continuous in the path, so Sobol points work well on
 //! it and it can be differentiated (Glasserman, 2004, section 6.4).
 
+use roughfit_compute::Function;
+
 use super::{Barrier, Measure, Reader};
 use crate::domain::{Domains, Side};
-use crate::expression::{Expr, Node};
+use crate::expression::{Expr, Node, Unary};
 
 /// A formula is evaluated for each way in which its barriers may turn out.
 const MAX_BARRIERS: usize = 4;
@@ -59,6 +61,10 @@ fn as_test<'g>(comparison: Expr<'g>, reader: &Reader<'g>, parameters: usize) -> 
     let Node::Binary(_, lesser, greater) = comparison.node() else { return None };
     let orders = [(lesser, greater, Side::Lower), (greater, lesser, Side::Upper)];
     orders.into_iter().find_map(|(own, level, place)| {
+        let (own, level) = match graph.get(own).node() {
+            Node::Unary(Unary::Function(Function::Exp), inner) => (inner, graph.get(level).ln().id),
+            _ => (own, level),
+        };
         let Node::Slot(slot) = graph.get(own).node() else { return None };
         let observation = reader.found.iter().find(|known| known.slot == slot)?;
         let Measure::Extreme(extreme) = observation.measure else { return None };

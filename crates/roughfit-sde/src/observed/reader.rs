@@ -2,8 +2,8 @@
 
 use super::{Extreme, Measure, Observation, SAME_DATE};
 use crate::Sde;
-use crate::domain::Side;
-use crate::expression::{Expr, Graph, Slot};
+use crate::domain::{Domains, Side};
+use crate::expression::{Expr, Graph, Node, Slot};
 
 /// What is wrong with a call, and what to do about it.
 pub(crate) struct Misuse {
@@ -19,23 +19,23 @@ fn misuse<T>(problem: impl Into<String>, hint: &'static str) -> Result<T, Misuse
 pub(crate) struct Reader<'g> {
     graph: &'g Graph,
     sde: &'g Sde,
-    horizon: f64,
+    domains: &'g Domains,
     /// The slots from here on are observations.
     first_slot: usize,
     pub found: Vec<Observation>,
 }
 
 impl<'g> Reader<'g> {
-    pub fn new(graph: &'g Graph, sde: &'g Sde, horizon: f64) -> Self {
-        Self { graph, sde, horizon, first_slot: graph.slot_count(), found: Vec::new() }
+    pub fn new(graph: &'g Graph, sde: &'g Sde, domains: &'g Domains) -> Self {
+        Self { graph, sde, domains, first_slot: graph.slot_count(), found: Vec::new() }
     }
 
     /// The value of `name(argument)`, if that is an observation.
     pub fn call(&mut self, name: &str, argument: Expr<'g>) -> Option<Result<Expr<'g>, Misuse>> {
         let measure = match name {
             "mean" => self.along_path(argument).map(|()| Measure::Mean(argument.id)),
-            "min" => self.extreme(argument, Side::Lower),
-            "max" => self.extreme(argument, Side::Upper),
+            "min" => return Some(self.extreme(argument, Side::Lower)),
+            "max" => return Some(self.extreme(argument, Side::Upper)),
             _ => self.at_date(self.sde.states().iter().position(|state| state == name)?, argument),
         };
         Some(measure.map(|measure| self.observe(measure)))
@@ -57,11 +57,12 @@ impl<'g> Reader<'g> {
                 "write `S(0.5)` for the value at a date, `S` for the final one, `*` between factors",
             );
         };
-        if !(0.0..=self.horizon * (1.0 + SAME_DATE)).contains(&date) {
-            let problem = format!("the date {date} is not from 0 to the horizon, {}", self.horizon);
+        let horizon = self.domains.times.high;
+        if !(0.0..=horizon * (1.0 + SAME_DATE)).contains(&date) {
+            let problem = format!("the date {date} is not from 0 to the horizon, {horizon}");
             return misuse(problem, "change the date or the horizon");
         }
-        Ok(Measure::At { state, date: date.min(self.horizon) })
+        Ok(Measure::At { state, date: date.min(horizon) })
     }
 
     fn along_path(&self, argument: Expr<'g>) -> Result<(), Misuse> {
@@ -74,7 +75,7 @@ impl<'g> Reader<'g> {
         Ok(())
     }
 
-    fn extreme(&self, argument: Expr<'g>, side: Side) -> Result<Measure, Misuse> {
+    fn extreme(&mut self, argument: Expr<'g>, side: Side) -> Result<Expr<'g>, Misuse> {
         self.along_path(argument)?;
         let slots = self.graph.slots_of(&[argument]);
         if self.sde.kernels.iter().any(|kernel| slots.contains(&kernel.slot)) {
@@ -89,6 +90,31 @@ impl<'g> Reader<'g> {
                 "compare the extreme, as in `max(S) > 120`",
             );
         }
-        Ok(Measure::Extreme(Extreme { of: argument.id, side }))
+        if self.is_like_a_price(argument) {
+            return Ok(self
+                .observe(Measure::Extreme(Extreme { of: argument.ln().id, side }))
+                .exp());
+        }
+        Ok(self.observe(Measure::Extreme(Extreme { of: argument.id, side })))
+    }
+
+    /// Whether it is a positive state with noise in proportion to it. Its logarithm is then much more
+    /// like a Brownian bridge than it is.
+    fn is_like_a_price(&self, argument: Expr<'g>) -> bool {
+        let Node::Variable(state) = argument.node() else { return false };
+        let Some(domain) = self.domains.states.get(state) else { return false };
+        let has_noise = self.sde.columns[1..].iter().any(|b| !self.graph.get(b[state]).is_zero());
+        let is_positive = domain.interval().low == 0.0 && self.sde.starts[state].low > 0.0;
+        let is_unconfined = domain.edges.iter().all(|edge| !edge.declared);
+        // A jump may land on zero itself.
+        let keeps_off_zero = self.sde.jumps.as_ref().is_none_or(|jumps| {
+            let slopes = self.graph.derive_by(&jumps.changes_of(self.graph, state), state);
+            slopes.iter().all(|slope| slope.value() != Some(-1.0))
+        });
+        has_noise
+            && is_positive
+            && is_unconfined
+            && keeps_off_zero
+            && self.domains.shuns_zero(state)
     }
 }

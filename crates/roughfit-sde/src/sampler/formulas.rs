@@ -15,6 +15,10 @@ use crate::step::closed;
 use crate::text::Parser;
 use crate::{Error, Policy};
 
+/// A matched state can always be differentiated. Below this dimension its derivatives are so noisy that
+/// differences do better.
+const ERRATIC_DIMENSION: f64 = 1.0;
+
 /// Functions of the final states, the horizon and the slots.
 pub(super) struct Formulas(Vec<Id>);
 
@@ -28,7 +32,7 @@ impl Formulas {
         let sde = &prepared.sde;
         let graph = Graph::restore(&sde.graph);
         let scope = sde.vocabulary.scope(&graph);
-        let mut reader = Reader::new(&graph, sde, domains.times.high);
+        let mut reader = Reader::new(&graph, sde, domains);
         let mut values = Vec::new();
         for text in texts {
             let mut parser = Parser::new(text.as_ref(), &graph, &scope)?;
@@ -85,7 +89,7 @@ impl Formulas {
         let variables = graph.variables(&switches);
         let is_touchy = |&state: &usize| {
             let absorbs = domains.states[state].boundary.policy == Policy::Absorb;
-            variables.contains(&state) || absorbs || domains.rebounds(&c, state)
+            variables.contains(&state) || absorbs || is_erratic(&c, domains, state)
         };
         let touchy: Vec<usize> = (0..c.states()).filter(is_touchy).collect();
         let is_pathwise = |(target, is_moved): (&Target, &Vec<bool>)| {
@@ -128,6 +132,14 @@ impl Formulas {
         }
         graph.check_size()?;
         Ok(graph.compile(c.states(), &outputs))
+    }
+}
+
+/// Whether a state meets a root so often that nearby paths of it part widely.
+pub(super) fn is_erratic(c: &Coefficients<'_>, domains: &Domains, state: usize) -> bool {
+    match domains.states[state].matched {
+        Some(_) => domains.rebounds_below(c, state, ERRATIC_DIMENSION),
+        None => domains.rebounds(c, state),
     }
 }
 

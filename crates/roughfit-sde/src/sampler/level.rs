@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use roughfit_compute::checkpoint;
+use roughfit_compute::{checkpoint, vectorized};
 
 use crate::expression::{Program, Row, WIDTH};
 use crate::noise::{Nested, NestedScratch};
 use crate::simulator::Scratch;
 use crate::{Error, Simulator, Status, Tally};
+
+/// The time that one variate takes, as measured on a Zen 5 core.
+const VARIATE_NANOSECONDS: f64 = 1.2;
 
 /// One of a [`Sampler`](crate::Sampler)'s grids, compiled.
 #[derive(Clone, Debug)]
@@ -16,6 +19,10 @@ pub struct Level {
     coarse: Option<Simulator>,
     noise: Nested,
     program: Program,
+    /// Whether each fine path is averaged with a twin that takes its pairs of steps in the other order.
+    /// That cancels the areas, Levy's and those under the path, by which it differs from the coarse one
+    /// (Giles and Szpruch, 2014).
+    has_twins: bool,
 }
 
 /// The outputs of one row of paths. They are the formulas, and then their derivatives by each name.
@@ -42,13 +49,31 @@ impl Sample {
 }
 
 impl Level {
-    pub(super) fn new(fine: Simulator, coarse: Option<Simulator>, program: Program) -> Self {
-        Self { noise: fine.nested(), fine, coarse, program }
+    pub(super) fn new(
+        fine: Simulator,
+        coarse: Option<Simulator>,
+        program: Program,
+        has_twins: bool,
+    ) -> Self {
+        Self { noise: fine.nested(), fine, coarse, program, has_twins }
     }
 
     /// The number of steps of its grid.
     pub fn steps(&self) -> usize {
         self.fine.steps()
+    }
+
+    /// About the seconds that one core takes for one path, under so many variants. It is a count of
+    /// operations, and the same on every machine.
+    pub fn seconds(&self, variants: usize) -> f64 {
+        let run = |simulator: &Simulator| simulator.nanoseconds() + self.program.nanoseconds();
+        let mut runs = run(&self.fine);
+        if let Some(coarse) = &self.coarse {
+            let twice_if = |is_twice: bool| if is_twice { 2.0 } else { 1.0 };
+            runs = runs * twice_if(self.has_twins)
+                + run(coarse) * twice_if(self.has_twins && self.noise.has_midpoints());
+        }
+        1e-9 * (VARIATE_NANOSECONDS * self.noise.variates() as f64 + runs * variants as f64)
     }
 
     /// Shows `visit` each row of some paths in turn, on the calling thread. The range must be of whole
@@ -82,27 +107,67 @@ impl Level {
         for first in paths.step_by(WIDTH) {
             checkpoint();
             let mut status = [Status::Completed; WIDTH];
-            let mut run = |simulator: &Simulator, scratch: &mut Scratch, outputs: &mut Vec<Row>| {
-                outputs.clear();
-                for inputs in variants {
-                    let ends = simulator.run_supplied(first, inputs, &mut status, scratch)?;
-                    let (states, slots) = memory.split_at_mut(ends.states.len());
-                    states.copy_from_slice(ends.states);
-                    slots[..ends.slots.len()].copy_from_slice(ends.slots);
-                    self.program.run(&mut memory);
-                    outputs.extend(self.program.outputs.iter().map(|&row| memory[row]));
-                }
-                Ok::<(), Error>(())
-            };
+            let mut row = RowRun { first, variants, status: &mut status, memory: &mut memory };
+            sample.fine.clear();
+            sample.coarse.clear();
             self.noise.make(first, &mut noise, fine.supply());
-            run(&self.fine, &mut fine, &mut sample.fine)?;
+            self.run(&self.fine, &mut row, &mut fine, &mut sample.fine)?;
             if let Some(simulator) = &self.coarse {
                 self.noise.coarsen(fine.supply(), coarse.supply());
-                run(simulator, &mut coarse, &mut sample.coarse)?;
+                self.run(simulator, &mut row, &mut coarse, &mut sample.coarse)?;
+                if self.has_twins {
+                    self.noise.mirror(fine.supply());
+                    self.run(&self.fine, &mut row, &mut fine, &mut sample.fine)?;
+                    average_halves(&mut sample.fine);
+                }
+                if self.has_twins && self.noise.has_midpoints() {
+                    self.noise.coarsen(fine.supply(), coarse.supply());
+                    self.run(simulator, &mut row, &mut coarse, &mut sample.coarse)?;
+                    average_halves(&mut sample.coarse);
+                }
             }
             tally += Tally::of(&status);
             visit(&sample);
         }
         Ok(tally)
     }
+
+    /// Appends the outputs of each variant, on the noise that the `scratch` holds.
+    fn run(
+        &self,
+        simulator: &Simulator,
+        row: &mut RowRun<'_>,
+        scratch: &mut Scratch,
+        outputs: &mut Vec<Row>,
+    ) -> Result<(), Error> {
+        for inputs in row.variants {
+            let ends = simulator.run_supplied(row.first, inputs, row.status, scratch)?;
+            let (states, slots) = row.memory.split_at_mut(ends.states.len());
+            states.copy_from_slice(ends.states);
+            slots[..ends.slots.len()].copy_from_slice(ends.slots);
+            self.program.run(row.memory);
+            outputs.extend(self.program.outputs.iter().map(|&output| row.memory[output]));
+        }
+        Ok(())
+    }
+}
+
+/// What the runs of one row of paths share.
+struct RowRun<'a> {
+    first: usize,
+    variants: &'a [Vec<f64>],
+    status: &'a mut [Status; WIDTH],
+    /// The rows of the formulas' program.
+    memory: &'a mut [Row],
+}
+
+/// Replaces some rows by the mean of their first half and their second.
+fn average_halves(rows: &mut Vec<Row>) {
+    let half = rows.len() / 2;
+    vectorized!(|simd| {
+        for row in 0..half {
+            rows[row] = rows[row].midway(simd, &rows[half + row]);
+        }
+    });
+    rows.truncate(half);
 }

@@ -6,6 +6,7 @@ use crate::expression::Expr;
 use crate::{Calculus, NoiseKind};
 
 /// The inputs of one step.
+#[derive(Clone)]
 pub(crate) struct Step<'g> {
     pub y: Vector<'g>,
     pub t: Expr<'g>,

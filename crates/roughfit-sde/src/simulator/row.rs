@@ -6,6 +6,12 @@ use crate::expression::{Row, WIDTH};
 use crate::noise::{Nested, Supply};
 use crate::{Error, Status};
 
+// Measured on a Zen 5 core.
+const STEP_NANOSECONDS: f64 = 0.3;
+const VOLTERRA_NANOSECONDS: f64 = 1.5;
+const PATH_NANOSECONDS: f64 = 3.0;
+const JUMP_NANOSECONDS: f64 = 10.0;
+
 impl Scratch {
     /// The noise that the next row will take.
     pub fn supply(&mut self) -> &mut Supply {
@@ -23,6 +29,14 @@ impl Simulator {
     /// What makes the noise for its grid.
     pub(crate) fn nested(&self) -> Nested {
         Nested::new(&self.sde, &self.source)
+    }
+
+    /// About the nanoseconds that one core takes for the steps of one path.
+    pub(crate) fn nanoseconds(&self) -> f64 {
+        let of_memory = VOLTERRA_NANOSECONDS * self.sde.kernels.len() as f64;
+        let step = self.stepper.program.nanoseconds() + of_memory + STEP_NANOSECONDS;
+        let of_jumps = if self.sde.jumps.is_some() { JUMP_NANOSECONDS } else { 0.0 };
+        step * self.steps() as f64 + PATH_NANOSECONDS + of_jumps
     }
 
     /// Runs the row from `first_path` on the noise that has been supplied, with one value of each

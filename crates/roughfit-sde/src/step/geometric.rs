@@ -1,32 +1,37 @@
 //! Stepping the logarithm of a state whose coefficients are multiples of it, such as a price.
 //!
-//! It then keeps its sign, and geometric Brownian motion is exact on any grid.
+//! It then keeps its sign, and geometric Brownian motion is exact on any grid. By Ito's formula the
+//! logarithm moves by the relative change, less half of that one's quadratic variation.
 
-use crate::Scheme;
 use crate::coefficients::{Coefficients, Vector};
 use crate::expression::Expr;
-use crate::scheme::Step;
 
-/// The state after a step that would have added `change` to it, if it and the scheme are of this kind.
-/// By Ito's formula the logarithm moves by the relative change, less half of its quadratic variation.
+/// What a scheme takes for the quadratic variation of a step.
+#[derive(Clone, Copy)]
+pub(super) enum Variation<'a, 'g> {
+    /// Its mean over a step of this length, as Euler's scheme does.
+    Expected(Expr<'g>),
+    /// The square of the noise with these increments, as Milstein's does.
+    Realised(&'a [Expr<'g>]),
+}
+
+/// The state `y` after a step that would have added `change` to it, if that and the state's
+/// coefficient of each noise are plainly multiples of it.
 pub(super) fn advance<'g>(
     c: &Coefficients<'g>,
-    step: &Step<'g>,
-    scheme: Scheme,
-    state: usize,
+    y: Expr<'g>,
     change: Expr<'g>,
+    loadings: &[Expr<'g>],
+    variation: Variation<'_, 'g>,
 ) -> Option<Expr<'g>> {
     let graph = c.graph;
-    let y = step.y[state];
-    let noises = c.at(&c.row(state)[1..], step.t, &step.y);
-    let loadings: Vector<'g> =
-        noises.into_iter().map(|b| graph.cancel(b, y)).collect::<Option<_>>()?;
-    let variation = match scheme {
-        Scheme::Euler => c.variance(&loadings) * step.dt,
-        Scheme::Milstein => {
-            graph.sum(loadings.iter().zip(&step.dw).map(|(&b, &dw)| b * dw)).powf(2.0)
+    let relative: Vector<'g> =
+        loadings.iter().map(|&b| graph.cancel(b, y)).collect::<Option<_>>()?;
+    let variation = match variation {
+        Variation::Expected(dt) => c.variance(&relative) * dt,
+        Variation::Realised(dw) => {
+            graph.sum(relative.iter().zip(dw).map(|(&b, &dw)| b * dw)).powf(2.0)
         }
-        Scheme::TamedEuler | Scheme::Heun | Scheme::Sra1 | Scheme::WongZakai => return None,
     };
     Some(y * (graph.cancel(change, y)? - 0.5 * variation).exp())
 }

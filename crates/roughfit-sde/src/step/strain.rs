@@ -277,7 +277,7 @@ impl<'g> Strains<'_, 'g> {
             let own = graph.sum(products);
             rate = rate + if other == state { self.short_of_cusps(state, own) } else { own };
         }
-        if let Some(edge) = root {
+        if let Some(edge) = root.filter(|_| domain.matched.is_none()) {
             rate = rate + self.rate_near_root(state, edge);
         }
         rate * self.step.dt * (1.0 / NOISE_LIMIT)

@@ -62,6 +62,17 @@ impl Trie {
         })
     }
 
+    /// For each slot, `factor` to the power of its word's length.
+    pub fn dilation(&self, factor: f64) -> Vec<f64> {
+        let mut powers = vec![0.0; self.slots];
+        for job in &self.jobs {
+            let power = factor.powi(job.depth.into());
+            powers[job.slot as usize] = power;
+            powers[job.leaf_slot as usize..][..job.leaves.into()].fill(power * factor);
+        }
+        powers
+    }
+
     /// The steps of the longest of some paths, given as (point, channel).
     pub(super) fn most_steps<T>(&self, paths: &[&[T]]) -> usize {
         paths.iter().map(|path| path.len() / self.channels - 1).max().unwrap_or(0)

@@ -6,11 +6,24 @@ use roughfit_test_support::{assert_close, assert_refused, config, walks};
 
 use crate::stepwise;
 
+/// The path up to its point `last`, with each step multiplied by `decay^age`.
+fn faded(path: PathView<'_>, last: usize, decay: Decay) -> Vec<f64> {
+    let mut points = vec![0.0; path.channels()];
+    for step in 0..last {
+        let weight = decay.factor().powi((last - 1 - step) as i32);
+        for (from, to) in path.point(step).iter().zip(path.point(step + 1)) {
+            points.push(points[points.len() - path.channels()] + weight * (to - from));
+        }
+    }
+    points
+}
+
 fn points_of(path: PathView<'_>, windows: Windows) -> Vec<Vec<f64>> {
     let part = |first, last| path.part(first, last).values().to_vec();
     match windows {
         Windows::Whole => vec![path.values().to_vec()],
         Windows::Prefixes => (1..path.points()).map(|last| part(0, last)).collect(),
+        Windows::Fading(decay) => (1..path.points()).map(|last| faded(path, last, decay)).collect(),
         Windows::Sliding { points, step } => {
             (0..=path.points() - points).step_by(step).map(|i| part(i, i + points - 1)).collect()
         }
@@ -49,6 +62,7 @@ proptest! {
         points in prop::collection::vec(40..90_usize, 1..20),
         windows in prop_oneof![
             Just(Windows::Prefixes),
+            prop_oneof![Just(0.0), Just(1.0), 0.0..1.0].prop_map(|factor| Windows::Fading(Decay::new(factor).unwrap())),
             (1..40_usize, prop_oneof![Just(1), 1..50_usize]).prop_map(|(points, step)| Windows::Sliding { points, step }),
             (1..8_usize).prop_map(|levels| Windows::Dyadic { levels }),
         ],
@@ -66,6 +80,8 @@ proptest! {
 #[test]
 fn long_paths_and_large_signatures_take_other_routes() {
     check(&Plan::signature(2, 3).unwrap(), &walks(0, &[3100, 1], 2), Windows::Prefixes);
+    let fading = Windows::Fading(Decay::new(0.999).unwrap());
+    check(&Plan::signature(2, 3).unwrap(), &walks(0, &[1100, 1], 2), fading);
     check(
         &Plan::signature(7, 4).unwrap(),
         &walks(0, &[150], 7),

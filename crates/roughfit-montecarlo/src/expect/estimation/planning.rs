@@ -10,12 +10,12 @@ use crate::expect::sums::{MAX_PATHS, REPLICATES};
 /// the fewest, has taken this much work.
 const MOST_SEARCHED: usize = 1 << 22;
 const FEWEST_SEARCHED: usize = 1 << 17;
-const SEARCH_WORK: f64 = 1e8;
+const SEARCH_WORK: f64 = 0.1;
 /// A forecast is trusted to refuse a tolerance only after this much work.
-const FORECAST_WORK: f64 = 2e8;
+const FORECAST_WORK: f64 = 0.5;
 /// Derivatives from differences may take this many times the work of the values, and this much more.
 const DIFFERENCES_FACTOR: f64 = 4.0;
-const DIFFERENCES_WORK: f64 = 3e8;
+const DIFFERENCES_WORK: f64 = 0.5;
 
 /// Why no further round could be planned.
 enum Obstacle {
@@ -74,8 +74,15 @@ impl Estimation {
     }
 
     fn goal_if_unmet(&self, column: usize, tolerance: f64) -> Option<Goal> {
-        let assessment = self.assess(column);
-        (assessment.error() > tolerance).then_some(Goal { column, tolerance, assessment })
+        if self.assess(column).error() <= tolerance {
+            return None;
+        }
+        let goals = self.assessments(column).into_iter().map(|assessment| Goal {
+            column,
+            tolerance,
+            assessment,
+        });
+        goals.min_by(|a, b| a.likely_work(&self.records).total_cmp(&b.likely_work(&self.records)))
     }
 
     fn unmet_values(&self) -> Vec<Goal> {
@@ -147,8 +154,9 @@ impl Estimation {
             return Error::HeavyTails { formula, paths: self.records[0].all_paths() };
         }
         let tolerance = worst.tolerance;
-        let value = worst.assessment.value;
-        let error = worst.assessment.error();
+        let best = self.assess(worst.column);
+        let value = best.value;
+        let error = best.error();
         match obstacle {
             Obstacle::Steps => {
                 Error::TooFine { formula, tolerance, steps: self.finest().steps, value, error }

@@ -1,0 +1,75 @@
+//! Least squares on one date's basis, for several targets in turn.
+//!
+//! The blocks' normal equations are summed, so no matrix of all the paths is ever held.
+
+use roughfit_compute::Operand;
+use roughfit_regression::{LeastSquares, Matrix};
+
+use super::scenarios::{BLOCK, Column};
+use crate::Error;
+
+/// This share of the diagonal is added to it, since splines of related variables are nearly dependent.
+const RIDGE: f64 = 1e-9;
+
+/// The inner product of each of the `first` columns with each of the `second`.
+pub(super) fn inner_products(first: &[Column], second: &[Column]) -> Vec<f64> {
+    let mut products = vec![0.0; first.len() * second.len()];
+    let second = Operand::rows(second.as_flattened(), BLOCK);
+    Operand::rows(first.as_flattened(), BLOCK).multiply(second.transpose(), &mut products);
+    products
+}
+
+/// The sum of the blocks' matrices, in their order.
+pub(super) fn total(blocks: Vec<Vec<f64>>) -> Vec<f64> {
+    let add = |mut sum: Vec<f64>, own: Vec<f64>| {
+        for (sum, own) in sum.iter_mut().zip(own) {
+            *sum += own;
+        }
+        sum
+    };
+    blocks.into_iter().reduce(add).unwrap_or_default()
+}
+
+/// The inner products of a basis with itself.
+pub(super) struct Gram {
+    values: Vec<f64>,
+    size: usize,
+}
+
+impl Gram {
+    pub fn new(mut values: Vec<f64>) -> Self {
+        let size = values.len().isqrt();
+        for diagonal in values.iter_mut().step_by(size + 1) {
+            *diagonal *= 1.0 + RIDGE;
+        }
+        Self { values, size }
+    }
+
+    /// Takes the inner products of the basis with some targets.
+    pub fn fit(&self, with_targets: &[f64]) -> Result<Combinations, Error> {
+        let mut coefficients = Vec::new();
+        if !with_targets.is_empty() {
+            let targets = Matrix::new(with_targets, with_targets.len() / self.size)?;
+            let fit = LeastSquares { intercept: false }
+                .fit(Matrix::new(&self.values, self.size)?, targets)?;
+            coefficients = fit.model.coefficients().to_vec();
+        }
+        Ok(Combinations { coefficients })
+    }
+}
+
+/// Some linear combinations of a basis.
+pub(super) struct Combinations {
+    /// As (target, function).
+    coefficients: Vec<f64>,
+}
+
+impl Combinations {
+    pub fn of(&self, basis: &[Column]) -> Vec<Column> {
+        let mut columns = vec![[0.0; BLOCK]; self.coefficients.len() / basis.len()];
+        let coefficients = Operand::rows(&self.coefficients, basis.len());
+        coefficients
+            .multiply(Operand::rows(basis.as_flattened(), BLOCK), columns.as_flattened_mut());
+        columns
+    }
+}

@@ -1,0 +1,154 @@
+//! Choosing the steps between dates, and measuring the bias that they leave.
+//!
+//! Both compare the rewards of the same paths on a grid and on that grid halved. At the best rule a
+//! small change in the rule costs nothing, so only the change in the reward where it stops counts.
+
+use roughfit_path::Batch;
+use roughfit_sde::{Driver, Keep, Run, Sampler, Sampling, Sde, Settings, Simulator};
+
+use super::Stopping;
+use super::policy::Policy;
+use super::scenarios::{BLOCK, Column, Scenarios, completed, kept};
+use super::schedule::Schedule;
+use crate::Error;
+use crate::statistics::{NORMAL_95, Running, in_parallel};
+
+/// Steps are added until the bias at every date is below this share of the reward's usual size, or
+/// there are so many.
+const SMALL_BIAS: f64 = 1e-3;
+const MOST_STEPS: usize = 1024;
+/// A sampler's coarsest grid has steps this many times too long.
+const COARSENESS: usize = 4;
+/// The blocks of paths that choose the steps, and the most that measure the bias.
+const PILOT_BLOCKS: usize = 32;
+const BIAS_BLOCKS: usize = 128;
+/// The bias is at most this many times the change at a halving: 2 at first order, and more where the
+/// noise is rough.
+const BIAS_PER_CHANGE: f64 = 2.0;
+const ROUGH_BIAS_PER_CHANGE: f64 = 3.0;
+
+/// The problem on the coarsest grid that serves.
+pub(super) fn choose<'a>(
+    sde: &'a Sde,
+    reward: &'a str,
+    stopping: &Stopping,
+) -> Result<Scenarios<'a>, Error> {
+    let dates = Schedule::of(stopping)?;
+    sde.formula(reward)?;
+    // On longer steps than these, both grids would be subdivided alike, and seem to agree.
+    let mut steps = match stopping.hurst {
+        Some(hurst) if hurst != 0.5 => dates.dates(),
+        _ => COARSENESS * Sampler::new(sde, &["0"], &Sampling::new(dates.horizon()))?.steps(),
+    };
+    loop {
+        let scenarios = Scenarios::new(sde, reward, stopping, &dates, steps)?;
+        if 2 * scenarios.steps() > MOST_STEPS {
+            return Ok(scenarios);
+        }
+        let excess = excess_of_bias(&scenarios)?;
+        if excess <= 1.0 {
+            return Ok(scenarios);
+        }
+        let factor = (excess.ceil() as usize).min(MOST_STEPS / scenarios.steps());
+        steps = factor * scenarios.steps();
+    }
+}
+
+/// The largest bias at any date that chance does not explain, as a multiple of a small one.
+fn excess_of_bias(scenarios: &Scenarios<'_>) -> Result<f64, Error> {
+    let halver = Halver::new(scenarios)?;
+    let mut changes = vec![Running::default(); scenarios.dates()];
+    let mut sizes = changes.clone();
+    let of_block = |block: usize| {
+        let pair = halver.pair(scenarios, block)?;
+        let of_date = |(coarse, fine): (&Column, &Column)| {
+            let change: Column = std::array::from_fn(|path| fine[path] - coarse[path]);
+            (Running::of(&change), Running::of(&fine.map(f64::abs)))
+        };
+        Ok(scenarios
+            .rewards(&pair.coarse)?
+            .iter()
+            .zip(&pair.fine_rewards)
+            .map(of_date)
+            .collect::<Vec<_>>())
+    };
+    for block in in_parallel(0..PILOT_BLOCKS, of_block)? {
+        for (date, (change, size)) in block.into_iter().enumerate() {
+            changes[date].add(change);
+            sizes[date].add(size);
+        }
+    }
+    let sure = |change: &Running| change.mean().abs() - NORMAL_95 * change.standard_error();
+    let largest = changes.iter().map(sure).fold(0.0, f64::max);
+    let size = sizes.iter().map(|size| size.mean()).fold(f64::MIN_POSITIVE, f64::max);
+    Ok(halver.bias_per_change * largest / size / SMALL_BIAS)
+}
+
+/// A bound on what finer grids would change in the value of a `policy`, learned on so many `blocks`.
+pub(super) fn bias(
+    scenarios: &Scenarios<'_>,
+    policy: &Policy,
+    blocks: usize,
+) -> Result<f64, Error> {
+    let halver = Halver::new(scenarios)?;
+    let of_block = |block: usize| {
+        let pair = halver.pair(scenarios, block)?;
+        let outcomes = policy.follow(&scenarios.stages(&pair.coarse)?);
+        let change =
+            |path: usize| pair.fine_rewards[outcomes[path].stage][path] - outcomes[path].reward;
+        Ok(Running::of(&std::array::from_fn::<f64, BLOCK, _>(change)))
+    };
+    let mut change = Running::default();
+    for own in in_parallel(blocks..blocks + blocks.min(BIAS_BLOCKS), of_block)? {
+        change.add(own);
+    }
+    Ok(halver.bias_per_change * (change.mean().abs() + change.standard_error()))
+}
+
+/// Runs paths on a problem's grid and on that grid halved.
+struct Halver {
+    fine: Simulator,
+    is_fractional: bool,
+    bias_per_change: f64,
+}
+
+struct Pair {
+    coarse: Run,
+    fine_rewards: Vec<Column>,
+}
+
+impl Halver {
+    fn new(scenarios: &Scenarios<'_>) -> Result<Self, Error> {
+        let mut settings = scenarios.settings.clone();
+        let is_fractional = settings.driver != Driver::Brownian;
+        if is_fractional {
+            settings = Settings { steps: 2 * settings.steps, keep: Keep::Every(2), ..settings };
+        } else {
+            settings.halvings = 1;
+        }
+        let is_rough = is_fractional || !scenarios.sde.is_markov();
+        let bias_per_change = if is_rough { ROUGH_BIAS_PER_CHANGE } else { BIAS_PER_CHANGE };
+        Ok(Self { fine: Simulator::new(scenarios.sde, &settings)?, is_fractional, bias_per_change })
+    }
+
+    /// Fractional noise cannot be halved, so the coarse paths follow every second point of the fine.
+    fn pair(&self, scenarios: &Scenarios<'_>, block: usize) -> Result<Pair, Error> {
+        let fine = completed(self.fine.run(block * BLOCK..(block + 1) * BLOCK)?)?;
+        let coarse = match self.is_fractional {
+            true => solve_along(scenarios.sde, kept(&fine.driver).to_batch())?,
+            false => scenarios.run(block)?,
+        };
+        Ok(Pair { coarse, fine_rewards: scenarios.rewards(&fine)? })
+    }
+}
+
+fn solve_along(sde: &Sde, driver: Batch) -> Result<Run, Error> {
+    let settings = Settings { keep: Keep::Every(1), ..Settings::along(driver, false) };
+    let simulator = Simulator::new(sde, &settings).map_err(|error| match error {
+        roughfit_sde::Error::Driver { option, .. } => {
+            roughfit_sde::Error::Driver { option, driver: "fractional noise in a stopping problem" }
+        }
+        other => other,
+    })?;
+    completed(simulator.run(0..BLOCK)?)
+}
