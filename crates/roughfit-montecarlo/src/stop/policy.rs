@@ -33,8 +33,8 @@ pub(super) struct Policy {
 /// How one path fared.
 #[derive(Clone, Copy)]
 pub(super) struct Outcome {
-    /// The stage at whose end the rule stopped, and the reward there.
-    pub stage: usize,
+    has_stopped: bool,
+    /// The reward where the rule stopped.
     pub reward: f64,
     /// That less the hedge's gains so far.
     pub hedged: f64,
@@ -72,7 +72,7 @@ impl Policy {
     /// Each path's outcome.
     pub fn follow(&self, stages: &[Stage]) -> Vec<Outcome> {
         let unstopped =
-            Outcome { stage: usize::MAX, reward: 0.0, hedged: 0.0, best_hedged: f64::NEG_INFINITY };
+            Outcome { has_stopped: false, reward: 0.0, hedged: 0.0, best_hedged: f64::NEG_INFINITY };
         let mut outcomes = vec![unstopped; BLOCK];
         let mut gains = [0.0; BLOCK];
         let mut basis = vec![[1.0; BLOCK]];
@@ -89,8 +89,8 @@ impl Policy {
                 let reward = stage.view.reward[path];
                 let hedged = reward - gains[path];
                 outcome.best_hedged = outcome.best_hedged.max(hedged);
-                if outcome.stage > index && reward > continuation[path] {
-                    *outcome = Outcome { stage: index, reward, hedged, ..*outcome };
+                if !outcome.has_stopped && reward > continuation[path] {
+                    *outcome = Outcome { has_stopped: true, reward, hedged, ..*outcome };
                 }
             }
         }
@@ -123,16 +123,25 @@ impl Decision {
         let gram = Gram::new(total(with_itself));
         let mean_value = gram.fit(&total(with_value))?;
 
-        let hedge = gram.fit(&total(in_parallel(&*training, |block| {
-            let own = functions(block);
-            let mean = mean_value.of(&own)[0];
-            let mut targets = polynomials(block);
-            for target in &mut targets {
-                *target =
-                    std::array::from_fn(|path| target[path] * (block.value[path] - mean[path]));
-            }
-            Ok(inner_products(&own, &targets))
-        })?))?;
+        // A product with a polynomial is as noisy as what it multiplies. So each pass fits what the hedge
+        // so far has left, and the higher polynomials wait until the linear ones have taken the most.
+        let mut hedge = Combinations::default();
+        let linear = training[0].stages[stage].innovations.len();
+        for count in [linear, usize::MAX] {
+            let more = gram.fit(&total(in_parallel(&*training, |block| {
+                let own = functions(block);
+                let mean = mean_value.of(&own)[0];
+                let mut targets = polynomials(block);
+                targets.truncate(count);
+                let gained = gain(&hedge, &own, &targets);
+                let left: Column = std::array::from_fn(|path| block.value[path] - mean[path] - gained[path]);
+                for target in &mut targets {
+                    *target = std::array::from_fn(|path| target[path] * left[path]);
+                }
+                Ok(inner_products(&own, &targets))
+            })?))?;
+            hedge.add(&more);
+        }
 
         let continuation = gram.fit(&total(in_parallel(&mut *training, |block| {
             let own = functions(block);

@@ -9,7 +9,7 @@ use super::scenarios::{BLOCK, Column};
 use crate::Error;
 
 /// This share of the diagonal is added to it, since splines of related variables are nearly dependent.
-const RIDGE: f64 = 1e-9;
+const RIDGE: f64 = 1e-7;
 
 /// The inner product of each of the `first` columns with each of the `second`.
 pub(super) fn inner_products(first: &[Column], second: &[Column]) -> Vec<f64> {
@@ -59,12 +59,22 @@ impl Gram {
 }
 
 /// Some linear combinations of a basis.
+#[derive(Default)]
 pub(super) struct Combinations {
     /// As (target, function).
     coefficients: Vec<f64>,
 }
 
 impl Combinations {
+    /// Adds some others to its first targets, and takes on any targets that it lacks.
+    pub fn add(&mut self, other: &Self) {
+        let length = self.coefficients.len().max(other.coefficients.len());
+        self.coefficients.resize(length, 0.0);
+        for (own, other) in self.coefficients.iter_mut().zip(&other.coefficients) {
+            *own += other;
+        }
+    }
+
     pub fn of(&self, basis: &[Column]) -> Vec<Column> {
         let mut columns = vec![[0.0; BLOCK]; self.coefficients.len() / basis.len()];
         let coefficients = Operand::rows(&self.coefficients, basis.len());

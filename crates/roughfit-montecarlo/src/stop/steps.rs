@@ -1,7 +1,6 @@
 //! Choosing the steps between dates, and measuring the bias that they leave.
 //!
-//! Both compare the rewards of the same paths on a grid and on that grid halved. At the best rule a
-//! small change in the rule costs nothing, so only the change in the reward where it stops counts.
+//! Both compare the same paths on a grid and on that grid halved.
 
 use roughfit_path::Batch;
 use roughfit_sde::{Driver, Keep, Run, Sampler, Sampling, Sde, Settings, Simulator};
@@ -68,7 +67,7 @@ fn excess_of_bias(scenarios: &Scenarios<'_>) -> Result<f64, Error> {
         Ok(scenarios
             .rewards(&pair.coarse)?
             .iter()
-            .zip(&pair.fine_rewards)
+            .zip(&scenarios.rewards(&pair.fine)?)
             .map(of_date)
             .collect::<Vec<_>>())
     };
@@ -93,9 +92,9 @@ pub(super) fn bias(
     let halver = Halver::new(scenarios)?;
     let of_block = |block: usize| {
         let pair = halver.pair(scenarios, block)?;
-        let outcomes = policy.follow(&scenarios.stages(&pair.coarse)?);
-        let change =
-            |path: usize| pair.fine_rewards[outcomes[path].stage][path] - outcomes[path].reward;
+        let coarse = policy.follow(&scenarios.stages(&pair.coarse)?);
+        let fine = policy.follow(&scenarios.stages(&pair.fine)?);
+        let change = |path: usize| fine[path].hedged - coarse[path].hedged;
         Ok(Running::of(&std::array::from_fn::<f64, BLOCK, _>(change)))
     };
     let mut change = Running::default();
@@ -114,7 +113,7 @@ struct Halver {
 
 struct Pair {
     coarse: Run,
-    fine_rewards: Vec<Column>,
+    fine: Run,
 }
 
 impl Halver {
@@ -138,7 +137,7 @@ impl Halver {
             true => solve_along(scenarios.sde, kept(&fine.driver).to_batch())?,
             false => scenarios.run(block)?,
         };
-        Ok(Pair { coarse, fine_rewards: scenarios.rewards(&fine)? })
+        Ok(Pair { coarse, fine })
     }
 }
 
