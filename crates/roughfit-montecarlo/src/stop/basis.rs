@@ -12,7 +12,10 @@ use crate::statistics::Running;
 /// The blocks from which scales and knots are taken.
 const SURVEYED_BLOCKS: usize = 16;
 /// Beyond this share of the paths at each end, only the linear terms go on growing.
-const TAIL: f64 = 1e-3;
+const TAIL: f64 = 0.01;
+/// Products stop growing at so many deviations too. A few paths would otherwise decide their
+/// coefficients, and the errors of the hedge would feed on each other from date to date.
+const DEVIATIONS: f64 = 3.0;
 /// A variable is dropped if it is this near to a multiple of an earlier one, in correlation.
 const SAME: f64 = 1e-9;
 /// It joins the products only if the earlier ones leave this share of its variance.
@@ -142,7 +145,7 @@ impl Basis {
         Self { products: products(&novel.map(leads).collect::<Vec<_>>()), variables }
     }
 
-    /// A column for each function.
+    /// A column for each function. The last is the constant.
     pub fn of(&self, view: &View) -> Vec<Column> {
         let is_ranked = |own: &Variable| matches!(own.source, Source::Ranked(_));
         let ranked = if self.variables.iter().any(is_ranked) { ranked(&view.states) } else { Cow::default() };
@@ -213,7 +216,8 @@ impl Novelty {
         let mut novelty = Self { weights, scale: left.sqrt().recip(), range: Range { low: 0.0, high: 0.0 } };
         let mut own = samples.to_vec();
         novelty.extract(&mut own, earlier.iter().map(Vec::as_slice));
-        novelty.range = Range::of(&own);
+        let Range { low, high } = Range::of(&own);
+ novelty.range = Range { low: low.max(-DEVIATIONS), high: high.min(DEVIATIONS) };
         earlier.push(own);
         Some(novelty)
     }

@@ -8,8 +8,9 @@ use roughfit_regression::{LeastSquares, Matrix};
 use super::scenarios::{BLOCK, Column};
 use crate::Error;
 
-/// This share of the diagonal is added to it, since splines of related variables are nearly dependent.
-const RIDGE: f64 = 1e-7;
+/// Splines of related variables are nearly dependent. The functions are of size 1, so this penalty
+/// weighs as much as one path.
+const RIDGE: f64 = 1.0;
 
 /// The inner product of each of the `first` columns with each of the `second`.
 pub(super) fn inner_products(first: &[Column], second: &[Column]) -> Vec<f64> {
@@ -39,8 +40,9 @@ pub(super) struct Gram {
 impl Gram {
     pub fn new(mut values: Vec<f64>) -> Self {
         let size = values.len().isqrt();
-        for diagonal in values.iter_mut().step_by(size + 1) {
-            *diagonal *= 1.0 + RIDGE;
+        // The last function is the constant, which is not penalised.
+        for diagonal in values.iter_mut().step_by(size + 1).take(size - 1) {
+            *diagonal += RIDGE;
         }
         Self { values, size }
     }
