@@ -3,58 +3,18 @@
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use roughfit_experiment::{Error, Experiment, median_scores, table_of_scores};
-use roughfit_io::{Output, read_text};
+use anyhow::{Context, Result, ensure};
+use roughfit_experiment::{median_scores, table_of_scores};
+use roughfit_io::Output;
 use roughfit_report::{experiment_report, outcome_table, scores_csv};
 use roughfit_sde::{Keep, Tally};
 use serde_json::json;
 
 use crate::output::{Table, check_apart, print, progress, say};
+use crate::source::Source;
 
 /// `simulate` holds about this many values at a time.
 const BLOCK_VALUES: usize = 1 << 19;
-
-#[derive(clap::Args)]
-struct Source {
-    /// The experiment file (TOML)
-    file: PathBuf,
-    /// Use this seed instead of the file's
-    #[arg(long)]
-    seed: Option<u64>,
-    /// Use this many paths instead of the file's
-    #[arg(long)]
-    paths: Option<usize>,
-}
-
-impl Source {
-    fn read(&self) -> Result<Experiment> {
-        let mut experiment = Experiment::from_toml(&read_text(&self.file)?)
-            .map_err(|error| anyhow!("{}, {error}", self.file.display()))?;
-        experiment.simulation.seed = self.seed.unwrap_or(experiment.simulation.seed);
-        experiment.simulation.paths = self.paths.unwrap_or(experiment.simulation.paths);
-        Ok(experiment)
-    }
-
-    /// Names the file and, for a mistake in an equation or a formula, its line.
-    fn locate(&self, error: impl Into<Error>) -> anyhow::Error {
-        let error = error.into();
-        let line = match &error {
-            Error::Sde(roughfit_sde::Error::Text(mistake)) => {
-                read_text(&self.file).ok().and_then(|text| {
-                    let quoted = ['"', '\''].map(|quote| format!("{quote}{}{quote}", mistake.text));
-                    text.lines().position(|line| quoted.iter().any(|quoted| line.contains(quoted)))
-                })
-            }
-            _ => None,
-        };
-        anyhow!(
-            "{}{}: {error}",
-            self.file.display(),
-            line.map_or(String::new(), |line| format!(", line {}", line + 1))
-        )
-    }
-}
 
 /// Simulate an equation and regress on features of its driver
 #[derive(clap::Args)]
@@ -62,6 +22,9 @@ impl Source {
 pub struct Run {
     #[command(flatten)]
     source: Source,
+    /// Use this many paths instead of the file's
+    #[arg(long)]
+    paths: Option<usize>,
     /// A folder for scores.csv, results.json and report.html
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -69,7 +32,8 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, json: bool) -> Result<()> {
-        let experiment = self.source.read()?;
+        let mut experiment = self.source.read()?;
+        experiment.simulation.paths = self.paths.unwrap_or(experiment.simulation.paths);
         // An unwritable folder should show before the work, not after it.
         roughfit_experiment::Runner::new(&experiment).map_err(|error| self.source.locate(error))?;
         let names = ["scores.csv", "results.json", "report.html"];
@@ -149,6 +113,9 @@ fn long_rows(run: &roughfit_sde::Run, noises: usize, rows: &mut Vec<f64>) -> Res
 pub struct Simulate {
     #[command(flatten)]
     source: Source,
+    /// Use this many paths instead of the file's
+    #[arg(long)]
+    paths: Option<usize>,
     /// A .csv, .npy or .parquet file [default: CSV on standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -166,7 +133,8 @@ pub struct Simulate {
 impl Simulate {
     pub fn run(self, json: bool) -> Result<()> {
         check_apart(&[Some(&self.source.file)], &[self.out.as_ref()])?;
-        let experiment = self.source.read()?;
+        let mut experiment = self.source.read()?;
+        experiment.simulation.paths = self.paths.unwrap_or(experiment.simulation.paths);
         let sde = experiment.sde.build().map_err(|error| self.source.locate(error))?;
         let dates = (!self.at.is_empty()).then_some(Keep::At(self.at));
         let keep = self.every.map(Keep::Every).or(dates);

@@ -6,9 +6,11 @@ mod fit;
 mod input;
 mod output;
 mod predict;
+mod pricing;
 mod signals;
 mod signature;
 mod sniff;
+mod source;
 mod spelling;
 
 use std::io::{ErrorKind, Write};
@@ -20,6 +22,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 const EXAMPLES: &str = "Examples:
   roughfit run experiment.toml --out results
   roughfit simulate experiment.toml --out paths.csv
+  roughfit expect model.toml \"max(S - 100, 0)\" --tol 0.01
   roughfit sniff paths.csv
   roughfit signature paths.csv --depth 3
   roughfit fit train.ts --out model.json --report report.html
@@ -44,6 +47,9 @@ struct Arguments {
 enum Command {
     Run(experiment::Run),
     Simulate(experiment::Simulate),
+    Expect(pricing::Expect),
+    Calibrate(pricing::Calibrate),
+    Stop(pricing::Stop),
     Signature(signature::Signature),
     Fit(fit::Fit),
     Predict(predict::Predict),
@@ -65,6 +71,9 @@ fn run(Arguments { command, json, threads }: Arguments) -> Result<()> {
     match command {
         Command::Run(command) => command.run(json),
         Command::Simulate(command) => command.run(json),
+        Command::Expect(command) => command.run(json),
+        Command::Calibrate(command) => command.run(json),
+        Command::Stop(command) => command.run(json),
         Command::Signature(command) => command.run(json),
         Command::Fit(command) => command.run(json),
         Command::Predict(command) => command.run(json),

@@ -35,6 +35,14 @@ pub fn progress(paths: usize) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
+/// The same for work whose end is only forecast. Its position is in percent.
+pub fn forecast() -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:40} about {pos}% done, {msg}");
+    ProgressBar::new(100)
+        .with_style(style.expect("the template is valid"))
+        .with_finish(ProgressFinish::AndClear)
+}
+
 /// A sign of life on a terminal, for work of unknown length.
 pub fn spinner(message: &'static str) -> ProgressBar {
     let spinner =

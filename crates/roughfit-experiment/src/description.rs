@@ -7,7 +7,7 @@ use roughfit_path::Transform;
 use roughfit_sde::{Driver, Keep, Scheme, Settings, Sweep, nearest};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Outcome, Runner, SdeSpec};
+use crate::{CalibrateSpec, Error, ExpectSpec, Outcome, Runner, SdeSpec, StopSpec};
 
 /// Each repeat keeps its outcome, with all of its coefficients.
 const MAX_REPEATS: usize = 10_000;
@@ -36,6 +36,15 @@ pub struct Experiment {
     /// What to learn. It may be left out of a file that is only simulated.
     #[serde(default)]
     pub regression: RegressionSpec,
+    /// For [`Experiment::estimation`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expect: Option<ExpectSpec>,
+    /// For [`Experiment::calibrate`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calibrate: Option<CalibrateSpec>,
+    /// For [`Experiment::stop`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stop: Option<StopSpec>,
 }
 
 /// The `[simulation]` table. [`Settings`] describes most of it.
@@ -45,9 +54,11 @@ pub struct Experiment {
 pub struct SimulationSpec {
     /// The final time.
     pub horizon: f64,
-    /// The number of steps.
+    /// The number of steps. Expectations and stopping choose their own, and need none.
+    #[serde(default)]
     pub steps: usize,
-    /// The number of paths, training and test together.
+    /// The number of paths, training and test together. Nor do they need this.
+    #[serde(default)]
     pub paths: usize,
     /// 0 by default.
     #[serde(default)]
@@ -189,6 +200,7 @@ impl Experiment {
     /// Its paths, to be simulated with no regression. `keep` overrides the file's.
     pub fn sweep(&self, keep: Option<Keep>) -> Result<Sweep<'_>, Error> {
         let simulation = &self.simulation;
+        simulation.check_steps()?;
         let own = simulation.keep.clone().map_or(Keep::Every(1), Keep::At);
         let settings = Settings {
             keep: keep.unwrap_or(own),
@@ -231,6 +243,10 @@ impl Experiment {
 }
 
 impl SimulationSpec {
+    pub(crate) fn check_steps(&self) -> Result<(), Error> {
+        Error::require(self.steps > 0, "steps", "must be given in [simulation], and be at least 1")
+    }
+
     pub(crate) fn check_repeats(&self) -> Result<(), Error> {
         let fits = self.repeats.is_none_or(|repeats| (1..=MAX_REPEATS).contains(&repeats));
         Error::require(fits, "repeats", "must be from 1 to 10,000")

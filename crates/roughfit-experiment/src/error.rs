@@ -17,6 +17,8 @@ pub enum Error {
     TooLarge(#[from] roughfit_compute::TooLarge),
     #[error(transparent)]
     Model(#[from] roughfit_model::Error),
+    #[error(transparent)]
+    MonteCarlo(#[from] roughfit_montecarlo::Error),
     #[error("line {line}, column {column}: {problem}")]
     Toml { line: usize, column: usize, problem: String },
     #[error("`{key}` {problem}")]

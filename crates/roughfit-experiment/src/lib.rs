@@ -20,6 +20,7 @@ mod error;
 mod features;
 mod outcome;
 mod partial;
+mod pricing;
 mod runner;
 
 pub use description::{Experiment, FeatureKind, RegressionSpec, SimulationSpec, Solver};
@@ -28,6 +29,7 @@ pub use equation::{BoundarySpec, JumpSpec, Numbers, SdeSpec, TableSpec, Term, Vo
 pub use error::Error;
 pub use outcome::{Counts, FeatureFit, Outcome, median_scores, table_of_scores};
 pub use partial::Partial;
+pub use pricing::{CalibrateSpec, DatesSpec, ExpectSpec, QuoteSpec, StopSpec};
 pub use roughfit_compute::quantile;
 pub use roughfit_model::Effect;
 pub use roughfit_regression::Scores;

@@ -53,6 +53,7 @@ impl Runner {
     pub fn new(experiment: &Experiment) -> Result<Self, Error> {
         let Experiment { simulation, regression: spec, .. } = experiment;
         let sde = experiment.sde.build()?;
+        simulation.check_steps()?;
         let settings = simulation.settings();
         Error::require(!spec.target.trim().is_empty(), "target", "is missing from [regression]")?;
         Error::require(!spec.features.is_empty(), "features", "needs at least one kind")?;

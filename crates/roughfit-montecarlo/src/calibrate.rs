@@ -13,13 +13,17 @@ use roughfit_regression::{LeastSquares, Matrix, NonlinearFit, NonlinearLeastSqua
 use roughfit_sde::Sde;
 
 use self::book::Book;
-use crate::{Accuracy, Error, Expectation};
+use crate::{Accuracy, Error, Expectation, Note};
 
 /// The sketch's differences span this share of a parameter, to be well above its small leaps.
 const DIFFERENCE: f64 = 0.01;
 /// A fit of the sketch ends at steps below this share of each parameter.
 const STEP_TOLERANCE: f64 = 1e-5;
+/// Those differences are wrong by about their square, so they cannot tell closer effects apart.
+const DISTINCT: f64 = DIFFERENCE * DIFFERENCE;
 const MAX_ITERATIONS: usize = 40;
+/// The answer has settled once a round moves it by this share of its error. Chance moves it about half that.
+const SETTLED: f64 = 0.25;
 const MAX_ROUNDS: usize = 12;
 
 /// A price to match.
@@ -69,8 +73,6 @@ pub struct Fitted {
     pub value: f64,
     /// The most by which the errors of the model's prices could move it. The quotes count as exact.
     pub error: f64,
-    /// Whether it lies on a bound.
-    pub is_at_bound: bool,
 }
 
 /// The result of [`calibrate`].
@@ -83,6 +85,8 @@ pub struct Calibration {
     pub parameters: Vec<Fitted>,
     /// That equation's price for each quote.
     pub prices: Vec<Expectation>,
+    /// Each parameter that ended on a bound.
+    pub notes: Vec<Note>,
 }
 
 /// Minimises `sum of weight (model's price - quoted price)^2` over the `free` parameters, within their
@@ -134,11 +138,16 @@ pub fn calibrate(
         if let Some(prices) = prices {
             let parameters = fitted(free, &values, &fit, &book.weighted_errors(&prices))?;
             let has_stayed = |(own, new): (&Fitted, &f64)| {
-                (new - own.value).abs() <= (0.5 * own.error).max(STEP_TOLERANCE * new.abs())
+                (new - own.value).abs() <= (SETTLED * own.error).max(STEP_TOLERANCE * new.abs())
             };
             if parameters.iter().zip(&fit.parameters).all(has_stayed) {
-                check_determined(free, &fit)?;
-                return Ok(Calibration { sde: here, parameters, prices });
+                check_determined(free, &fit, &parameters)?;
+                return Ok(Calibration {
+                    sde: here,
+                    parameters,
+                    prices,
+                    notes: at_bounds(free, &values),
+                });
             }
         }
         values = fit.parameters;
@@ -190,18 +199,20 @@ fn fitted(
     let of_parameter = |(position, own): (usize, &Free)| {
         let by_quote = moves.model.coefficients().iter().skip(position).step_by(free.len());
         let value = values[position];
-        Fitted {
-            name: own.name.clone(),
-            value,
-            error: by_quote.map(|own| own.abs()).sum(),
-            is_at_bound: value == *own.bounds.start() || value == *own.bounds.end(),
-        }
+        Fitted { name: own.name.clone(), value, error: by_quote.map(|own| own.abs()).sum() }
     };
     Ok(free.iter().enumerate().map(of_parameter).collect())
 }
 
+fn at_bounds(free: &[Free], values: &[f64]) -> Vec<Note> {
+    let is_at_bound =
+        |(own, value): &(&Free, &f64)| [own.bounds.start(), own.bounds.end()].contains(value);
+    let note = |(own, &bound): (&Free, &f64)| Note::AtBound { name: own.name.clone(), bound };
+    free.iter().zip(values).filter(is_at_bound).map(note).collect()
+}
+
 /// Refuses a fit that other values would match as well.
-fn check_determined(free: &[Free], fit: &NonlinearFit) -> Result<(), Error> {
+fn check_determined(free: &[Free], fit: &NonlinearFit, fitted: &[Fitted]) -> Result<(), Error> {
     for (position, own) in free.iter().enumerate() {
         if fit.slopes(position).all(|slope| slope == 0.0) {
             let problem =
@@ -209,8 +220,26 @@ fn check_determined(free: &[Free], fit: &NonlinearFit) -> Result<(), Error> {
             return Err(Error::name(&own.name, problem));
         }
     }
-    let jacobian = Matrix::new(&fit.jacobian, free.len())?;
-    let rank =
-        LeastSquares { intercept: false }.fit(jacobian, Matrix::column(&fit.residuals))?.rank;
-    if rank < free.len() { Err(Error::Undetermined { rank }) } else { Ok(()) }
+    for (position, (own, fitted)) in free.iter().zip(fitted).enumerate() {
+        let is_loose = fitted.error > own.bounds.end() - own.bounds.start();
+        if is_loose || unexplained_share(fit, position)? < DISTINCT {
+            return Err(Error::Undetermined { name: own.name.clone() });
+        }
+    }
+    Ok(())
+}
+
+/// The share of one parameter's effect on the prices that the others cannot mimic.
+fn unexplained_share(fit: &NonlinearFit, parameter: usize) -> Result<f64, Error> {
+    let count = fit.parameters.len();
+    let own: Vec<f64> = fit.slopes(parameter).collect();
+    let mut others = fit.jacobian.clone();
+    others.iter_mut().skip(parameter).step_by(count).for_each(|slope| *slope = 0.0);
+    let others = Matrix::new(&others, count)?;
+    let mimicked = LeastSquares { intercept: false }
+        .fit(others, Matrix::column(&own))?
+        .model
+        .predict(others)?;
+    let left: f64 = own.iter().zip(mimicked).map(|(own, mimicked)| (own - mimicked).powi(2)).sum();
+    Ok((left / own.iter().map(|own| own * own).sum::<f64>()).sqrt())
 }

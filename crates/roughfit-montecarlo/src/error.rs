@@ -50,10 +50,10 @@ pub enum Error {
     #[error("these sums are not those of the tasks that were handed out")]
     WrongSums,
     #[error(
-        "the prices do not determine the free parameters, of which only {rank} can be told apart; add \
-         prices, or free fewer"
+        "the prices do not determine `{name}`, since the other free parameters or the prices' errors \
+         can make up for it; add prices, fix it, or lower the tolerance"
     )]
-    Undetermined { rank: usize },
+    Undetermined { name: String },
     #[error("the calibration did not settle; start nearer the answer, or narrow the bounds")]
     Unsettled,
 }

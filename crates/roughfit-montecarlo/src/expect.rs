@@ -12,17 +12,14 @@ mod levels;
 mod problem;
 mod sums;
 
-use std::fmt;
-
 use roughfit_sde::Sde;
 
 pub use self::estimation::{Estimation, Progress};
 pub use self::sums::{Sums, Task};
-use crate::{Accuracy, Error};
+use crate::{Accuracy, Error, Note};
 
 /// The mean of a formula of the path.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Expectation {
     /// The estimate.
@@ -41,7 +38,6 @@ pub struct Expectation {
 
 /// The derivative of an expectation by a parameter or a start.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Derivative {
     /// The parameter or the state.
@@ -50,27 +46,6 @@ pub struct Derivative {
     pub value: f64,
     /// A 95% bound on its distance from the truth.
     pub error: f64,
-}
-
-/// Something that the user of an expectation should know.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[non_exhaustive]
-pub enum Note {
-    /// The equation is random, but the formula had one value on all these paths.
-    NeverVaried {
-        /// Its text.
-        formula: String,
-        /// The number of paths.
-        paths: usize,
-    },
-}
-
-impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::NeverVaried { formula, paths } = self;
-        write!(f, "`{formula}` had one value on all {paths} paths; rarer events are not counted")
-    }
 }
 
 /// The mean of each formula, over paths up to the `horizon`, with its derivatives by the parameters

@@ -26,11 +26,13 @@ mod accuracy;
 mod calibrate;
 mod error;
 mod expect;
+mod note;
 mod statistics;
 mod stop;
 
 pub use accuracy::Accuracy;
 pub use calibrate::{Calibration, Fitted, Free, Quote, calibrate};
 pub use error::Error;
-pub use expect::{Derivative, Estimation, Expectation, Note, Progress, Sums, Task, expect};
+pub use expect::{Derivative, Estimation, Expectation, Progress, Sums, Task, expect};
+pub use note::Note;
 pub use stop::{Bounds, Dates, Stopping, stop};

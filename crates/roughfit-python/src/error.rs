@@ -103,5 +103,6 @@ failures! {
     roughfit_sde wraps [TooLarge, Path], advice none;
     roughfit_model wraps [TooLarge, Path, Signature, Regression, Kernel],
         advice roughfit_model::Error::advice;
-    roughfit_experiment wraps [TooLarge, Path, Sde, Signature, Regression, Model], advice none;
+    roughfit_montecarlo wraps [TooLarge, Path, Sde, Signature, Regression], advice none;
+    roughfit_experiment wraps [TooLarge, Path, Sde, Signature, Regression, Model, MonteCarlo], advice none;
 }

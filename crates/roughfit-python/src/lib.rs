@@ -6,6 +6,7 @@ mod experiment;
 mod frame;
 mod kernel;
 mod model;
+mod pricing;
 mod read;
 mod regression;
 mod sde;
@@ -28,6 +29,8 @@ mod _native {
     use crate::kernel::{Kernel, MmdGradient, TwoSampleTest, two_sample_test};
     #[pymodule_export]
     use crate::model::{HeldOut, Model, Prediction};
+    #[pymodule_export]
+    use crate::pricing::{Bounds, Calibration, Estimation, Expectation, calibrate, stop};
     #[pymodule_export]
     use crate::read::{Options, Reading};
     #[pymodule_export]

@@ -28,4 +28,4 @@ pub use figure::{Curve, Figure, bar_chart};
 #[cfg(feature = "model")]
 pub use model::{evaluation_table, model_report};
 pub use page::Page;
-pub use table::{Table, number, r2};
+pub use table::{Table, number, r2, with_error};

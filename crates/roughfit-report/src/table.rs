@@ -24,6 +24,31 @@ pub fn r2(value: f64) -> String {
     format!("{value:.*}", (1.0 - (1.0 - value).log10().floor()).clamp(3.0, 12.0) as usize)
 }
 
+/// A value and its error, both to the second digit of the error. The error is rounded up.
+///
+/// ```
+/// use roughfit_report::with_error;
+///
+/// assert_eq!(with_error(16.070155, 0.00841), ["16.0702", "0.0085"]);
+/// assert_eq!(with_error(2.5e-9, 1.25e-11), ["2.500e-9", "1.3e-11"]);
+/// ```
+pub fn with_error(value: f64, error: f64) -> [String; 2] {
+    /// Smaller errors are shown with an exponent.
+    const LEAST_PLAIN: f64 = 1e-7;
+    if !(error > 0.0 && error.is_finite()) {
+        return [value.to_string(), error.to_string()];
+    }
+    let place = error.log10().floor() - 1.0;
+    let unit = 10_f64.powf(place);
+    let error = (error / unit).ceil() * unit;
+    if error >= LEAST_PLAIN {
+        let decimals = (-place).max(0.0) as usize;
+        return [format!("{value:.decimals$}"), format!("{error:.decimals$}")];
+    }
+    let decimals = (value.abs().log10().floor() - place).max(0.0) as usize;
+    [format!("{value:.decimals$e}"), format!("{error:.1e}")]
+}
+
 /// A header and rows of text.
 ///
 /// ```

@@ -70,18 +70,19 @@ impl Formula {
 }
 
 impl Sde {
-    /// Reads a formula that may use its parameters and tables. The variables are the states, then `t`.
+    /// Reads a formula that may use its parameters and tables, and `T` for the `horizon` unless that
+    /// names something else. The variables are the states, and then `t`.
     ///
     /// ```
     /// use roughfit_sde::{Calculus, Sde};
     ///
     /// let sde = Sde::parse(&["dS = S*dW"], Calculus::Ito, &[("S", 1.0)], &[("K", 5.0)])?;
-    /// assert_eq!(sde.formula("K - S*t")?.evaluate(1, |_, variable| [2.0, 0.5][variable]), [4.0]);
+    /// assert_eq!(sde.formula("K - S*t/T", 1.0)?.evaluate(1, |_, variable| [2.0, 0.5][variable]), [4.0]);
     /// # Ok::<(), roughfit_sde::Error>(())
     /// ```
-    pub fn formula(&self, text: &str) -> Result<Formula, Error> {
+    pub fn formula(&self, text: &str, horizon: f64) -> Result<Formula, Error> {
         let graph = Graph::restore(&self.graph);
-        let scope = self.vocabulary.scope(&graph);
+        let scope = self.vocabulary.scope(&graph, horizon);
         let value = Parser::new(text, &graph, &scope)?.formula()?;
         if !graph.slots_of(&[value]).is_empty() {
             return Err(Error::name(text, "reads a Volterra process, which a run does not keep"));

@@ -12,6 +12,7 @@ pub(crate) use self::reader::{Misuse, Reader};
 use crate::domain::Side;
 use crate::expression::{Id, Row};
 use crate::sensitivity::Tangents;
+use crate::step::Look;
 
 /// Dates within this share of the horizon are one date.
 pub(crate) const SAME_DATE: f64 = 1e-9;
@@ -76,6 +77,7 @@ pub(crate) struct Observed {
     pub observations: Vec<Observation>,
     /// The extremes that each step draws, for the formulas or for an absorbing boundary.
     pub sampled: Vec<Extreme>,
+    pub look_of_coarse: Look,
     /// For each kept date, the positions of the observations that are made there.
     pub at_dates: Vec<Vec<usize>>,
 }
@@ -85,10 +87,24 @@ impl Observed {
         self.observations.iter().filter_map(|observation| observation.measure.argument())
     }
 
-    /// Whether a step looks between its ends.
-    pub fn has_bridges(&self) -> bool {
-        let is_survival = |each: &Observation| matches!(each.measure, Measure::Survival(_));
-        !self.sampled.is_empty() || self.observations.iter().any(is_survival)
+    /// How the coarse one of two grids looks within its steps, given the slots that each formula reads.
+    ///
+    /// Bridges are drawn as if independent. The joint law of two then depends on whether they are cut in
+    /// halves, and a grid must have one law as the fine of a pair and as the coarse.
+    pub fn coarse_look(
+        &self,
+        absorbing: &[Extreme],
+        reads: impl Iterator<Item = Vec<usize>>,
+    ) -> Look {
+        let is_bridge = |own: &&Observation| match own.measure {
+            Measure::At { .. } | Measure::Mean(_) => false,
+            Measure::Extreme(extreme) => !absorbing.contains(&extreme),
+            Measure::Survival(_) => true,
+        };
+        let bridges: Vec<usize> =
+            self.observations.iter().filter(is_bridge).map(|own| own.slot).collect();
+        let counts = reads.map(|slots| slots.iter().filter(|slot| bridges.contains(slot)).count());
+        if absorbing.len() + counts.max().unwrap_or(0) == 1 { Look::Halves } else { Look::Whole }
     }
 
     pub fn has_means(&self) -> bool {

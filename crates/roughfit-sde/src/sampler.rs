@@ -52,7 +52,7 @@ impl Sampling {
 
 /// Samples whose means tend to the expectations of some formulas, as the grid is halved.
 ///
-/// In a formula, a state's name is its final value and `t` is the horizon. `S(0.5)` is the value at a
+/// In a formula, a state's name is its final value and `t` or `T` is the horizon. `S(0.5)` is the value at a
 /// date. `mean`, `min` and `max` of one argument run over continuous time, and take any function of
 /// the time and the states.
 ///
@@ -178,7 +178,7 @@ impl Sampler {
         if fine.steps().saturating_mul(per_step) > MAX_VARIATES {
             return Err(Error::TooFine { steps: fine.steps(), most: MAX_VARIATES / per_step });
         }
-        let look = if sde.observed.has_bridges() { Look::Halves } else { Look::Whole };
+        let look = sde.observed.look_of_coarse;
         let coarse =
             halvings.checked_sub(1).map(|fewer| self.simulator(fewer, look)).transpose()?;
         Ok(Level::new(fine, coarse, self.program.clone(), self.has_twins))

@@ -2,7 +2,7 @@
 
 use roughfit_sde::Sampler;
 
-use super::extrapolation::{Assessment, STUDENT};
+use super::extrapolation::{Assessment, STUDENT, STUDENT_ALONE};
 use super::sums::{REPLICATES, Record};
 
 /// A finer grid is added once the bias is surely above this share of the tolerance.
@@ -29,7 +29,7 @@ impl Goal {
     /// The variance that would meet it.
     fn variance(&self) -> f64 {
         let room = (self.tolerance - self.assessment.bias).max(SAMPLING_SHARE * self.tolerance);
-        (room / STUDENT).powi(2)
+        (room / STUDENT).min(self.tolerance / STUDENT_ALONE).powi(2)
     }
 
     /// The least work that could meet it on these grids. Within a scramble, the variance may fall with
@@ -81,10 +81,13 @@ pub(super) fn allocate(records: &[Record], goals: &[Goal], mut room: f64) -> Vec
         let gain = |level: usize| {
             variances.iter().map(|own| own[level]).sum::<f64>() * (1.0 - left(level)) / work(level)
         };
-        let best = (0..counts.len()).max_by(|&a, &b| gain(a).total_cmp(&gain(b))).unwrap_or(0);
+        let affordable = (0..counts.len()).filter(|&level| work(level) <= room);
+        let Some(best) = affordable.max_by(|&a, &b| gain(a).total_cmp(&gain(b))) else {
+            return counts;
+        };
         if variances.is_empty()
+            || gain(best) == 0.0
             || counts[best] >= MOST_GROWTH * records[best].paths
-            || work(best) > room
         {
             return counts;
         }

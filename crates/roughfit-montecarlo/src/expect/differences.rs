@@ -15,13 +15,14 @@ const FIRST_AMOUNT: f64 = 0.01;
 /// From one shift below to one above, samples should move by at most this share of their spread. For a
 /// digital payoff the shift is then a tenth of a deviation, and the bound 0.2% of the derivative.
 const MOVE: f64 = 0.16;
-/// A formula with less spread than this share of its size is treated as having this much.
-const LEAST_SPREAD: f64 = 0.1;
-/// A formula that varies on fewer of the pilot's paths says nothing about the shift.
+/// A formula that varies on fewer of the pilot's paths is taken to have a spread of this share of its size.
 const FEWEST_EVENTS: usize = 32;
+const ASSUMED_SPREAD: f64 = 0.02;
 /// A value is at an end of what the equation allows if a shift by this share of it is not allowed.
 const AT_END: f64 = 1.0 / 64.0;
 const MAX_TRIALS: usize = 24;
+/// From one trial to the next, the shift changes by at most this factor.
+const MOST_CHANGE: f64 = 16.0;
 
 /// Offsets in shifts, each with its weight.
 type Rule = &'static [(i32, f64)];
@@ -53,25 +54,40 @@ impl Stencil {
     ) -> Result<Self, Error> {
         let value = sde.value(name)?;
         let mut shift = (FIRST_SHARE * value.abs()).max(FIRST_AMOUNT);
-        let mut allowed = None;
+        // The size of a parameter says how far it is linear. That of a start, or of 0, says nothing.
+        let may_grow = value == 0.0 || sde.states().iter().any(|state| state == name);
+        let mut too_wide = None;
+        let mut too_narrow = None;
         for _ in 0..MAX_TRIALS {
             let is_at_end = value == 0.0 || shift <= AT_END * value.abs();
             let rules = if is_at_end { &[CENTRAL, FORWARD, BACKWARD][..] } else { &[CENTRAL] };
             let tried = rules.iter().find_map(|&rule| {
                 let stencil = Self { value, shift, rule };
-                Some((stencil.movement(sde, formulas, name, plain)?, stencil))
+                Some((stencil.pilots(sde, formulas, name, plain)?, stencil))
             });
-            match tried {
-                Some((movement, stencil)) if movement <= MOVE => return Ok(stencil),
-                Some((movement, stencil)) => {
-                    shift *= (0.9 * MOVE / movement).max(1.0 / 16.0);
-                    allowed = Some(stencil);
+            let Some((pilots, stencil)) = tried else {
+                if too_narrow.is_some() {
+                    break;
                 }
-                None => shift /= 2.0,
+                shift /= 2.0;
+                continue;
+            };
+            let movement = pilots.iter().map(Pilot::movement).fold(0.0, f64::max);
+            if movement > MOVE {
+                too_wide = Some(stencil);
+            } else if may_grow
+                && too_wide.is_none()
+                && movement < MOVE / 4.0
+                && pilots.iter().all(Pilot::is_sparse)
+            {
+                too_narrow = Some(stencil);
+            } else {
+                return Ok(stencil);
             }
+            shift *= (0.9 * MOVE / movement).clamp(1.0 / MOST_CHANGE, MOST_CHANGE);
         }
         let problem = "cannot be moved either way, so there is no derivative by it";
-        allowed.ok_or_else(|| Error::name(name, problem))
+        too_narrow.or(too_wide).ok_or_else(|| Error::name(name, problem))
     }
 
     pub fn points(&self) -> Vec<Point> {
@@ -96,15 +112,14 @@ impl Stencil {
         Input::new(name, points[0].value, points[points.len() - 1].value)
     }
 
-    /// The most that a formula moves over half the width, as a share of its spread. None if the
-    /// equation cannot be sampled at all the points.
-    fn movement(
+    /// One for each formula, unless the equation cannot be sampled at all the points.
+    fn pilots(
         &self,
         sde: &Sde,
         formulas: &[String],
         name: &str,
         plain: &Sampling,
-    ) -> Option<f64> {
+    ) -> Option<Vec<Pilot>> {
         let mut sampling = plain.clone();
         sampling.inputs = vec![self.input(name)];
         let points = self.points();
@@ -113,32 +128,52 @@ impl Stencil {
             sde.with_values(&[(name, value)]).ok()?;
         }
         let level = Sampler::new(sde, formulas, &sampling).ok()?.level(0).ok()?;
-        let mut own = vec![Vec::new(); formulas.len()];
-        let mut moves = vec![0.0; formulas.len()];
+        let mut pilots = vec![Pilot::default(); formulas.len()];
         let tally = level.sample(0..PILOT_PATHS, &values.map(|value| vec![value]), |sample| {
-            for formula in 0..formulas.len() {
-                own[formula].extend(sample.fine(0, formula));
-                let ends = sample.fine(1, formula).iter().zip(sample.fine(2, formula));
-                moves[formula] += ends.map(|(low, high)| 0.5 * (high - low).abs()).sum::<f64>();
+            for (formula, pilot) in pilots.iter_mut().enumerate() {
+                pilot.samples.extend(sample.fine(0, formula));
+                for (low, high) in sample.fine(1, formula).iter().zip(sample.fine(2, formula)) {
+                    pilot.moved += 0.5 * (high - low).abs();
+                    pilot.movers += usize::from(high != low);
+                    pilot.size = pilot.size.max(low.abs()).max(high.abs());
+                }
             }
         });
-        let is_sound = tally.ok()?.failures().is_none() && moves.iter().all(|sum| sum.is_finite());
-        let shares = own.iter().zip(moves).map(|(own, moved)| self.share_of_spread(own, moved));
-        is_sound.then(|| shares.fold(0.0, f64::max))
+        let is_sound =
+            tally.ok()?.failures().is_none() && pilots.iter().all(|own| own.moved.is_finite());
+        is_sound.then_some(pilots)
+    }
+}
+
+/// One formula, on a few paths.
+#[derive(Clone, Default)]
+struct Pilot {
+    /// At the parameter's own value.
+    samples: Vec<f64>,
+    /// The sum of half their changes from one end of the stencil to the other, and their largest size.
+    moved: f64,
+    size: f64,
+    /// How many change at all.
+    movers: usize,
+}
+
+impl Pilot {
+    /// The sum of the samples' distances from their median, if enough of them vary.
+    fn spread(&self) -> Option<f64> {
+        let median = quantile(self.samples.iter().copied(), 0.5);
+        let distances = self.samples.iter().map(|sample| (sample - median).abs());
+        let events = distances.clone().filter(|&distance| distance > 0.0).count();
+        (events >= FEWEST_EVENTS).then(|| distances.sum())
     }
 
-    fn share_of_spread(&self, samples: &[f64], moved: f64) -> f64 {
-        let median = quantile(samples.iter().copied(), 0.5);
-        if samples.iter().filter(|&&sample| sample != median).count() >= FEWEST_EVENTS {
-            return moved / samples.iter().map(|sample| (sample - median).abs()).sum::<f64>();
-        }
-        if moved == 0.0 {
-            return 0.0;
-        }
-        // The formula is all but constant here. The shift must then not be what makes it vary.
-        let size = samples.iter().fold(0.0_f64, |size, sample| size.max(sample.abs()));
-        let spread = LEAST_SPREAD * size * samples.len() as f64;
-        let is_modest = self.shift <= FIRST_SHARE * self.value.abs();
-        if size == 0.0 && is_modest { 0.0 } else { moved / spread }
+    /// How far the samples move over half the stencil, as a share of their spread.
+    fn movement(&self) -> f64 {
+        let assumed = ASSUMED_SPREAD * self.size * self.samples.len() as f64;
+        if self.moved == 0.0 { 0.0 } else { self.moved / self.spread().unwrap_or(assumed) }
+    }
+
+    /// Whether it varies, but changes on so few paths that a wider stencil would be less noisy.
+    fn is_sparse(&self) -> bool {
+        self.spread().is_some() && self.movers < FEWEST_EVENTS
     }
 }

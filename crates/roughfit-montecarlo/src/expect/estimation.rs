@@ -10,8 +10,8 @@ use roughfit_sde::{Sampler, Sampling, Sde, Tally};
 use super::extrapolation::Assessment;
 use super::problem::{Problem, Slope};
 use super::sums::{Moments, REPLICATES, Record, Sums, Task};
-use super::{Derivative, Expectation, Note};
-use crate::{Accuracy, Error};
+use super::{Derivative, Expectation};
+use crate::{Accuracy, Error, Note};
 
 /// The paths with which each replicate starts, on the coarsest level and on the others.
 const FIRST_PATHS: usize = 256;
@@ -24,6 +24,9 @@ const TASK_WORK: f64 = 4e-3;
 const STAGE_WORK: f64 = 0.5;
 /// The cycles in a second.
 const CYCLES: f64 = 4e9;
+/// Differences magnify the errors that no finer grid removes, such as that in the time of a switch. So
+/// their own error is taken to be at least this share.
+const LEAST_OF_DIFFERENCES: f64 = 1e-3;
 /// If no path of `n` shows an event, its chance is below `3 / n`, at 95%.
 const RULE_OF_THREE: f64 = 3.0;
 
@@ -100,12 +103,17 @@ impl Estimation {
         Ok(estimation)
     }
 
-    /// Does a fraction of a second's work, on all cores. Returns false if none was left.
+    /// Does a fraction of a second's work, on all cores. Returns false once none is left.
     pub fn advance(&mut self) -> Result<bool, Error> {
-        let tasks = self.tasks(STAGE_WORK)?;
-        let sums = self.run(&tasks)?;
-        self.absorb(&sums)?;
-        Ok(!tasks.is_empty())
+        let end = self.work_done + STAGE_WORK;
+        while self.work_done < end {
+            let tasks = self.tasks(end - self.work_done)?;
+            if tasks.is_empty() {
+                return Ok(false);
+            }
+            self.absorb(&self.run(&tasks)?)?;
+        }
+        Ok(true)
     }
 
     /// Hands out the next tasks, up to about so much `work`, or none if the estimate is complete. Until
@@ -223,7 +231,8 @@ impl Estimation {
             let (column, of_differences) = match *slope {
                 Slope::Pathwise { column } => (column, 0.0),
                 Slope::Differenced { column, gauge, .. } => {
-                    (column, self.assess(gauge + position).value.abs())
+                    let least = LEAST_OF_DIFFERENCES * self.assess(column + position).value.abs();
+                    (column, self.assess(gauge + position).value.abs().max(least))
                 }
             };
             let own = self.assess(column + position);

@@ -11,6 +11,9 @@ use super::sums::Record;
 
 /// The 97.5% point of Student's law, with a degree of freedom for each replicate but one.
 pub(super) const STUDENT: f64 = 2.131;
+/// Its 99.5% point. Sampling stops once the spread looks small, which costs some points of coverage; where
+/// no noise in the bias makes up for that, this does.
+pub(super) const STUDENT_ALONE: f64 = 2.947;
 /// The error is taken to shrink by at least this factor at a halving, however the changes look.
 const SLOWEST_RATIO: f64 = 0.75;
 /// The relative error that rounding may leave.
@@ -106,7 +109,8 @@ impl Assessment {
     }
 
     pub fn error(&self) -> f64 {
-        STUDENT * self.variance.sqrt() + self.bias
+        let deviation = self.variance.sqrt();
+        (STUDENT * deviation + self.bias).max(STUDENT_ALONE * deviation)
     }
 }
 

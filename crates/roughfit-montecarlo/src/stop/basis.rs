@@ -122,14 +122,16 @@ impl Basis {
         let mut samples: Vec<Vec<f64>> = Vec::new();
         let mut novelties: Vec<Vec<f64>> = Vec::new();
         for source in Source::all(views[0]) {
-            let columns = views.iter().zip(&ranks).map(|(view, ranked)| source.column(view, ranked));
+            let columns =
+                views.iter().zip(&ranks).map(|(view, ranked)| source.column(view, ranked));
             let raw: Vec<f64> = columns.flatten().copied().collect();
             let moments = Running::of(&raw);
             let mean = moments.mean();
             let scale = moments.deviation().recip();
             let own: Vec<f64> = raw.iter().map(|value| (value - mean) * scale).collect();
             let varies = moments.deviation() > CONSTANT * mean.abs() && scale.is_finite();
-            if varies && samples.iter().all(|earlier| correlation(earlier, &own).abs() < 1.0 - SAME) {
+            if varies && samples.iter().all(|earlier| correlation(earlier, &own).abs() < 1.0 - SAME)
+            {
                 let novelty = Novelty::of(&own, &mut novelties);
                 variables.push(Variable { source, mean, scale, spline: None, novelty });
                 samples.push(own);
@@ -137,7 +139,8 @@ impl Basis {
         }
 
         let leads = |variable: &Variable| variable.source.leads(states);
-        let knots = (ALL_KNOTS / variables.iter().filter(|own| leads(own)).count().max(1)).min(MAX_KNOTS);
+        let knots =
+            (ALL_KNOTS / variables.iter().filter(|own| leads(own)).count().max(1)).min(MAX_KNOTS);
         for (variable, own) in variables.iter_mut().zip(samples) {
             variable.spline = leads(variable).then(|| Spline::of(own, knots));
         }
@@ -148,8 +151,13 @@ impl Basis {
     /// A column for each function. The last is the constant.
     pub fn of(&self, view: &View) -> Vec<Column> {
         let is_ranked = |own: &Variable| matches!(own.source, Source::Ranked(_));
-        let ranked = if self.variables.iter().any(is_ranked) { ranked(&view.states) } else { Cow::default() };
-        let mut columns = Vec::with_capacity(1 + self.variables.len() + self.products.len() + ALL_KNOTS);
+        let ranked = if self.variables.iter().any(is_ranked) {
+            ranked(&view.states)
+        } else {
+            Cow::default()
+        };
+        let mut columns =
+            Vec::with_capacity(1 + self.variables.len() + self.products.len() + ALL_KNOTS);
         let mut clipped = Vec::new();
         let mut splines = Vec::new();
         for Variable { source, mean, scale, spline, novelty } in &self.variables {
@@ -213,11 +221,12 @@ impl Novelty {
         if left < NOVEL {
             return None;
         }
-        let mut novelty = Self { weights, scale: left.sqrt().recip(), range: Range { low: 0.0, high: 0.0 } };
+        let mut novelty =
+            Self { weights, scale: left.sqrt().recip(), range: Range { low: 0.0, high: 0.0 } };
         let mut own = samples.to_vec();
         novelty.extract(&mut own, earlier.iter().map(Vec::as_slice));
         let Range { low, high } = Range::of(&own);
- novelty.range = Range { low: low.max(-DEVIATIONS), high: high.min(DEVIATIONS) };
+        novelty.range = Range { low: low.max(-DEVIATIONS), high: high.min(DEVIATIONS) };
         earlier.push(own);
         Some(novelty)
     }
@@ -237,10 +246,10 @@ impl Novelty {
 /// Squares, and as many other products as the number of variables allows.
 fn products(leads: &[bool]) -> Vec<Vec<usize>> {
     let count = leads.len();
-    let is_taken = |first: usize, second: usize| match count {
-        ..=QUADRATIC_VARIABLES => true,
-        ..=LED_VARIABLES => leads[first] || leads[second],
-        _ => leads[first] && leads[second],
+    let leads_needed =
+        usize::from(count > QUADRATIC_VARIABLES) + usize::from(count > LED_VARIABLES);
+    let is_taken = |first: usize, second: usize| {
+        usize::from(leads[first]) + usize::from(leads[second]) >= leads_needed
     };
     let mut products = Vec::new();
     for first in 0..count {

@@ -71,8 +71,12 @@ impl Policy {
 
     /// Each path's outcome.
     pub fn follow(&self, stages: &[Stage]) -> Vec<Outcome> {
-        let unstopped =
-            Outcome { has_stopped: false, reward: 0.0, hedged: 0.0, best_hedged: f64::NEG_INFINITY };
+        let unstopped = Outcome {
+            has_stopped: false,
+            reward: 0.0,
+            hedged: 0.0,
+            best_hedged: f64::NEG_INFINITY,
+        };
         let mut outcomes = vec![unstopped; BLOCK];
         let mut gains = [0.0; BLOCK];
         let mut basis = vec![[1.0; BLOCK]];
@@ -134,7 +138,8 @@ impl Decision {
                 let mut targets = polynomials(block);
                 targets.truncate(count);
                 let gained = gain(&hedge, &own, &targets);
-                let left: Column = std::array::from_fn(|path| block.value[path] - mean[path] - gained[path]);
+                let left: Column =
+                    std::array::from_fn(|path| block.value[path] - mean[path] - gained[path]);
                 for target in &mut targets {
                     *target = std::array::from_fn(|path| target[path] * left[path]);
                 }

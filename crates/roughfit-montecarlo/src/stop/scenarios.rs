@@ -80,7 +80,7 @@ impl<'a> Scenarios<'a> {
         Ok(Self {
             sde,
             settings,
-            reward: sde.formula(text)?,
+            reward: sde.formula(text, stopping.horizon)?,
             text,
             simulator,
             innovations: match hurst {

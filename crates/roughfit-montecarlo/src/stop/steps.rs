@@ -33,7 +33,7 @@ pub(super) fn choose<'a>(
     stopping: &Stopping,
 ) -> Result<Scenarios<'a>, Error> {
     let dates = Schedule::of(stopping)?;
-    sde.formula(reward)?;
+    sde.formula(reward, stopping.horizon)?;
     // On longer steps than these, both grids would be subdivided alike, and seem to agree.
     let mut steps = match stopping.hurst {
         Some(hurst) if hurst != 0.5 => dates.dates(),

@@ -25,6 +25,7 @@ from ._files import Dataset, read, sniff
 from ._kernel import mmd, mmd_with_gradient, signature_gram, signature_kernel, two_sample_test
 from ._model import Model
 from ._native import OptionError
+from ._pricing import Bounds, Calibration, Expectation
 from ._regression import ElasticNetCV, LeastSquares, RidgeCV, StreamingLeastSquares
 from ._sde import Run, Sde
 from ._signature import (
@@ -44,8 +45,11 @@ from ._signature import (
 __version__ = _native.VERSION
 
 __all__ = [
+    "Bounds",
+    "Calibration",
     "Dataset",
     "ElasticNetCV",
+    "Expectation",
     "Experiment",
     "FeatureFit",
     "LeastSquares",

@@ -55,7 +55,7 @@ def reported(experiment: _native.Experiment, outcomes: list[_native.Outcome]) ->
 
 
 class Experiment:
-    """The three tables of an experiment file, as dicts that may be changed.
+    """The tables of an experiment file, as dicts that may be changed.
 
     >>> experiment = Experiment.table1()
     >>> experiment.simulation["seed"] = 2
@@ -64,11 +64,17 @@ class Experiment:
     """
 
     def __init__(
-        self, sde: dict[str, Any], simulation: dict[str, Any], regression: dict[str, Any]
+        self,
+        sde: dict[str, Any],
+        simulation: dict[str, Any],
+        regression: dict[str, Any],
+        **others: dict[str, Any],
     ) -> None:
         self.sde = sde
         self.simulation = simulation
         self.regression = regression
+        # Such as `expect`, which a regression does not read.
+        vars(self).update(others)
 
     @classmethod
     def from_toml(cls, text: str) -> "Experiment":

@@ -345,6 +345,43 @@ class Run:
 
 def simulate(*, sde: dict[str, Any], simulation: dict[str, Any], request: Request) -> Run: ...
 
+class Expectation:
+    value: float
+    error: float
+    gradient: list[float]
+    gradient_error: list[float]
+    paths: int
+    steps: int
+    notes: list[str]
+
+class Estimation:
+    def __init__(self, tables: dict[str, Any]) -> None: ...
+    def advance(self) -> bool: ...
+    def tasks(self, work: float) -> list[Any]: ...
+    def work(self, tasks: list[Any]) -> float: ...
+    def run(self, tasks: list[Any]) -> list[Any]: ...
+    def absorb(self, sums: list[Any]) -> None: ...
+    @property
+    def share_done(self) -> float: ...
+    def finish(self) -> list[Expectation]: ...
+
+class Calibration:
+    names: list[str]
+    values: list[float]
+    errors: list[float]
+    prices: list[Expectation]
+    notes: list[str]
+
+class Bounds:
+    lower: float
+    upper: float
+    error: float
+    paths: int
+    steps: int
+
+def calibrate(tables: dict[str, Any]) -> Calibration: ...
+def stop(tables: dict[str, Any]) -> Bounds: ...
+
 class FeatureFit:
     name: str
     mse: float

@@ -1,15 +1,17 @@
 """Simulating stochastic differential equations."""
 
+import copy
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native
-from ._arrays import Array, Paths, PathsLike, plain, whole
+from . import _native, _pricing
+from ._arrays import Array, Paths, PathsLike, optional_whole, plain, whole
 from ._notes import warn
+from ._pricing import Bounds, Calibration, Expectation, Progress, texts
 
 #: More halvings than this are refused alike, and need not fit the native part's type.
 _MOST_HALVINGS = 99
@@ -139,7 +141,7 @@ class Sde:
             "first": whole(first, "first"),
             "every": None,
             "halvings": min(whole(halvings, "halvings"), _MOST_HALVINGS),
-            "wrt": _names(wrt),
+            "wrt": texts(wrt, "wrt"),
         }
         if isinstance(keep, str | int) or np.ndim(keep) == 0:
             request["every"] = _kept_gap(keep)
@@ -178,6 +180,124 @@ class Sde:
         request: _native.Request = {"every": _kept_gap(keep), "driver": paths, "brownian": brownian}
         return self._run(simulation, request)
 
+    def expect(
+        self,
+        formula: str | Iterable[str],
+        horizon: float,
+        tol: float | None = None,
+        *,
+        wrt: str | Iterable[str] | None = None,
+        seed: int = 0,
+        budget: float | None = None,
+        progress: Progress = None,
+    ) -> Expectation:
+        """The mean of a formula of the path, or of each in a list, with a 95% bound on its error.
+
+        A state's name is its final value, and ``S(0.5)`` its value at a date. ``mean``, ``min`` and
+        ``max`` of one argument run over continuous time. ``t`` and ``T`` are the horizon.
+
+        Paths and steps are chosen so that the error is at most ``tol``. If that would take more
+        than the ``budget``, 600 seconds of one core, or if paths fail, a ValueError says so.
+        Without ``tol``, the aim is a thousandth of the formula's spread, within 5 seconds.
+
+        ``wrt`` names the parameters and starts by which to differentiate. ``progress`` is True,
+        False, or a function that is given the share done, and may raise to cancel; by default a
+        long run shows it on a terminal.
+
+        >>> sde = Sde("dS = 0.2*S*dW", calculus="ito", initial={"S": 100})
+        >>> price = sde.expect("max(S - 100, 0)", horizon=1, tol=0.001, wrt="S")
+        >>> round(price.value, 2), round(price.gradient["S"], 2)
+        (7.97, 0.54)
+        """
+        experiment = _pricing.expect_tables(self, formula, horizon, tol, wrt, seed, budget)
+        return _pricing.estimate(experiment, isinstance(formula, str), progress)
+
+    def calibrate(
+        self,
+        formulas: str | Iterable[str],
+        prices: ArrayLike,
+        horizon: ArrayLike,
+        free: Mapping[str, Any] | str | Iterable[str],
+        tol: float | None = None,
+        *,
+        weights: ArrayLike = 1.0,
+        seed: int = 0,
+        budget: float | None = None,
+    ) -> Calibration:
+        """Fits parameters and starts, so that ``expect`` of each formula is near its price.
+
+        ``free`` maps each name to its lower and upper bounds, or lists names that have none. The
+        search starts from the equation's values, and finds a local minimum of the sum of
+        ``weights * (model's price - price) ** 2``. ``horizon`` and ``weights`` are a number, or one
+        for each formula. ``tol`` is that of each of the model's prices.
+
+        >>> sde = Sde("dS = v*S*dW", "ito", {"S": 100}, {"v": 0.5})
+        >>> fit = sde.calibrate("max(S - 100, 0)", 7.9656, horizon=1, free={"v": (0.01, 2)})
+        >>> round(fit.parameters["v"], 3)
+        0.2
+        """
+        columns: dict[str, list[Any]] = {"formula": texts(formulas, "formulas")}
+        count = len(columns["formula"])
+        given = [("price", "prices", prices), ("horizon", "horizon", horizon)]
+        for key, argument, values in [*given, ("weight", "weights", weights)]:
+            column = _numbers(values, argument).tolist()
+            columns[key] = column * count if key != "price" and np.ndim(values) == 0 else column
+            if len(columns[key]) != count:
+                raise ValueError(f"{argument} has {len(column)} values, for {count} formulas")
+        bounds = _pricing.bounds_of(free)
+        quotes = [
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        ]
+        table = {"free": bounds, "quotes": quotes, **_pricing.accuracy(tol, budget)}
+        # Each quote has its own horizon.
+        fit = _native.calibrate(_pricing.tables(self, 1, seed, calibrate=table))
+        warn(fit.notes)
+        places = {name: fit.names.index(name) for name in bounds}
+        parameters = {name: fit.values[place] for name, place in places.items()}
+        return Calibration(
+            parameters=parameters,
+            errors={name: fit.errors[place] for name, place in places.items()},
+            prices=_pricing.gathered(fit.prices, []),
+            sde=self._with_values(parameters),
+        )
+
+    def stop(
+        self,
+        reward: str,
+        horizon: float,
+        dates: int | ArrayLike,
+        *,
+        seed: int = 0,
+        hurst: float | None = None,
+        paths: int | None = None,
+    ) -> Bounds:
+        """Bounds the largest mean reward that can be had by stopping at one of the dates.
+
+        The ``reward`` is a formula of ``t`` and the states then, with any discount in it. ``dates``
+        is a number of equally spaced ones, after 0 and up to the horizon, or a list of times.
+        ``hurst`` makes the noise fractional. More ``paths`` to learn from bring the bounds closer.
+
+        >>> sde = Sde("dS = 0.06*S*dt + 0.2*S*dW", calculus="ito", initial={"S": 36})
+        >>> put = sde.stop("exp(-0.06*t)*max(40 - S, 0)", horizon=1, dates=50)
+        >>> round(put.lower, 1), round(put.upper, 1)
+        (4.5, 4.5)
+        """
+        if not isinstance(reward, str):
+            raise TypeError("reward must be one formula, as a string")
+        table = {
+            "reward": reward,
+            "dates": whole(dates, "dates") if np.ndim(dates) == 0 else _numbers(dates, "dates"),
+            "paths": optional_whole(paths, "paths"),
+        }
+        found = _native.stop(_pricing.tables(self, horizon, seed, hurst, stop=table))
+        return Bounds(found.lower, found.upper, found.error, found.paths, found.steps)
+
+    def _with_values(self, values: Mapping[str, float]) -> "Sde":
+        other = copy.deepcopy(self)
+        for name, value in values.items():
+            other._table["initial" if name in self.states else "parameters"][name] = value
+        return other
+
     def _run(self, simulation: dict[str, Any], request: "_native.Request") -> Run:
         run = _native.simulate(sde=self._table, simulation=plain(simulation), request=request)
         if run.failures:
@@ -202,15 +322,6 @@ class Sde:
 def _by_name(names: list[str], derivatives: Array) -> dict[str, Array]:
     """Splits a last axis of (name, state)."""
     return dict(zip(names, np.split(derivatives, len(names), axis=-1), strict=True))
-
-
-def _names(wrt: str | Sequence[str] | None) -> list[str]:
-    if wrt is None:
-        return []
-    names: list[str] = np.atleast_1d(np.array(wrt, dtype=object)).tolist()
-    if not all(isinstance(name, str) for name in names):
-        raise TypeError("wrt must be a name or a list of names")
-    return names
 
 
 def _numbers(values: ArrayLike, argument: str) -> Array:

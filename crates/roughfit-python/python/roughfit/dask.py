@@ -1,23 +1,31 @@
-"""Experiments and fits on a Dask cluster.
+"""Experiments, fits and expectations on a Dask cluster.
 
-Each task returns the state of a streaming fit, and states merge in a fixed tree. Tasks are pure,
-so Dask redoes those of a lost worker, and the result is the one-process result to rounding.
+Each task returns sums, or the state of a streaming fit, and those merge in a fixed order. Tasks
+are pure, so Dask redoes those of a lost worker, and the result is the one-process result to
+rounding.
 """
 
+import operator
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from dask.delayed import delayed
 
-from . import _native
+from . import _native, _pricing
 from ._arrays import Transforms, native_transforms, whole
 from ._data import Data, Prepared, is_labelled
 from ._experiment import Experiment, Outcome, native, reported
 from ._regression import LeastSquares, StreamingLeastSquares
+from ._sde import Sde
 from ._signature import plan_for, rows_of
 
-__all__ = ["fit", "run"]
+__all__ = ["expect", "fit", "run"]
+
+#: In seconds of one core: the most work of a partition, and the least that is worth sending away.
+_MOST_WORK = 4.0
+_LEAST_WORK = 0.2
 
 
 def _compute(parts: list[Any], merge: Callable[[Any, Any], Any], client: Any) -> Any:
@@ -86,3 +94,45 @@ def fit(
     parts = [delayed(_fold)(*part, depth, transforms) for part in zip(*own, strict=True)]
     state: StreamingLeastSquares = _compute(parts, StreamingLeastSquares.merge, client)
     return state.solve()
+
+
+def _run_tasks(experiment: dict[str, Any], tasks: list[Any]) -> list[Any]:
+    return _native.Estimation(experiment).run(tasks)
+
+
+def expect(
+    sde: Sde,
+    formula: str | Iterable[str],
+    horizon: float,
+    tol: float | None = None,
+    client: Any = None,
+    *,
+    wrt: str | Iterable[str] | None = None,
+    seed: int = 0,
+    budget: float | None = None,
+    progress: _pricing.Progress = None,
+    partitions: int = 32,
+) -> _pricing.Expectation:
+    """``sde.expect``, with the same bits, on ``client`` or Dask's current scheduler.
+
+    Each round of paths is cut into at most so many ``partitions``. Small rounds run here.
+    """
+    if whole(partitions, "partitions") == 0:
+        raise ValueError("partitions must be at least 1")
+    experiment = _pricing.expect_tables(sde, formula, horizon, tol, wrt, seed, budget)
+
+    def advance(estimation: _native.Estimation) -> bool:
+        tasks = estimation.tasks(_MOST_WORK * partitions)
+        count = min(partitions, len(tasks), int(estimation.work(tasks) / _LEAST_WORK))
+        if count < 2:
+            estimation.absorb(estimation.run(tasks))
+        else:
+            shares = [
+                tasks[k * len(tasks) // count : (k + 1) * len(tasks) // count] for k in range(count)
+            ]
+            # Wrapped in a call, the plain lists and dicts are not searched for tasks of Dask's own.
+            parts = [delayed(partial(_run_tasks, experiment, share))() for share in shares]
+            estimation.absorb(_compute(parts, operator.add, client))
+        return bool(tasks)
+
+    return _pricing.estimate(experiment, isinstance(formula, str), progress, advance)

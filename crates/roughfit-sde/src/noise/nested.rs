@@ -5,13 +5,15 @@
 
 use std::collections::VecDeque;
 
-use roughfit_compute::vectorized;
+use roughfit_compute::simd::prelude::*;
+use roughfit_compute::{log_of_normal, vectorized};
 
 use super::sobol::Points;
 use super::{Correlation, Source};
 use crate::Sde;
 use crate::expression::{PARTS, Row};
 use crate::grid::Grid;
+use crate::step::Look;
 
 /// A point of the path, given one on each side of it.
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +69,7 @@ impl Nested {
             bisections: bisections(&fine.grid),
             steps: fine.grid.steps,
             exponentials: sde.observed.sampled.len(),
-            has_midpoints: sde.observed.has_bridges(),
+            has_midpoints: sde.observed.look_of_coarse == Look::Halves,
             processes: sde.kernels.len(),
             has_jumps: sde.jumps.is_some(),
         }
@@ -166,6 +168,10 @@ impl Nested {
                     }
                     coarse.inputs.extend_from_slice(&first[noises..]);
                     coarse.inputs.extend_from_slice(&second[noises..]);
+                } else {
+                    for (first, second) in first[noises..].iter().zip(&second[noises..]) {
+                        coarse.inputs.push(join_exponentials(simd, first, second));
+                    }
                 }
             }
         });
@@ -175,6 +181,17 @@ impl Nested {
             coarse.volterra.extend_from_slice(&pair[self.processes..]);
         }
     }
+}
+
+/// An exponential variate that grows with both of two: their sum `s` has the tail `(1 + s) exp(-s)`.
+#[inline(always)]
+fn join_exponentials<S: Simd>(simd: S, first: &Row, second: &Row) -> Row {
+    let mut joined = first.plus(simd, second);
+    for part in &mut joined.0 {
+        let sum = part.vector(simd);
+        *part = (sum - log_of_normal(sum + 1.0)).abs().into();
+    }
+    joined
 }
 
 /// The end of the path, as a point that is given the start alone, and then the rest.

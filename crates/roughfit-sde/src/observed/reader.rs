@@ -5,6 +5,9 @@ use crate::Sde;
 use crate::domain::{Domains, Side};
 use crate::expression::{Expr, Graph, Node, Slot};
 
+/// A jump may land on zero itself. This is finite, and its exponential is 0.
+const LOG_OF_ZERO: f64 = -1e4;
+
 /// What is wrong with a call, and what to do about it.
 pub(crate) struct Misuse {
     pub problem: String,
@@ -91,9 +94,11 @@ impl<'g> Reader<'g> {
             );
         }
         if self.is_like_a_price(argument) {
-            return Ok(self
-                .observe(Measure::Extreme(Extreme { of: argument.ln().id, side }))
-                .exp());
+            let mut logarithm = argument.ln();
+            if self.sde.jumps.is_some() {
+                logarithm = logarithm.max(self.graph.constant(LOG_OF_ZERO));
+            }
+            return Ok(self.observe(Measure::Extreme(Extreme { of: logarithm.id, side })).exp());
         }
         Ok(self.observe(Measure::Extreme(Extreme { of: argument.id, side })))
     }
@@ -106,15 +111,6 @@ impl<'g> Reader<'g> {
         let has_noise = self.sde.columns[1..].iter().any(|b| !self.graph.get(b[state]).is_zero());
         let is_positive = domain.interval().low == 0.0 && self.sde.starts[state].low > 0.0;
         let is_unconfined = domain.edges.iter().all(|edge| !edge.declared);
-        // A jump may land on zero itself.
-        let keeps_off_zero = self.sde.jumps.as_ref().is_none_or(|jumps| {
-            let slopes = self.graph.derive_by(&jumps.changes_of(self.graph, state), state);
-            slopes.iter().all(|slope| slope.value() != Some(-1.0))
-        });
-        has_noise
-            && is_positive
-            && is_unconfined
-            && keeps_off_zero
-            && self.domains.shuns_zero(state)
+        has_noise && is_positive && is_unconfined && self.domains.shuns_zero(state)
     }
 }

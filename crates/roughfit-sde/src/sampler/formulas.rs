@@ -31,7 +31,7 @@ impl Formulas {
     ) -> Result<Self, Error> {
         let sde = &prepared.sde;
         let graph = Graph::restore(&sde.graph);
-        let scope = sde.vocabulary.scope(&graph);
+        let scope = sde.vocabulary.scope(&graph, domains.times.high);
         let mut reader = Reader::new(&graph, sde, domains);
         let mut values = Vec::new();
         for text in texts {
@@ -51,15 +51,19 @@ impl Formulas {
         read.sort_unstable();
         let mut observations = reader.found;
         observations.retain(|observation| read.binary_search(&observation.slot).is_ok());
-        let sampled = sampled_extremes(&graph, &observations, domains);
+        let absorbing = absorbing_extremes(&graph, domains);
+        let sampled = sampled_extremes(&absorbing, &observations);
+        let mut observed = Observed { observations, sampled, ..Observed::default() };
+        let reads = values.iter().map(|&value| graph.slots_of(&[value]));
+        observed.look_of_coarse = observed.coarse_look(&absorbing, reads);
         let ids = values.iter().map(|value| value.id).collect();
 
         let mut snapshot = graph.snapshot();
-        for observation in &mut observations {
+        for observation in &mut observed.observations {
             observation.tangents = snapshot.add_slots(prepared.tangents.targets.len());
         }
         prepared.sde.graph = snapshot;
-        prepared.sde.observed = Observed { observations, sampled, at_dates: Vec::new() };
+        prepared.sde.observed = observed;
         Ok(Self(ids))
     }
 
@@ -161,16 +165,17 @@ fn completed<'g>(c: &Coefficients<'g>, domains: &Domains, observation: &Observat
     }
 }
 
-fn sampled_extremes(
-    graph: &Graph,
-    observations: &[Observation],
-    domains: &Domains,
-) -> Vec<Extreme> {
-    let mut sampled = Vec::new();
+fn absorbing_extremes(graph: &Graph, domains: &Domains) -> Vec<Extreme> {
+    let mut extremes = Vec::new();
     for (state, domain) in domains.states.iter().enumerate() {
         let of = graph.variable(state).id;
-        sampled.extend(domain.absorbing_edges().map(|edge| Extreme { of, side: edge.side }));
+        extremes.extend(domain.absorbing_edges().map(|edge| Extreme { of, side: edge.side }));
     }
+    extremes
+}
+
+fn sampled_extremes(absorbing: &[Extreme], observations: &[Observation]) -> Vec<Extreme> {
+    let mut sampled = absorbing.to_vec();
     for observation in observations {
         if let Measure::Extreme(extreme) = observation.measure
             && !sampled.contains(&extreme)

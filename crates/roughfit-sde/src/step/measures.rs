@@ -19,8 +19,9 @@ const CERTAIN: f64 = 40.0;
 const HAIR: f64 = 1e-140;
 
 /// How a step looks between its ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Look {
+    #[default]
     Whole,
     /// As two bridges, which meet where the noise of the finer grid puts the middle. The law is the
     /// same, and the two grids' results are much closer (Giles, 2008).

@@ -60,12 +60,16 @@ pub(crate) struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn scope<'g>(&self, graph: &'g Graph) -> Scope<'g> {
-        Scope {
-            values: self.values.iter().map(|(name, id)| (name.clone(), graph.get(*id))).collect(),
-            tables: self.tables.clone(),
-            jumps: Vec::new(),
+    /// With `T` for the horizon, unless that name is taken.
+    pub fn scope<'g>(&self, graph: &'g Graph, horizon: f64) -> Scope<'g> {
+        let mut scope = Scope { tables: self.tables.clone(), ..Scope::default() };
+        for (name, id) in &self.values {
+            scope.define(name, graph.get(*id));
         }
+        if scope.value("T").is_none() {
+            scope.define("T", graph.constant(horizon));
+        }
+        scope
     }
 }
 

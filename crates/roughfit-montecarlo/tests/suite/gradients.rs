@@ -1,0 +1,74 @@
+//! Derivatives, also where a path's own is zero.
+
+use std::f64::consts::TAU;
+
+use roughfit_sde::{Calculus, Definition, Jump};
+
+use crate::exact::{CALL, DIGITAL, DOWN_AND_IN, Heston, MARKET, Market};
+use crate::{assert_within, ito, one};
+
+#[test]
+fn greeks_of_a_call_a_digital_and_a_barrier() {
+    let cases: [(&str, f64, fn(Market) -> f64); 3] = [
+        (CALL, 0.002, Market::call),
+        (DIGITAL, 2e-4, Market::digital),
+        (DOWN_AND_IN, 0.002, Market::down_and_in),
+    ];
+    for (formula, tolerance, price) in cases {
+        let found = one(&MARKET.sde(), formula, 1.0, &["S", "v", "r"], tolerance);
+        for (own, truth) in found.gradient.iter().zip(MARKET.gradient(price)) {
+            assert_within(own.value, own.error, truth);
+            assert!(own.error < 0.02 * truth.abs(), "{formula}: {own:?}");
+        }
+    }
+}
+
+#[test]
+fn hestons_parameters_whether_or_not_the_variance_reaches_zero() {
+    for noise in [0.3, 0.45, 0.8] {
+        let heston = Heston([0.04, 1.5, 0.04, noise, -0.7]);
+        let found = one(&heston.sde(), "max(S - 110, 0)", 1.0, &Heston::NAMES, 0.03);
+        for (position, own) in found.gradient.iter().enumerate() {
+            let price = |by: f64| {
+                let mut moved = heston;
+                moved.0[position] += by;
+                moved.call(110.0, 1.0)
+            };
+            assert_within(own.value, own.error, (price(1e-5) - price(-1e-5)) / 2e-5);
+        }
+        assert!(found.gradient[0].error < 0.1 * found.gradient[0].value);
+    }
+}
+
+#[test]
+fn differences_follow_the_scale_of_the_problem() {
+    for noise in [1e-4, 1e3] {
+        let sde = ito(&["dX = s*dW"], &[("X", 100.0)], &[("s", noise)]);
+        let own = one(&sde, "X > 100", 1.0, &["X"], 1e-3).gradient.remove(0);
+        assert_within(own.value, own.error, 1.0 / (noise * TAU.sqrt()));
+        assert!(own.error < 0.1 * own.value, "{own:?}");
+    }
+}
+
+#[test]
+fn a_rate_of_jumps_even_at_zero() {
+    for rate in [2.0, 0.0] {
+        let sde =
+            Definition::new(&["dX = J*dN"], Calculus::Ito).start("X", 0.0).parameter("a", rate);
+        let sde = sde.parameter("m", 3.0).jump("N", Jump::new("a").size("J", "normal(m, 1)"));
+        let found = one(&sde.build().unwrap(), "X", 1.0, &["a", "m"], 0.01);
+        assert_within(found.gradient[0].value, found.gradient[0].error, 3.0);
+        assert_within(found.gradient[1].value, found.gradient[1].error, rate);
+        assert!(found.gradient[0].error < 0.2, "{found:?}");
+    }
+}
+
+#[test]
+fn values_at_dates_means_and_the_time_of_a_switch() {
+    let sde =
+        ito(&["dX = a*(t < u)*dt + s*dW"], &[("X", 1.0)], &[("a", 2.0), ("s", 0.5), ("u", 0.7)]);
+    let found = one(&sde, "X(0.5)^2 + mean(X)", 1.0, &["X", "a", "s", "u"], 1e-3);
+    for (own, truth) in found.gradient.iter().zip([5.0, 2.455, 0.5, 0.6]) {
+        assert_within(own.value, own.error, truth);
+    }
+}
