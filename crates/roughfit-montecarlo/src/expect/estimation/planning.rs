@@ -16,6 +16,8 @@ const FORECAST_WORK: f64 = 0.5;
 /// Derivatives from differences may take this many times the work of the values, and this much more.
 const DIFFERENCES_FACTOR: f64 = 4.0;
 const DIFFERENCES_WORK: f64 = 0.5;
+/// The relative error at which they aim.
+const DIFFERENCES_SHARE: f64 = 0.02;
 
 /// Why no further round could be planned.
 enum Obstacle {
@@ -98,16 +100,17 @@ impl Estimation {
             .collect()
     }
 
-    /// Such a derivative should foretell the change over its differences to within the tolerance.
+    /// Such a derivative should foretell the change over its differences to within the tolerance, and
+    /// have a small relative error too unless it is near 0.
     fn unmet_differences(&self) -> Vec<Goal> {
         let mut goals = Vec::new();
         for slope in &self.problem.slopes {
-            if let Slope::Differenced { column, width, .. } = *slope {
-                for formula in 0..self.problem.formulas.len() {
-                    goals.extend(
-                        self.goal_if_unmet(column + formula, self.tolerance(formula) / width),
-                    );
-                }
+            let Slope::Differenced { column, width, .. } = *slope else { continue };
+            for formula in 0..self.problem.formulas.len() {
+                let loosest = self.tolerance(formula) / width;
+                let relative = DIFFERENCES_SHARE * self.assess(column + formula).value.abs();
+                let tolerance = relative.max(DIFFERENCES_SHARE * loosest).min(loosest);
+                goals.extend(self.goal_if_unmet(column + formula, tolerance));
             }
         }
         goals
