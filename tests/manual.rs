@@ -7,3 +7,4 @@
 #![cfg_attr(doctest, doc = include_str!("../docs/simulation.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/regression.md"))]
 #![cfg_attr(doctest, doc = include_str!("../docs/kernels.md"))]
+#![cfg_attr(doctest, doc = include_str!("../docs/pricing.md"))]

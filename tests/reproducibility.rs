@@ -3,6 +3,7 @@
 use roughfit_compute::Level;
 use roughfit_experiment::Experiment;
 use roughfit_kernel::Kernel;
+use roughfit_montecarlo::{Accuracy, Dates, Stopping, expect, stop};
 use roughfit_regression::{ElasticNet, Fold, LeastSquares, Matrix, Ridge};
 use roughfit_sde::{Calculus, Sde, Settings, Simulator};
 use roughfit_signature::{Basis, Plan, Windows};
@@ -64,6 +65,16 @@ fn everything() -> Vec<f64> {
         let kernel = Kernel { depth, tolerance: 1e-12, ..Kernel::default() };
         all.extend(kernel.gram(walks(5, &[25; 40], 2).view()).unwrap());
     }
+    let heston = ["dS = sqrt(V)*S*dW1", "dV = (0.04 - V)*dt + 0.2*sqrt(V)*dW2"];
+    let heston = sde(&heston, Calculus::Ito, &[("S", 1.0), ("V", 0.04)]);
+    let formulas = ["max(mean(S) - 1, 0)", "max(S) > 1.2"];
+    for found in expect(&heston, &formulas, 1.0, &["V"], &Accuracy::within(0.002)).unwrap() {
+        all.extend([found.value, found.error, found.gradient[0].value]);
+    }
+    let mut stopping = Stopping::new(1.0, Dates::Even(3));
+    stopping.paths = Some(2048);
+    let bounds = stop(&heston, "exp(-t)*max(1 - S, 0)", &stopping).unwrap();
+    all.extend([bounds.lower, bounds.upper]);
     all.extend(Experiment::table1().run().unwrap().fits.iter().map(|fit| fit.scores.r2));
     all
 }

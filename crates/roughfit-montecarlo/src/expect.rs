@@ -8,6 +8,7 @@ mod allocation;
 mod differences;
 mod estimation;
 mod extrapolation;
+mod layout;
 mod levels;
 mod problem;
 mod sums;
@@ -52,7 +53,7 @@ pub struct Derivative {
 /// and starts in `wrt`. [`Sampler`](roughfit_sde::Sampler) says what a formula may hold.
 ///
 /// A derivative is the mean of the paths' own derivatives where that is right. Elsewhere, as for a
-/// digital payoff, it comes from differences on shared noise, which cost four more runs for each name.
+/// digital payoff, it comes from differences on shared noise; see [`Smoothness`](roughfit_sde::Smoothness).
 ///
 /// ```
 /// use roughfit_montecarlo::{Accuracy, expect};

@@ -378,6 +378,11 @@ impl<'g> Expr<'g> {
         match self.value() {
             Some(value) => self.constant(operation.apply(value)),
             None if operation == Unary::Abs && self.is_square() => self,
+            None if operation == Unary::Finite
+                && matches!(self.node(), Node::Unary(Unary::Finite, _)) =>
+            {
+                self
+            }
             None => self.graph.insert(Node::Unary(operation, self.id)),
         }
     }

@@ -2,10 +2,12 @@
 
 mod formulas;
 mod level;
+mod sampling;
 mod survey;
 
 use self::formulas::Formulas;
 pub use self::level::{Level, Sample};
+pub use self::sampling::{Nudge, Sampling, Smoothness};
 use self::survey::Survey;
 use crate::coefficients::Coefficients;
 use crate::domain::Domains;
@@ -16,7 +18,7 @@ use crate::scheme::{Extra, Roughness};
 use crate::sensitivity::Tangents;
 use crate::simulator::{check_edges, choose_scheme};
 use crate::step::{Care, Look, Purpose, StepKind};
-use crate::{Error, Input, Keep, NoiseKind, Scheme, Sde, Settings, Simulator};
+use crate::{Error, Keep, NoiseKind, Scheme, Sde, Settings, Simulator};
 
 /// The coarsest grid has at least so many steps.
 const FEWEST_STEPS: usize = 2;
@@ -26,29 +28,6 @@ const COARSENESS: usize = 4;
 const MAX_MILSTEIN_NOISES: usize = 8;
 /// The most variates of one path. A thread holds 1 kB for each.
 const MAX_VARIATES: usize = 1 << 18;
-
-/// What a [`Sampler`] is asked for. Start from [`Sampling::new`] and change what you need.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Sampling {
-    /// The final time.
-    pub horizon: f64,
-    /// With a path's index, this fixes its noise.
-    pub seed: u64,
-    /// The steps of the coarsest grid. By default, the fewest that still show how errors fall.
-    pub steps: Option<usize>,
-    /// The parameters and starts that [`Level::sample`] is given.
-    pub inputs: Vec<Input>,
-    /// The parameters and starts by which to differentiate; see [`Sampler::is_pathwise`].
-    pub sensitivities: Vec<String>,
-}
-
-impl Sampling {
-    /// From seed 0, with no inputs or sensitivities.
-    pub fn new(horizon: f64) -> Self {
-        Self { horizon, seed: 0, steps: None, inputs: Vec::new(), sensitivities: Vec::new() }
-    }
-}
 
 /// Samples whose means tend to the expectations of some formulas, as the grid is halved.
 ///
@@ -104,11 +83,6 @@ impl Sampler {
             None => ordinary_steps(&prepared, &domains, scheme, &settings)?,
         };
         let formulas = Formulas::read(&mut prepared, &domains, formulas)?;
-        if let Some(target) = formulas.pathwise(&prepared, &domains).iter().position(|&is| !is) {
-            let name = &sampling.sensitivities[target];
-            return Err(Error::name(name, "moves the formulas by leaps; take differences"));
-        }
-
         let survey = Survey::of(&prepared.sde, sampling.horizon);
         let dates = formulas::place_dates(&mut prepared.sde.observed, &survey, sampling.horizon);
         let coarsest = ordinary.max(survey.steps).div_ceil(COARSENESS).max(FEWEST_STEPS);
@@ -119,7 +93,7 @@ impl Sampler {
 
         let graph = Graph::restore(&prepared.sde.graph);
         let c = Coefficients::new(&prepared.sde, &graph);
-        let program = formulas.compile(&c, &prepared.tangents, &domains)?;
+        let program = formulas.compile(&c, &prepared.tangents, &domains, &sampling.nudges)?;
         let order = weak_order(&c);
         let is_symmetric = scheme != Scheme::Euler || domains.has_matched_states();
         let has_areas = noise == NoiseKind::General && is_symmetric;
@@ -130,28 +104,27 @@ impl Sampler {
         Ok(Self { prepared, domains, scheme, settings, program, order, has_twins })
     }
 
-    /// For each of [`Sampling::sensitivities`], whether the mean of the samples' derivatives is the
-    /// derivative of their mean. It is not if the name moves a digital payoff, a rate of jumps, a
-    /// coefficient with a step in it, or a state that is absorbed or rebounds from a root.
+    /// How the samples depend on each of [`Sampling::sensitivities`].
     ///
     /// ```
-    /// use roughfit_sde::{Calculus, Sampler, Sampling, Sde};
+    /// use roughfit_sde::{Calculus, Sampler, Sampling, Sde, Smoothness};
     ///
     /// let sde = Sde::parse(&["dS = S*dW"], Calculus::Ito, &[("S", 1.0)], &[("cash", 5.0)])?;
     /// let mut sampling = Sampling::new(1.0);
     /// sampling.sensitivities = vec!["S".into(), "cash".into()];
-    /// assert_eq!(Sampler::is_pathwise(&sde, &["cash*(S > 1)"], &sampling)?, [false, true]);
+    /// let found = Sampler::smoothness(&sde, &["cash*(S > 1)"], &sampling)?;
+    /// assert_eq!(found, [Smoothness::FormulasLeap, Smoothness::Continuous]);
     /// # Ok::<(), roughfit_sde::Error>(())
     /// ```
-    pub fn is_pathwise(
+    pub fn smoothness(
         sde: &Sde,
         formulas: &[impl AsRef<str>],
         sampling: &Sampling,
-    ) -> Result<Vec<bool>, Error> {
+    ) -> Result<Vec<Smoothness>, Error> {
         let settings = settings_of(sampling)?;
         let mut prepared = sde.prepare(&settings)?;
         let domains = domains_of(&prepared.sde, &settings);
-        Ok(Formulas::read(&mut prepared, &domains, formulas)?.pathwise(&prepared, &domains))
+        Ok(Formulas::read(&mut prepared, &domains, formulas)?.smoothness(&prepared, &domains))
     }
 
     /// The value of [`Sampling::steps`] that it uses. Dates may add some steps.
@@ -203,6 +176,11 @@ impl Sampler {
 }
 
 fn settings_of(sampling: &Sampling) -> Result<Settings, Error> {
+    for nudge in &sampling.nudges {
+        let is_known = nudge.sensitivity < sampling.sensitivities.len();
+        let allowed = "a position among the sensitivities";
+        Error::require(is_known, "each nudge's", allowed, nudge.sensitivity as f64)?;
+    }
     let settings = Settings {
         seed: sampling.seed,
         inputs: sampling.inputs.clone(),

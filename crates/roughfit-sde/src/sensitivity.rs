@@ -1,13 +1,14 @@
 //! The derivatives of a path by its parameters and starts, carried beside it.
 //!
-//! A step is a function `F(Y, theta)`. Its Jacobian is taken once, and each sensitivity `D` then moves
+//! A step is a function `F(Y, theta)`. Its Jacobian is taken once, backwards, and each sensitivity `D` then moves
 //! to `F_Y D + F_theta`: the forward mode of differentiation, applied to the scheme itself.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::coefficients::{Coefficients, Vector};
 use crate::domain::Domains;
-use crate::expression::{Expr, Graph};
+use crate::expression::{Expr, Graph, Node};
 use crate::inputs::Target;
 use crate::jumps::Update;
 use crate::{Error, Sde};
@@ -43,6 +44,14 @@ impl Tangents {
         }
     }
 
+    /// Whether a target moves any of some functions of the states and the parameters.
+    pub fn moves(&self, graph: &Graph, target: usize, functions: &[Expr<'_>]) -> bool {
+        let is_read = |slot| graph.slots_of(functions).contains(&slot);
+        let is_moved = |state: usize| self.is_moved[target].get(state) == Some(&true);
+        matches!(self.targets[target], Target::Parameter(slot) if is_read(slot))
+            || graph.variables(functions).into_iter().any(is_moved)
+    }
+
     /// Their values at time 0, in the order of their slots.
     pub fn initial(&self, states: usize) -> impl Iterator<Item = f64> {
         self.targets.iter().flat_map(move |&target| {
@@ -60,30 +69,34 @@ impl Tangents {
         }
     }
 
-    /// For each target, the sensitivities of some functions of the states and the parameters.
-    pub fn of<'g>(&self, graph: &'g Graph, values: &[Expr<'g>]) -> Vec<Vector<'g>> {
-        let states = self.is_moved.first().map_or(0, Vec::len);
-        let by_state: Vec<_> = (0..states).map(|state| graph.derive_by(values, state)).collect();
+    /// A function's sensitivity to each target, through the states and the parameters, given its
+    /// [`Graph::gradient`].
+    pub fn of<'g>(&self, graph: &'g Graph, gradient: &HashMap<Node, Expr<'g>>) -> Vector<'g> {
         let of_target = |(position, &target): (usize, &Target)| {
-            let mut sums = match target {
-                Target::Parameter(slot) => graph.derive_by_slot(values, slot),
-                Target::Start(_) => vec![graph.constant(0.0); values.len()],
+            let direct = match target {
+                Target::Parameter(slot) => gradient.get(&Node::Slot(slot)).copied(),
+                Target::Start(_) => None,
             };
-            for (mover, slopes) in by_state.iter().enumerate() {
-                for (sum, &slope) in sums.iter_mut().zip(slopes) {
-                    *sum = *sum + slope * self.of_state(graph, position, mover);
-                }
-            }
-            sums
+            let through = |state: usize| {
+                Some(*gradient.get(&Node::Variable(state))? * self.of_state(graph, position, state))
+            };
+            let states = 0..self.is_moved[position].len();
+            graph.sum(direct.into_iter().chain(states.filter_map(through)))
         };
         self.targets.iter().enumerate().map(of_target).collect()
     }
 
     /// Their values once the states have become `next`, a function of the states before.
     pub fn after<'g>(&self, graph: &'g Graph, next: &[Expr<'g>]) -> Vec<Update<'g>> {
-        let all = self.slots.clone().zip(self.of(graph, next).concat());
-        let with_flags = all.zip(self.is_moved.iter().flatten());
-        with_flags.filter(|&(_, &is_moved)| is_moved).map(|(update, _)| update).collect()
+        let mut updates = Vec::new();
+        for (state, &value) in next.iter().enumerate().filter(|_| !self.targets.is_empty()) {
+            for (target, own) in self.of(graph, &graph.gradient(value)).into_iter().enumerate() {
+                if self.is_moved[target][state] {
+                    updates.push((self.slot(target, state), own));
+                }
+            }
+        }
+        updates
     }
 }
 

@@ -3,4 +3,5 @@
 mod commands;
 mod data;
 mod manual;
+mod pricing;
 mod support;

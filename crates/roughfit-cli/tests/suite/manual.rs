@@ -18,7 +18,7 @@ fn every_command_in_a_shell_block_succeeds() {
         assert!(!lines.is_empty(), "{page} shows no command");
         for line in lines {
             let words = line.split_whitespace().take_while(|&word| word != "#");
-            let located = words.map(|word| {
+            let located = words.map(|word| word.trim_matches('"')).map(|word| {
                 if word.starts_with(EXPERIMENTS) { root.join(word) } else { word.into() }
             });
             let output = Command::new(env!("CARGO_BIN_EXE_roughfit"))

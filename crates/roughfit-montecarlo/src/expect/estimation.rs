@@ -8,7 +8,8 @@ use roughfit_compute::for_each;
 use roughfit_sde::{Sampler, Sampling, Sde, Tally};
 
 use super::extrapolation::Assessment;
-use super::problem::{Problem, Slope};
+use super::layout::Slope;
+use super::problem::Problem;
 use super::sums::{Moments, REPLICATES, Record, Sums, Task};
 use super::{Derivative, Expectation};
 use crate::{Accuracy, Error, Note};
@@ -176,7 +177,7 @@ impl Estimation {
 
     /// Takes the sums of all the tasks that were handed out, in their order.
     pub fn absorb(&mut self, sums: &[Sums]) -> Result<(), Error> {
-        let is_whole = |own: &Sums| own.columns.len() == self.problem.columns.len();
+        let is_whole = |own: &Sums| own.columns.len() == self.problem.layout.columns.len();
         if !(sums.iter().map(|own| &own.task).eq(&self.running) && sums.iter().all(is_whole)) {
             return Err(Error::WrongSums);
         }
@@ -241,7 +242,13 @@ impl Estimation {
         Ok(Expectation {
             value: assessment.value,
             error,
-            gradient: self.problem.names.iter().zip(&self.problem.slopes).map(derivative).collect(),
+            gradient: self
+                .problem
+                .names
+                .iter()
+                .zip(&self.problem.layout.slopes)
+                .map(derivative)
+                .collect(),
             paths: self.tally.completed,
             steps: self.finest().steps,
             notes,
@@ -249,7 +256,7 @@ impl Estimation {
     }
 
     fn assessments(&self, column: usize) -> Vec<Assessment> {
-        let centre = self.problem.columns[column].centre;
+        let centre = self.problem.layout.columns[column].centre;
         Assessment::all(&self.records, column, centre, &self.problem.sampler)
     }
 
@@ -273,7 +280,7 @@ impl Estimation {
             paths: 0,
             steps: self.problem.level(level)?.steps(),
             cost: self.problem.cost(level)?,
-            moments: vec![[Moments::default(); REPLICATES]; self.problem.columns.len()],
+            moments: vec![[Moments::default(); REPLICATES]; self.problem.layout.columns.len()],
         });
         self.extend(level, if level == 0 { FIRST_PATHS } else { FIRST_FINE_PATHS });
         Ok(())

@@ -3,9 +3,10 @@
 use std::sync::OnceLock;
 
 use roughfit_compute::{quantile, vectorized};
-use roughfit_sde::{Level, Sample, Sampler, Sampling, Sde};
+use roughfit_sde::{Level, Sampler, Sampling, Sde, Smoothness};
 
 use super::differences::Stencil;
+use super::layout::{Layout, Method};
 use super::sums::{Gatherer, Sums, Task};
 use crate::Error;
 
@@ -16,52 +17,12 @@ const COLUMN_SECONDS: f64 = 3e-10;
 /// The paths that show whether the equation can be sampled, and where the samples lie.
 pub(super) const PILOT_PATHS: usize = 1024;
 
-type Samples = [f64; Sampler::ROW];
-
-/// A multiple of one output of the sampler, under one variant of the inputs.
-#[derive(Clone, Copy, Debug)]
-struct Term {
-    variant: usize,
-    output: usize,
-    weight: f64,
-}
-
-/// Something whose mean is estimated.
-#[derive(Clone, Debug)]
-pub(super) struct Column {
-    terms: Vec<Term>,
-    /// The position of the formula that it is made from.
-    pub formula: usize,
-    /// Its median on a few paths, which is taken off the samples of the coarsest level.
-    pub centre: f64,
-}
-
-/// Where a derivative is among the columns. Each position is that for the first formula, and the other
-/// formulas follow it.
-#[derive(Clone, Debug)]
-pub(super) enum Slope {
-    Pathwise {
-        column: usize,
-    },
-    /// The `gauge` measures the error of the differences, which span the `width`.
-    Differenced {
-        column: usize,
-        gauge: usize,
-        width: f64,
-    },
-}
-
 #[derive(Debug)]
 pub(super) struct Problem {
     pub sampler: Sampler,
     pub formulas: Vec<String>,
     pub names: Vec<String>,
-    /// For each name.
-    pub slopes: Vec<Slope>,
-    /// The formulas come first.
-    pub columns: Vec<Column>,
-    /// Values of the inputs. The first is the equation's own.
-    variants: Vec<Vec<f64>>,
+    pub layout: Layout,
     levels: [OnceLock<Result<Level, roughfit_sde::Error>>; MAX_LEVELS],
 }
 
@@ -72,96 +33,22 @@ impl Problem {
         names: Vec<String>,
         plain: &Sampling,
     ) -> Result<Self, Error> {
+        let methods = methods(sde, &formulas, &names, plain)?;
         let mut sampling = plain.clone();
-        sampling.sensitivities = names.clone();
-        let mut stencils: Vec<Option<Stencil>> = Vec::new();
-        if !names.is_empty() {
-            let is_pathwise = Sampler::is_pathwise(sde, &formulas, &sampling)?;
-            if is_pathwise.contains(&false) {
-                // What is wrong with the equation itself must not be blamed on a shift.
-                Self::new(sde, formulas.clone(), Vec::new(), plain)?;
-            }
-            sampling.sensitivities.clear();
-            for (name, is_pathwise) in names.iter().zip(is_pathwise) {
-                if is_pathwise {
-                    sampling.sensitivities.push(name.clone());
-                    stencils.push(None);
-                } else {
-                    let stencil = Stencil::choose(sde, &formulas, name, plain)?;
-                    sampling.inputs.push(stencil.input(name));
-                    stencils.push(Some(stencil));
-                }
-            }
-        }
-        let mut problem = Self {
-            sampler: Sampler::new(sde, &formulas, &sampling)?,
-            formulas,
-            names,
-            slopes: Vec::new(),
-            columns: Vec::new(),
-            variants: vec![stencils.iter().flatten().map(|stencil| stencil.value).collect()],
-            levels: Default::default(),
-        };
-        problem.lay_out(&stencils);
+        let layout = Layout::new(formulas.len(), &methods, &mut sampling);
+        let sampler = Sampler::new(sde, &formulas, &sampling)?;
+        let mut problem = Self { sampler, formulas, names, layout, levels: Default::default() };
         problem.find_centres()?;
         Ok(problem)
     }
 
-    fn lay_out(&mut self, stencils: &[Option<Stencil>]) {
-        let mut output = 0;
-        let mut input = 0;
-        self.add_columns(&[Term { variant: 0, output, weight: 1.0 }]);
-        for stencil in stencils {
-            let slope = if let Some(stencil) = stencil {
-                input += 1;
-                self.add_differences(stencil, input - 1)
-            } else {
-                output += self.formulas.len();
-                Slope::Pathwise {
-                    column: self.add_columns(&[Term { variant: 0, output, weight: 1.0 }]),
-                }
-            };
-            self.slopes.push(slope);
-        }
-    }
-
-    fn add_differences(&mut self, stencil: &Stencil, input: usize) -> Slope {
-        let mut estimate = Vec::new();
-        let mut gauge = Vec::new();
-        for point in stencil.points() {
-            let mut variant = 0;
-            if point.value != stencil.value {
-                variant = self.variants.len();
-                self.variants.push(self.variants[0].clone());
-                self.variants[variant][input] = point.value;
-            }
-            estimate.push(Term { variant, output: 0, weight: point.in_estimate });
-            gauge.push(Term { variant, output: 0, weight: point.in_gauge });
-        }
-        let column = self.add_columns(&estimate);
-        Slope::Differenced { column, gauge: self.add_columns(&gauge), width: stencil.width() }
-    }
-
-    /// Adds a column for each formula, given the `terms` for the first, and returns the first's position.
-    fn add_columns(&mut self, terms: &[Term]) -> usize {
-        let first = self.columns.len();
-        for formula in 0..self.formulas.len() {
-            let shifted = |term: &Term| Term { output: term.output + formula, ..*term };
-            self.columns.push(Column {
-                terms: terms.iter().map(shifted).collect(),
-                formula,
-                centre: 0.0,
-            });
-        }
-        first
-    }
-
     fn find_centres(&mut self) -> Result<(), Error> {
         let mut first_row = Vec::new();
-        self.level(0)?.sample(0..Sampler::ROW, &self.variants, |sample| {
-            first_row = self.columns.iter().map(|column| column.on_fine_grid(sample)).collect();
+        self.level(0)?.sample(0..Sampler::ROW, &self.layout.variants, |sample| {
+            first_row =
+                self.layout.columns.iter().map(|column| column.on_fine_grid(sample)).collect();
         })?;
-        for (column, samples) in self.columns.iter_mut().zip(first_row) {
+        for (column, samples) in self.layout.columns.iter_mut().zip(first_row) {
             let finite = samples.into_iter().filter(|sample| sample.is_finite());
             // An odd number of them have one of their own as the median.
             column.centre = quantile(finite.take(Sampler::ROW - 1), 0.5);
@@ -175,7 +62,7 @@ impl Problem {
         let Some(column) = sums.columns.iter().position(|moments| !moments.mass.is_finite()) else {
             return Ok(());
         };
-        let formula = &self.formulas[self.columns[column].formula];
+        let formula = &self.formulas[self.layout.columns[column].formula];
         let is_value = column < self.formulas.len();
         let formula = if is_value { formula.clone() } else { format!("the gradient of {formula}") };
         Err(Error::Undefined { formula })
@@ -190,16 +77,16 @@ impl Problem {
 
     /// The work of one path of a level, in the seconds of [`Level::seconds`].
     pub fn cost(&self, level: usize) -> Result<f64, Error> {
-        Ok(self.level(level)?.seconds(self.variants.len())
-            + COLUMN_SECONDS * self.columns.len() as f64)
+        Ok(self.level(level)?.seconds(self.layout.variants.len())
+            + COLUMN_SECONDS * self.layout.columns.len() as f64)
     }
 
     pub fn run(&self, task: &Task) -> Result<Sums, Error> {
         let indices = task.indices().ok_or(Error::WrongSums)?;
-        let mut gatherers = vec![Gatherer::default(); self.columns.len()];
-        let tally = self.level(task.level)?.sample(indices, &self.variants, |sample| {
+        let mut gatherers = vec![Gatherer::default(); self.layout.columns.len()];
+        let tally = self.level(task.level)?.sample(indices, &self.layout.variants, |sample| {
             vectorized!(|simd| {
-                for (column, gatherer) in self.columns.iter().zip(&mut gatherers) {
+                for (column, gatherer) in self.layout.columns.iter().zip(&mut gatherers) {
                     let fine = column.on_fine_grid(sample);
                     gatherer.add(simd, &fine, &column.on_coarse_grid(sample), column.centre);
                 }
@@ -213,34 +100,31 @@ impl Problem {
     }
 }
 
-impl Column {
-    #[inline(always)]
-    fn on_fine_grid(&self, sample: &Sample) -> Samples {
-        self.combine(|term| sample.fine(term.variant, term.output))
+/// How to take the derivative by each name.
+fn methods(
+    sde: &Sde,
+    formulas: &[String],
+    names: &[String],
+    plain: &Sampling,
+) -> Result<Vec<Method>, Error> {
+    if names.is_empty() {
+        return Ok(Vec::new());
     }
-
-    /// Below the coarsest grid, it is its centre.
-    #[inline(always)]
-    fn on_coarse_grid(&self, sample: &Sample) -> Samples {
-        if sample.coarse(0, 0).is_none() {
-            return [self.centre; Sampler::ROW];
-        }
-        self.combine(|term| sample.coarse(term.variant, term.output).unwrap_or_default())
+    let mut sampling = plain.clone();
+    sampling.sensitivities = names.to_vec();
+    let smoothness = Sampler::smoothness(sde, formulas, &sampling)?;
+    if smoothness.iter().any(|&own| own != Smoothness::Continuous) {
+        // What is wrong with the equation itself must not be blamed on a shift.
+        Problem::new(sde, formulas.to_vec(), Vec::new(), plain)?;
     }
-
-    #[inline(always)]
-    fn combine<'s>(&self, output: impl Fn(Term) -> &'s [f64]) -> Samples {
-        let first: Samples = output(self.terms[0]).try_into().expect("an output is a row");
-        if self.terms.len() == 1 {
-            return first;
-        }
-        // The weights of differences sum to 0. Measuring from the first term keeps that exact.
-        let mut values = [0.0; Sampler::ROW];
-        for &term in &self.terms[1..] {
-            for ((value, own), first) in values.iter_mut().zip(output(term)).zip(first) {
-                *value += term.weight * (own - first);
+    let method = |(name, smoothness): (&String, Smoothness)| {
+        let stencil = match smoothness {
+            Smoothness::Continuous => None,
+            Smoothness::FormulasLeap | Smoothness::PathsLeap => {
+                Some(Stencil::choose(sde, formulas, name, plain)?)
             }
-        }
-        values
-    }
+        };
+        Ok(Method { name: name.clone(), smoothness, stencil })
+    };
+    names.iter().zip(smoothness).map(method).collect()
 }

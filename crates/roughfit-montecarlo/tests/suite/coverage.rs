@@ -3,7 +3,7 @@
 use roughfit_montecarlo::{Accuracy, expect};
 use roughfit_sde::Sde;
 
-use crate::exact::{CALL, DIGITAL, DOWN_AND_IN, Heston, MARKET, Market, normal_below};
+use crate::exact::{CALL, DIGITAL, DOWN_AND_IN, Heston, MARKET, Market, Price, normal_below};
 use crate::ito;
 
 const SEEDS: u64 = 200;
@@ -30,7 +30,7 @@ fn assert_covered(sde: &Sde, formula: &str, tolerance: f64, wrt: &[&str], truths
 
 #[test]
 fn on_geometric_brownian_motion() {
-    let cases: [(&str, f64, fn(Market) -> f64); 3] = [
+    let cases: [(&str, f64, Price); 3] = [
         (CALL, 0.005, Market::call),
         (DIGITAL, 0.002, Market::digital),
         (DOWN_AND_IN, 0.003, Market::down_and_in),

@@ -20,6 +20,8 @@ pub struct Market {
     pub volatility: f64,
 }
 
+pub type Price = fn(Market) -> f64;
+
 pub const MARKET: Market = Market { spot: 100.0, rate: 0.05, dividend: 0.02, volatility: 0.2 };
 pub const CALL: &str = "exp(-r*T)*max(S - 100, 0)";
 pub const DIGITAL: &str = "exp(-r*T)*(S > 100)";
@@ -52,7 +54,7 @@ impl Market {
     }
 
     /// The derivatives of a price by `S`, `v` and `r`.
-    pub fn gradient(self, price: fn(Self) -> f64) -> [f64; 3] {
+    pub fn gradient(self, price: Price) -> [f64; 3] {
         let moves: [fn(Self, f64) -> Self; 3] = [
             |own, by| Self { spot: own.spot + by, ..own },
             |own, by| Self { volatility: own.volatility + by, ..own },

@@ -4,12 +4,12 @@ use std::f64::consts::TAU;
 
 use roughfit_sde::{Calculus, Definition, Jump};
 
-use crate::exact::{CALL, DIGITAL, DOWN_AND_IN, Heston, MARKET, Market};
+use crate::exact::{CALL, DIGITAL, DOWN_AND_IN, Heston, MARKET, Market, Price};
 use crate::{assert_within, ito, one};
 
 #[test]
 fn greeks_of_a_call_a_digital_and_a_barrier() {
-    let cases: [(&str, f64, fn(Market) -> f64); 3] = [
+    let cases: [(&str, f64, Price); 3] = [
         (CALL, 0.002, Market::call),
         (DIGITAL, 2e-4, Market::digital),
         (DOWN_AND_IN, 0.002, Market::down_and_in),
@@ -71,4 +71,11 @@ fn values_at_dates_means_and_the_time_of_a_switch() {
     for (own, truth) in found.gradient.iter().zip([5.0, 2.455, 0.5, 0.6]) {
         assert_within(own.value, own.error, truth);
     }
+}
+
+#[test]
+fn a_comparison_with_a_value_that_has_mass() {
+    let own =
+        one(&crate::brownian(), "mean(max(X - 1, 0)) > 0", 1.0, &["X"], 0.02).gradient.remove(0);
+    assert_within(own.value, own.error, 2.0 * (-0.5_f64).exp() / TAU.sqrt());
 }

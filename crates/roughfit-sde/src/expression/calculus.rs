@@ -1,6 +1,6 @@
 //! Substitution, differentiation and domains.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use roughfit_compute::Function;
 
@@ -117,9 +117,62 @@ impl Graph {
         self.derive_along(roots, |leaf| self.constant(f64::from(leaf == Node::Variable(variable))))
     }
 
-    /// The partial derivatives of `roots` by one slot.
-    pub fn derive_by_slot<'g>(&'g self, roots: &[Expr<'g>], slot: usize) -> Vec<Expr<'g>> {
-        self.derive_along(roots, |leaf| self.constant(f64::from(leaf == Node::Slot(slot))))
+    /// The partial derivatives of `root` by all its variables and slots, from one pass backwards.
+    pub fn gradient<'g>(&'g self, root: Expr<'g>) -> HashMap<Node, Expr<'g>> {
+        let zero = self.constant(0.0);
+        let mut adjoints = HashMap::from([(root.id, self.constant(1.0))]);
+        // These may be undefined where nothing reads them, and must then add nothing.
+        let mut hidden = HashSet::new();
+        let mut partials = HashMap::new();
+        for (id, node) in self.needed(&[root]).into_iter().rev() {
+            let Some(&adjoint) = adjoints.get(&id) else { continue };
+            let own = self.get(id);
+            // Each rule is linear in its rates, so it also carries an adjoint back.
+            let shares = match node {
+                Node::Constant(_) => continue,
+                Node::Variable(_) | Node::Slot(_) => {
+                    partials.insert(node, adjoint);
+                    continue;
+                }
+                Node::Unary(Unary::Finite, a) => vec![(a, adjoint)],
+                Node::Unary(operation, a) => {
+                    vec![(a, unary_rate(operation, own, self.get(a), adjoint))]
+                }
+                Node::Binary(Binary::Mul, a, b) if a == b => vec![(a, 2.0 * self.get(a) * adjoint)],
+                Node::Binary(operation, a, b) => {
+                    let rate =
+                        |da, db| binary_rate(operation, own, (self.get(a), da), (self.get(b), db));
+                    vec![(a, rate(adjoint, zero)), (b, rate(zero, adjoint))]
+                }
+                Node::Lookup(lookup, a, b) => {
+                    let [by_first, by_last] = self.slopes_of_table(lookup, a, b);
+                    vec![(a, by_first * adjoint), (b, by_last * adjoint)]
+                }
+            };
+            let is_hidden = hidden.contains(&id);
+            let is_linear = matches!(node, Node::Binary(Binary::Add | Binary::Sub, ..));
+            let hides =
+                matches!(node, Node::Binary(Binary::Gate, ..) | Node::Unary(Unary::Finite, _));
+            for (operand, share) in shares.into_iter().filter(|(_, share)| !share.is_zero()) {
+                let share = if is_hidden && !is_linear { share.finite() } else { share };
+                let sum = adjoints.entry(operand).or_insert(zero);
+                *sum = *sum + share;
+                if is_hidden || hides {
+                    hidden.insert(operand);
+                }
+            }
+        }
+        partials
+    }
+
+    /// By its first variable and by its last. Between knots, it has no second derivative along one axis.
+    fn slopes_of_table(&self, lookup: Lookup, a: Id, b: Id) -> [Expr<'_>; 2] {
+        let zero = self.constant(0.0);
+        let Along { first, last } = lookup.along;
+        let slope = |along| self.look_up(Lookup { along, ..lookup }, self.get(a), self.get(b));
+        let by_first = if first { zero } else { slope(Along { first: true, last }) };
+        let by_last = if last { zero } else { slope(Along { first, last: true }) };
+        [by_first, by_last]
     }
 
     /// A derivative that overflows counts as 0. That is its limit where a function such as
@@ -139,12 +192,7 @@ impl Graph {
                 binary_rate(operation, own, (self.get(a), rates[a]), (self.get(b), rates[b]))
             }
             Node::Lookup(lookup, a, b) => {
-                // Between its knots, a table has no second derivative along one axis.
-                let Along { first, last } = lookup.along;
-                let slope =
-                    |along| self.look_up(Lookup { along, ..lookup }, self.get(a), self.get(b));
-                let by_first = if first { zero } else { slope(Along { first: true, last }) };
-                let by_last = if last { zero } else { slope(Along { first, last: true }) };
+                let [by_first, by_last] = self.slopes_of_table(lookup, a, b);
                 by_first * rates[a] + by_last * rates[b]
             }
         })
@@ -163,7 +211,7 @@ fn unary_rate<'g>(operation: Unary, own: Expr<'g>, x: Expr<'g>, dx: Expr<'g>) ->
         Unary::Abs => x.sign() * dx,
         Unary::Sqrt => 0.5 * dx.ratio(own).finite(),
         Unary::Function(Function::Exp) => (own * dx).finite(),
-        Unary::Function(Function::Ln) => dx / x,
+        Unary::Function(Function::Ln) => dx.ratio(x),
         Unary::Function(Function::Sin) => x.cos() * dx,
         Unary::Function(Function::Cos) => -x.sin() * dx,
         Unary::Function(Function::Tan) => (1.0 + own * own) * dx,

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::survey::Survey;
+use super::{Nudge, Smoothness};
 use crate::coefficients::{Coefficients, Vector};
 use crate::domain::Domains;
 use crate::expression::{Expr, Graph, Id, Node, Program};
@@ -71,45 +72,56 @@ impl Formulas {
         self.0.iter().map(|&id| graph.get(id)).collect()
     }
 
-    /// For each target, whether every sample is continuous in it.
-    pub fn pathwise(&self, prepared: &Prepared, domains: &Domains) -> Vec<bool> {
+    /// For each target.
+    pub fn smoothness(&self, prepared: &Prepared, domains: &Domains) -> Vec<Smoothness> {
         let Prepared { sde, tangents, .. } = prepared;
         if tangents.targets.is_empty() {
             return Vec::new();
         }
         let graph = Graph::restore(&sde.graph);
         let c = Coefficients::new(sde, &graph);
-        let mut switches = graph.comparisons(&[c.all_terms(), self.values(&graph)].concat());
-        switches.extend(sde.jumps.iter().flat_map(|jumps| jumps.rates(&graph)));
-        let read = graph.slots_of(&switches);
+        let mut of_paths = graph.comparisons(&c.all_terms());
+        of_paths.extend(sde.jumps.iter().flat_map(|jumps| jumps.rates(&graph)));
+        for (state, domain) in domains.states.iter().enumerate() {
+            if domain.boundary.policy == Policy::Absorb || is_erratic(&c, domains, state) {
+                of_paths.push(graph.variable(state));
+            }
+        }
+        let mut of_formulas = graph.comparisons(&self.values(&graph));
+        let read = graph.slots_of(&of_formulas);
         for observation in sde.observed.observations.iter().filter(|own| read.contains(&own.slot)) {
-            switches.push(match observation.measure {
+            // The mean of a kinked function may rest on one value, which no straight line would leave.
+            if let Measure::Mean(of) = observation.measure
+                && (0..c.states()).any(|state| graph.may_have_cliff(graph.get(of), state))
+            {
+                of_paths.push(graph.get(of));
+            }
+            of_formulas.push(match observation.measure {
                 Measure::At { state, .. } => graph.variable(state),
                 Measure::Mean(of) | Measure::Extreme(Extreme { of, .. }) => graph.get(of),
                 Measure::Survival(own) => graph.get(own.extreme.of) - graph.get(own.level),
             });
         }
-        let parameters = graph.slots_of(&switches);
-        let variables = graph.variables(&switches);
-        let is_touchy = |&state: &usize| {
-            let absorbs = domains.states[state].boundary.policy == Policy::Absorb;
-            variables.contains(&state) || absorbs || is_erratic(&c, domains, state)
+        let of_target = |target: usize| {
+            if tangents.moves(&graph, target, &of_paths) {
+                Smoothness::PathsLeap
+            } else if tangents.moves(&graph, target, &of_formulas) {
+                Smoothness::FormulasLeap
+            } else {
+                Smoothness::Continuous
+            }
         };
-        let touchy: Vec<usize> = (0..c.states()).filter(is_touchy).collect();
-        let is_pathwise = |(target, is_moved): (&Target, &Vec<bool>)| {
-            let is_read = matches!(target, Target::Parameter(slot) if parameters.contains(slot));
-            !is_read && !touchy.iter().any(|&state| is_moved[state])
-        };
-        tangents.targets.iter().zip(&tangents.is_moved).map(is_pathwise).collect()
+        (0..tangents.targets.len()).map(of_target).collect()
     }
 
-    /// A program whose variables are the final states. Its outputs are the formulas, and then their
-    /// derivatives by each target in turn.
+    /// A program whose variables are the final states. Its outputs are the formulas, then their
+    /// derivatives by each target in turn, and then their values after each nudge.
     pub fn compile(
         &self,
         c: &Coefficients<'_>,
         tangents: &Tangents,
         domains: &Domains,
+        nudges: &[Nudge],
     ) -> Result<Program, Error> {
         let graph = c.graph;
         let observations = &c.sde.observed.observations;
@@ -123,16 +135,29 @@ impl Formulas {
         let ends = (0..c.states()).map(seen).chain([graph.constant(domains.times.high)]);
         let values = graph.substitute(&complete, &ends.collect::<Vec<_>>());
 
+        let tangent = |target: usize, leaf: Node| match leaf {
+            Node::Variable(state) => Some(tangents.of_state(graph, target, state)),
+            Node::Slot(slot) => Some(match by_slot.get(&slot) {
+                Some(observation) => graph.slot(observation.tangents.start + target),
+                None => {
+                    graph.constant(f64::from(tangents.targets[target] == Target::Parameter(slot)))
+                }
+            }),
+            _ => None,
+        };
         let mut outputs = values.clone();
-        for (position, &target) in tangents.targets.iter().enumerate() {
-            outputs.extend(graph.derive_along(&values, |leaf| match leaf {
-                Node::Variable(state) => tangents.of_state(graph, position, state),
-                Node::Slot(slot) => match by_slot.get(&slot) {
-                    Some(observation) => graph.slot(observation.tangents.start + position),
-                    None => graph.constant(f64::from(target == Target::Parameter(slot))),
-                },
-                _ => graph.constant(0.0),
-            }));
+        for target in 0..tangents.targets.len() {
+            let zero = graph.constant(0.0);
+            outputs
+                .extend(graph.derive_along(&values, |leaf| tangent(target, leaf).unwrap_or(zero)));
+        }
+        for &Nudge { sensitivity, by } in nudges {
+            let nudged =
+                graph.replace(&values, |own| Some(own + by * tangent(sensitivity, own.node())?));
+            // A straight line may leave the formula's domain where the true path would not.
+            outputs.extend(
+                values.iter().zip(nudged).map(|(&own, nudged)| own + (nudged - own).finite()),
+            );
         }
         graph.check_size()?;
         Ok(graph.compile(c.states(), &outputs))

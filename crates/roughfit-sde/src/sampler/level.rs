@@ -25,7 +25,8 @@ pub struct Level {
     has_twins: bool,
 }
 
-/// The outputs of one row of paths. They are the formulas, and then their derivatives by each name.
+/// The outputs of one row of paths. They are the formulas, then their derivatives by each name,
+/// and then their values after each nudge.
 #[derive(Debug, Default)]
 pub struct Sample {
     outputs: usize,

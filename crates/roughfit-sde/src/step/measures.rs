@@ -119,12 +119,17 @@ impl<'g> Measures<'_, 'g> {
             };
             updates.push((observation.slot, value));
 
-            let by_itself = graph.derive_along(&[value], |leaf| {
-                graph.constant(f64::from(leaf == Node::Slot(observation.slot)))
-            })[0];
-            for (slot, by_others) in observation.tangents.clone().zip(tangents.of(graph, &[value]))
+            if observation.tangents.is_empty() {
+                continue;
+            }
+            let gradient = graph.gradient(value);
+            let by_itself = gradient.get(&Node::Slot(observation.slot)).copied();
+            for (slot, by_others) in observation.tangents.clone().zip(tangents.of(graph, &gradient))
             {
-                updates.push((slot, by_others[0] + by_itself * graph.slot(slot)));
+                updates.push((
+                    slot,
+                    by_itself.map_or(by_others, |own| by_others + own * graph.slot(slot)),
+                ));
             }
         }
         updates

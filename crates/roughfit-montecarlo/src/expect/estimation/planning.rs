@@ -3,7 +3,7 @@
 use super::{Estimation, FIRST_FINE_PATHS};
 use crate::Error;
 use crate::expect::allocation::{Goal, allocate, grown};
-use crate::expect::problem::Slope;
+use crate::expect::layout::Slope;
 use crate::expect::sums::{MAX_PATHS, REPLICATES};
 
 /// While a formula's samples are thin, the coarsest level grows until it has the most paths or, given
@@ -14,7 +14,7 @@ const SEARCH_WORK: f64 = 0.1;
 /// A forecast is trusted to refuse a tolerance only after this much work.
 const FORECAST_WORK: f64 = 0.5;
 /// Derivatives from differences may take this many times the work of the values, and this much more.
-const DIFFERENCES_FACTOR: f64 = 4.0;
+const DIFFERENCES_FACTOR: f64 = 1.5;
 const DIFFERENCES_WORK: f64 = 0.5;
 /// The relative error at which they aim.
 const DIFFERENCES_SHARE: f64 = 0.02;
@@ -104,7 +104,7 @@ impl Estimation {
     /// have a small relative error too unless it is near 0.
     fn unmet_differences(&self) -> Vec<Goal> {
         let mut goals = Vec::new();
-        for slope in &self.problem.slopes {
+        for slope in &self.problem.layout.slopes {
             let Slope::Differenced { column, width, .. } = *slope else { continue };
             for formula in 0..self.problem.formulas.len() {
                 let loosest = self.tolerance(formula) / width;
