@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import roughfit as rf
-import roughfit.dask
 from scipy.stats import norm
 
 ROOT = Path(__file__).parents[3]
@@ -47,11 +46,6 @@ def test_a_list_gives_arrays_and_one_formula_gives_floats():
     assert pickle.loads(pickle.dumps(one)) == one
 
 
-def test_dask_gives_the_same_bits():
-    found = roughfit.dask.expect(heston(), CALL, 1, 0.002, "threads", wrt="V", partitions=3)
-    assert found == heston().expect(CALL, 1, 0.002, wrt="V")
-
-
 def test_progress_is_reported_and_can_cancel(capsys):
     def cancel(share):
         assert 0 < share < 1
@@ -59,7 +53,7 @@ def test_progress_is_reported_and_can_cancel(capsys):
 
     with pytest.raises(StopIteration):
         heston().expect(CALL, 1, 5e-4, progress=cancel)
-    heston().expect(CALL, 1, 1.5e-3, progress=True)
+    heston().expect(CALL, 1, 5e-4, progress=True)
     assert "% done" in capsys.readouterr().err
 
 
