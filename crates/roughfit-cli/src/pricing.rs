@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use roughfit_experiment::DatesSpec;
-use roughfit_montecarlo::{Error, Estimation, Expectation};
+use roughfit_montecarlo::{Bounds, Error, Estimation, Expectation};
 use roughfit_report::{Table, with_error};
 use serde_json::{Map, Value, json};
 
@@ -188,6 +188,12 @@ impl Stop {
         table.push(row("lower", bounds.lower, bounds.error));
         table.push(row("upper", bounds.upper, bounds.error));
         say(format!("{} fresh paths, of {} steps.", bounds.paths, bounds.steps));
-        print(json, json!(bounds), table.text())
+        bounds.notes.iter().for_each(say);
+        let Bounds { lower, upper, error, paths, steps, .. } = bounds;
+        print(
+            json,
+            json!({"lower": lower, "upper": upper, "error": error, "paths": paths, "steps": steps}),
+            table.text(),
+        )
     }
 }

@@ -4,27 +4,26 @@
 //! sketch is then shifted to agree with accurate prices at its answer, and fitted again, until the
 //! answer stays put. This is output space mapping (Bandler and others, 2004), and it needs only a few
 //! accurate runs.
+//!
+//! Where the model cannot match the quotes, the answer also depends on the prices' slopes, and the
+//! sketch's are too rough. Steps of Gauss and Newton with accurate gradients then finish the fit.
 
 mod book;
+mod linearised;
+mod search;
 
 use std::ops::RangeInclusive;
 
-use roughfit_regression::{LeastSquares, Matrix, NonlinearFit, NonlinearLeastSquares};
 use roughfit_sde::Sde;
 
-use self::book::Book;
+use self::search::{STEP_TOLERANCE, Search};
 use crate::{Accuracy, Error, Expectation, Note};
 
-/// The sketch's differences span this share of a parameter, to be well above its small leaps.
-const DIFFERENCE: f64 = 0.01;
-/// A fit of the sketch ends at steps below this share of each parameter.
-const STEP_TOLERANCE: f64 = 1e-5;
-/// Those differences are wrong by about their square, so they cannot tell closer effects apart.
-const DISTINCT: f64 = DIFFERENCE * DIFFERENCE;
-const MAX_ITERATIONS: usize = 40;
 /// The answer has settled once a round moves it by this share of its error. Chance moves it about half that.
 const SETTLED: f64 = 0.25;
-const MAX_ROUNDS: usize = 12;
+/// The rounds in all, and the most for which a misfit may still be the sketch's own.
+const MAX_ROUNDS: usize = 20;
+const SKETCH_ROUNDS: usize = 4;
 
 /// A price to match.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,12 +84,13 @@ pub struct Calibration {
     pub parameters: Vec<Fitted>,
     /// That equation's price for each quote.
     pub prices: Vec<Expectation>,
-    /// Each parameter that ended on a bound.
+    /// Each parameter that ended on a bound, and the notes of the prices.
     pub notes: Vec<Note>,
 }
 
 /// Minimises `sum of weight (model's price - quoted price)^2` over the `free` parameters, within their
-/// bounds. It finds a local minimum. The `accuracy` is that of each price.
+/// bounds. It finds a local minimum. The `accuracy` is that of each price, and its budget is for each
+/// horizon in each round.
 ///
 /// ```
 /// use roughfit_montecarlo::{Accuracy, Free, Quote, calibrate};
@@ -111,47 +111,38 @@ pub fn calibrate(
     let names: Vec<String> = free.iter().map(|free| free.name.clone()).collect();
     Error::check_names(sde, "free", &names)?;
     check(quotes, free, accuracy)?;
-    let mut solver =
-        NonlinearLeastSquares::within(free.iter().map(|own| own.bounds.clone()).collect());
-    solver.difference = DIFFERENCE;
-    solver.tolerance = STEP_TOLERANCE;
-    solver.max_iterations = MAX_ITERATIONS;
-    let at = |values: &[f64]| {
-        let named: Vec<(&str, f64)> =
-            names.iter().map(String::as_str).zip(values.iter().copied()).collect();
-        sde.with_values(&named)
-    };
-    let start =
-        |own: &Free| Ok(sde.value(&own.name)?.clamp(*own.bounds.start(), *own.bounds.end()));
-    let mut values = free.iter().map(start).collect::<Result<Vec<f64>, Error>>()?;
+    let mut search = Search::new(sde, quotes, free, accuracy)?;
+    search.values = search.fit_sketch(None)?.parameters;
 
-    let mut book = Book::new(quotes, accuracy);
-    let mut prices: Option<Vec<Expectation>> = None;
-    for _ in 0..MAX_ROUNDS {
-        let here = at(&values)?;
-        book.fit_sketch_to(&here, prices.as_deref())?;
-        let fit = solver.fit(&values, |values| {
-            let misfits = at(values).map_err(Error::from).and_then(|sde| book.misfits(&sde));
-            // An equation that cannot be sampled there is a place to avoid.
-            Ok::<_, Error>(misfits.unwrap_or_else(|_| vec![f64::NAN; quotes.len()]))
-        })?;
-        if let Some(prices) = prices {
-            let parameters = fitted(free, &values, &fit, &book.weighted_errors(&prices))?;
-            let has_stayed = |(own, new): (&Fitted, &f64)| {
-                (new - own.value).abs() <= (SETTLED * own.error).max(STEP_TOLERANCE * new.abs())
-            };
-            if parameters.iter().zip(&fit.parameters).all(has_stayed) {
-                check_determined(free, &fit, &parameters)?;
-                return Ok(Calibration {
-                    sde: here,
-                    parameters,
-                    prices,
-                    notes: at_bounds(free, &values),
-                });
-            }
+    let mut is_exact = false;
+    for round in 0..MAX_ROUNDS {
+        let here = search.at(&search.values)?;
+        let wrt: Vec<&str> = if is_exact { search.names().collect() } else { Vec::new() };
+        let prices = search.book.prices(&here, &wrt)?;
+        let mut near = search.book.linearised(&prices);
+        let next = if is_exact {
+            search.gauss_newton(&near)?
+        } else {
+            let fit = search.fit_sketch(Some(&prices))?;
+            near.jacobian = fit.jacobian;
+            fit.parameters
+        };
+        let parameters = search.fitted(&near)?;
+        let has_stayed = |(own, new): (&Fitted, &f64)| {
+            (new - own.value).abs() <= (SETTLED * own.error).max(STEP_TOLERANCE * new.abs())
+        };
+        let has_settled = parameters.iter().zip(&next).all(has_stayed);
+        if has_settled && (is_exact || !near.is_misfit()) {
+            check_determined(free, &parameters)?;
+            let mut notes = at_bounds(free, &search.values);
+            notes.extend(prices.iter().flat_map(|price| price.notes.clone()));
+            // Only some fits take gradients, so none shows them.
+            let prices =
+                prices.into_iter().map(|own| Expectation { gradient: Vec::new(), ..own }).collect();
+            return Ok(Calibration { sde: here, parameters, prices, notes });
         }
-        values = fit.parameters;
-        prices = Some(book.prices(&at(&values)?)?);
+        is_exact |= near.is_misfit() && (has_settled || round >= SKETCH_ROUNDS);
+        search.values = next;
     }
     Err(Error::Unsettled)
 }
@@ -181,29 +172,6 @@ fn check(quotes: &[Quote], free: &[Free], accuracy: &Accuracy) -> Result<(), Err
     }
 }
 
-/// The parameters at `values`, given a `fit` from there. Each price's error moves them by its column of
-/// the Jacobian's pseudo-inverse.
-fn fitted(
-    free: &[Free],
-    values: &[f64],
-    fit: &NonlinearFit,
-    errors: &[f64],
-) -> Result<Vec<Fitted>, Error> {
-    let mut diagonal = vec![0.0; errors.len() * errors.len()];
-    for (quote, &error) in errors.iter().enumerate() {
-        diagonal[quote * errors.len() + quote] = error;
-    }
-    let jacobian = Matrix::new(&fit.jacobian, free.len())?;
-    let moves =
-        LeastSquares { intercept: false }.fit(jacobian, Matrix::new(&diagonal, errors.len())?)?;
-    let of_parameter = |(position, own): (usize, &Free)| {
-        let by_quote = moves.model.coefficients().iter().skip(position).step_by(free.len());
-        let value = values[position];
-        Fitted { name: own.name.clone(), value, error: by_quote.map(|own| own.abs()).sum() }
-    };
-    Ok(free.iter().enumerate().map(of_parameter).collect())
-}
-
 fn at_bounds(free: &[Free], values: &[f64]) -> Vec<Note> {
     let is_at_bound =
         |(own, value): &(&Free, &f64)| [own.bounds.start(), own.bounds.end()].contains(value);
@@ -211,35 +179,12 @@ fn at_bounds(free: &[Free], values: &[f64]) -> Vec<Note> {
     free.iter().zip(values).filter(is_at_bound).map(note).collect()
 }
 
-/// Refuses a fit that other values would match as well.
-fn check_determined(free: &[Free], fit: &NonlinearFit, fitted: &[Fitted]) -> Result<(), Error> {
-    for (position, own) in free.iter().enumerate() {
-        if fit.slopes(position).all(|slope| slope == 0.0) {
-            let problem =
-                "moves no price near where the search ended; fix it, or start it elsewhere";
-            return Err(Error::name(&own.name, problem));
-        }
-    }
-    for (position, (own, fitted)) in free.iter().zip(fitted).enumerate() {
-        let is_loose = fitted.error > own.bounds.end() - own.bounds.start();
-        if is_loose || unexplained_share(fit, position)? < DISTINCT {
+/// Refuses a fit that any value within some parameter's bounds would match as well.
+fn check_determined(free: &[Free], fitted: &[Fitted]) -> Result<(), Error> {
+    for (own, fitted) in free.iter().zip(fitted) {
+        if fitted.error >= own.bounds.end() - own.bounds.start() {
             return Err(Error::Undetermined { name: own.name.clone() });
         }
     }
     Ok(())
-}
-
-/// The share of one parameter's effect on the prices that the others cannot mimic.
-fn unexplained_share(fit: &NonlinearFit, parameter: usize) -> Result<f64, Error> {
-    let count = fit.parameters.len();
-    let own: Vec<f64> = fit.slopes(parameter).collect();
-    let mut others = fit.jacobian.clone();
-    others.iter_mut().skip(parameter).step_by(count).for_each(|slope| *slope = 0.0);
-    let others = Matrix::new(&others, count)?;
-    let mimicked = LeastSquares { intercept: false }
-        .fit(others, Matrix::column(&own))?
-        .model
-        .predict(others)?;
-    let left: f64 = own.iter().zip(mimicked).map(|(own, mimicked)| (own - mimicked).powi(2)).sum();
-    Ok((left / own.iter().map(|own| own * own).sum::<f64>()).sqrt())
 }

@@ -28,7 +28,7 @@ pub enum Error {
         .tally.failures().unwrap_or_default()
     )]
     PathsFailed { tally: Tally },
-    #[error("`{formula}` is not a finite number on some paths")]
+    #[error("`{formula}` is not a finite number on some paths, or is beyond 1e140")]
     Undefined { formula: String },
     #[error(
         "the mean of `{formula}` rests on a few huge values among {paths} paths, so no error bound \
@@ -36,8 +36,9 @@ pub enum Error {
     )]
     HeavyTails { formula: String, paths: usize },
     #[error(
-        "a tolerance of {tolerance:e} for `{formula}` needs about {needed:.1e} seconds of one core, and \
-         the budget is {budget}; so far it is {value:.6e} +- {error:.1e}; raise the tolerance or the budget"
+        "a tolerance of {tolerance:e} for `{formula}` is out of reach with a budget of {budget} seconds of \
+         one core (the forecast is {needed:.1e}); so far it is {value:.6e} +- {error:.1e}; raise the \
+         tolerance or the budget"
     )]
     OverBudget { formula: String, tolerance: f64, needed: f64, budget: f64, value: f64, error: f64 },
     #[error(

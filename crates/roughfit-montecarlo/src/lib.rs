@@ -27,8 +27,10 @@ mod calibrate;
 mod error;
 mod expect;
 mod note;
+mod parallel;
 mod statistics;
 mod stop;
+mod tails;
 
 pub use accuracy::Accuracy;
 pub use calibrate::{Calibration, Fitted, Free, Quote, calibrate};

@@ -1,9 +1,5 @@
 //! Means of independent samples, gathered in parts.
 
-use roughfit_compute::for_each;
-
-use crate::Error;
-
 /// The 97.5% point of the normal law.
 pub(crate) const NORMAL_95: f64 = 1.96;
 
@@ -49,17 +45,4 @@ impl Running {
     pub fn standard_error(self) -> f64 {
         self.deviation() / (self.count as f64).sqrt()
     }
-}
-
-/// The result of some work on each item, in their order. The work must be worth threads.
-pub(crate) fn in_parallel<Item: Send, Out: Send>(
-    items: impl IntoIterator<Item = Item>,
-    work: impl Fn(Item) -> Result<Out, Error> + Sync,
-) -> Result<Vec<Out>, Error> {
-    let items: Vec<Item> = items.into_iter().collect();
-    let mut results: Vec<Option<Out>> = items.iter().map(|_| None).collect();
-    for_each(items.into_iter().zip(&mut results), f64::INFINITY, |(): &mut (), (item, result)| {
-        work(item).map(|own| *result = Some(own))
-    })?;
-    Ok(results.into_iter().flatten().collect())
 }

@@ -17,8 +17,10 @@ use roughfit_sde::Sde;
 
 use self::policy::Policy;
 use self::scenarios::{BLOCK, Scenarios};
-use crate::Error;
-use crate::statistics::{NORMAL_95, Running, in_parallel};
+use crate::parallel::in_parallel;
+use crate::statistics::{NORMAL_95, Running};
+use crate::tails::{Sizes, unseen};
+use crate::{Error, Note};
 
 /// By default the paths that train have about so many dates in all, within these numbers of paths.
 const TRAINING_DATES: usize = 4_000_000;
@@ -64,8 +66,7 @@ impl Stopping {
 }
 
 /// The value of stopping at the best time lies from `lower - error` to `upper + error`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Bounds {
     /// What the learned rule earns on fresh paths.
@@ -78,6 +79,8 @@ pub struct Bounds {
     pub paths: usize,
     /// The steps of each.
     pub steps: usize,
+    /// What else its user should know.
+    pub notes: Vec<Note>,
 }
 
 /// Bounds the largest mean `reward` that can be had by stopping at one of the dates, without seeing
@@ -120,17 +123,25 @@ pub fn stop(sde: &Sde, reward: &str, stopping: &Stopping) -> Result<Bounds, Erro
         for own in each {
             fresh.add(own);
         }
-        if fresh.error() <= ENOUGH * fresh.size.mean() {
+        if fresh.error() <= ENOUGH * fresh.sizes.total / fresh.lower.count() as f64 {
             break;
         }
+    }
+    let formula = reward.to_owned();
+    let paths = fresh.lower.count();
+    if fresh.sizes.are_heavy_tailed() {
+        return Err(Error::HeavyTails { formula, paths });
     }
     let at_once = scenarios.reward_at_start()?.unwrap_or(f64::NEG_INFINITY);
     Ok(Bounds {
         lower: fresh.lower.mean().max(at_once),
         upper: fresh.upper.mean().max(at_once),
         error: fresh.error() + steps::bias(&scenarios, &policy, blocks)?,
-        paths: fresh.lower.count(),
+        paths,
         steps: scenarios.steps(),
+        notes: Vec::from_iter(
+            (fresh.sizes.events == 0.0).then_some(Note::NeverVaried { formula, paths }),
+        ),
     })
 }
 
@@ -140,7 +151,7 @@ struct Fresh {
     lower: Running,
     upper: Running,
     /// Of the reward where the rule stops.
-    size: Running,
+    sizes: Sizes,
 }
 
 impl Fresh {
@@ -149,7 +160,7 @@ impl Fresh {
         for outcome in policy.follow(&scenarios.block(block)?) {
             fresh.lower.push(outcome.hedged);
             fresh.upper.push(outcome.best_hedged);
-            fresh.size.push(outcome.reward.abs());
+            fresh.sizes.add(Sizes::of_one(outcome.reward));
         }
         Ok(fresh)
     }
@@ -157,10 +168,13 @@ impl Fresh {
     fn add(&mut self, other: Self) {
         self.lower.add(other.lower);
         self.upper.add(other.upper);
-        self.size.add(other.size);
+        self.sizes.add(other.sizes);
     }
 
     fn error(&self) -> f64 {
-        NORMAL_95 * self.lower.standard_error().max(self.upper.standard_error())
+        let seen = self.lower.standard_error().max(self.upper.standard_error());
+        let size = if self.sizes.events > 0.0 { self.sizes.largest } else { 1.0 };
+        let missed = if self.sizes.are_thin() { unseen(size, self.lower.count()) } else { 0.0 };
+        NORMAL_95 * seen.hypot(missed)
     }
 }

@@ -109,12 +109,20 @@ pub struct Bounds {
     error: f64,
     paths: usize,
     steps: usize,
+    notes: Vec<String>,
 }
 
 #[pyfunction]
 pub fn stop(tables: &Object<'_>) -> Result<Bounds> {
     let experiment: Experiment = depythonize(tables)?;
-    let roughfit_montecarlo::Bounds { lower, upper, error, paths, steps, .. } =
+    let roughfit_montecarlo::Bounds { lower, upper, error, paths, steps, notes, .. } =
         run(tables.py(), || Ok(experiment.stop()?))?;
-    Ok(Bounds { lower, upper, error, paths, steps })
+    Ok(Bounds {
+        lower,
+        upper,
+        error,
+        paths,
+        steps,
+        notes: notes.iter().map(ToString::to_string).collect(),
+    })
 }

@@ -56,7 +56,7 @@ pub use inputs::Input;
 pub use jumps::Jump;
 pub use noise::fractional_covariance;
 pub use run::{Run, Sensitivities, Statistics, Status, Tally};
-pub use sampler::{Level, Nudge, Sample, Sampler, Sampling, Smoothness};
+pub use sampler::{Level, Nudge, Output, Sample, Sampler, Sampling, Smoothness};
 pub use scheme::Scheme;
 pub use settings::{Driver, Keep, Settings};
 pub use simulator::Simulator;

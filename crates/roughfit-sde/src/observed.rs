@@ -3,11 +3,13 @@
 //! Each measure has a slot, which the step updates. `step::measures` has the mathematics.
 
 mod barriers;
+mod bridges;
 mod reader;
 
 use std::ops::Range;
 
 pub(crate) use self::barriers::condition_on_the_grid;
+pub(crate) use self::bridges::Bridges;
 pub(crate) use self::reader::{Misuse, Reader};
 use crate::domain::Side;
 use crate::expression::{Id, Row};
@@ -78,6 +80,8 @@ pub(crate) struct Observed {
     /// The extremes that each step draws, for the formulas or for an absorbing boundary.
     pub sampled: Vec<Extreme>,
     pub look_of_coarse: Look,
+    /// See [`Bridges::are_rough`].
+    pub has_rough_bridges: bool,
     /// For each kept date, the positions of the observations that are made there.
     pub at_dates: Vec<Vec<usize>>,
 }
@@ -85,26 +89,6 @@ pub(crate) struct Observed {
 impl Observed {
     pub fn arguments(&self) -> impl Iterator<Item = Id> {
         self.observations.iter().filter_map(|observation| observation.measure.argument())
-    }
-
-    /// How the coarse one of two grids looks within its steps, given the slots that each formula reads.
-    ///
-    /// Bridges are drawn as if independent. The joint law of two then depends on whether they are cut in
-    /// halves, and a grid must have one law as the fine of a pair and as the coarse.
-    pub fn coarse_look(
-        &self,
-        absorbing: &[Extreme],
-        reads: impl Iterator<Item = Vec<usize>>,
-    ) -> Look {
-        let is_bridge = |own: &&Observation| match own.measure {
-            Measure::At { .. } | Measure::Mean(_) => false,
-            Measure::Extreme(extreme) => !absorbing.contains(&extreme),
-            Measure::Survival(_) => true,
-        };
-        let bridges: Vec<usize> =
-            self.observations.iter().filter(is_bridge).map(|own| own.slot).collect();
-        let counts = reads.map(|slots| slots.iter().filter(|slot| bridges.contains(slot)).count());
-        if absorbing.len() + counts.max().unwrap_or(0) == 1 { Look::Halves } else { Look::Whole }
     }
 
     pub fn has_means(&self) -> bool {

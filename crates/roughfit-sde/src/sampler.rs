@@ -2,16 +2,19 @@
 
 mod formulas;
 mod level;
+mod outputs;
 mod sampling;
 mod survey;
 
 use self::formulas::Formulas;
 pub use self::level::{Level, Sample};
+pub use self::outputs::Output;
+use self::outputs::Outputs;
 pub use self::sampling::{Nudge, Sampling, Smoothness};
 use self::survey::Survey;
 use crate::coefficients::Coefficients;
 use crate::domain::Domains;
-use crate::expression::{Graph, Program, WIDTH};
+use crate::expression::{Graph, WIDTH};
 use crate::inputs::Prepared;
 use crate::noise::{POINTS, Source};
 use crate::scheme::{Extra, Roughness};
@@ -39,12 +42,14 @@ const MAX_VARIATES: usize = 1 << 18;
 /// So a sample is not the formula's value on a path, and only means are meaningful.
 ///
 /// ```
-/// use roughfit_sde::{Calculus, Sampler, Sampling, Sde};
+/// use roughfit_sde::{Calculus, Output, Sampler, Sampling, Sde};
 ///
 /// let sde = Sde::parse(&["dX = dW"], Calculus::Ito, &[("X", 0.0)], &[])?;
 /// let sampler = Sampler::new(&sde, &["max(X)"], &Sampling::new(1.0))?;
 /// let mut sum = 0.0;
-/// sampler.level(0)?.sample(0..4096, &[vec![]], |sample| sum += sample.fine(0, 0).iter().sum::<f64>())?;
+/// sampler.level(0)?.sample(0..4096, &[vec![]], |sample| {
+///     sum += sample.fine(0, Output::Value { formula: 0 }).iter().sum::<f64>();
+/// })?;
 /// assert!((sum / 4096.0 - (2.0 / std::f64::consts::PI).sqrt()).abs() < 0.002);
 /// # Ok::<(), roughfit_sde::Error>(())
 /// ```
@@ -55,8 +60,7 @@ pub struct Sampler {
     scheme: Scheme,
     /// Of the coarsest grid.
     settings: Settings,
-    /// From the final states and slots to the outputs.
-    program: Program,
+    outputs: Outputs,
     order: f64,
     has_twins: bool,
 }
@@ -93,7 +97,7 @@ impl Sampler {
 
         let graph = Graph::restore(&prepared.sde.graph);
         let c = Coefficients::new(&prepared.sde, &graph);
-        let program = formulas.compile(&c, &prepared.tangents, &domains, &sampling.nudges)?;
+        let outputs = formulas.compile(&c, &prepared.tangents, &domains, &sampling.nudges)?;
         let order = weak_order(&c);
         let is_symmetric = scheme != Scheme::Euler || domains.has_matched_states();
         let has_areas = noise == NoiseKind::General && is_symmetric;
@@ -101,7 +105,7 @@ impl Sampler {
         let is_erratic = (0..c.states()).any(|state| formulas::is_erratic(&c, &domains, state));
         let stay_close = c.sde.kernels.is_empty() && !is_erratic;
         let has_twins = (has_areas || c.sde.observed.has_means()) && stay_close;
-        Ok(Self { prepared, domains, scheme, settings, program, order, has_twins })
+        Ok(Self { prepared, domains, scheme, settings, outputs, order, has_twins })
     }
 
     /// How the samples depend on each of [`Sampling::sensitivities`].
@@ -133,9 +137,21 @@ impl Sampler {
     }
 
     /// The least power of the step at which the error in a mean is expected to fall. It is 1, unless
-    /// the equation has a rough Volterra process or a noise that changes by a leap.
+    /// the equation has a rough Volterra process or a noise that changes by a leap, or a formula has an
+    /// extreme that a Brownian bridge follows poorly.
     pub fn order(&self) -> f64 {
         self.order
+    }
+
+    /// For each comparison, kink and barrier of the formulas, the position of its formula. One that
+    /// seldom goes some way may hide a part of the mean.
+    pub fn branches(&self) -> &[usize] {
+        &self.outputs.branches
+    }
+
+    /// Whether an output is plainly the same for every path.
+    pub fn is_constant(&self, output: Output) -> bool {
+        self.outputs.is_constant[self.outputs.position(output)]
     }
 
     /// Whether the equation has any noise or jumps.
@@ -154,7 +170,7 @@ impl Sampler {
         let look = sde.observed.look_of_coarse;
         let coarse =
             halvings.checked_sub(1).map(|fewer| self.simulator(fewer, look)).transpose()?;
-        Ok(Level::new(fine, coarse, self.program.clone(), self.has_twins))
+        Ok(Level::new(fine, coarse, self.outputs.clone(), self.has_twins))
     }
 
     fn simulator(&self, halvings: u32, look: Look) -> Result<Simulator, Error> {
@@ -254,5 +270,5 @@ fn weak_order(c: &Coefficients<'_>) -> f64 {
     let comparisons = c.graph.comparisons(&c.diffusion.concat());
     let leaps = c.graph.variables(&comparisons).iter().any(|&variable| variable < c.states());
     let of_kernels = c.sde.kernels.iter().map(|kernel| kernel.hurst + 0.5);
-    of_kernels.fold(if leaps { 0.5 } else { 1.0 }, f64::min)
+    of_kernels.fold(if leaps || c.sde.observed.has_rough_bridges { 0.5 } else { 1.0 }, f64::min)
 }

@@ -1,9 +1,10 @@
 //! The model's prices for a set of quotes: accurate ones, and a quick sketch.
 
-use roughfit_sde::{Sampler, Sampling, Sde, Tally};
+use roughfit_sde::{Output, Sampler, Sampling, Sde, Tally};
 
 use super::Quote;
-use crate::statistics::in_parallel;
+use super::linearised::Linearised;
+use crate::parallel::in_parallel;
 use crate::{Accuracy, Error, Expectation, expect};
 
 /// The sketch takes so many paths, in so many parts for the threads.
@@ -45,9 +46,9 @@ impl<'a> Book<'a> {
     }
 
     /// The accurate prices.
-    pub fn prices(&self, sde: &Sde) -> Result<Vec<Expectation>, Error> {
+    pub fn prices(&self, sde: &Sde, wrt: &[&str]) -> Result<Vec<Expectation>, Error> {
         self.by_maturity(|own| {
-            expect(sde, &own.formulas, own.sampling.horizon, &[], &self.accuracy)
+            expect(sde, &own.formulas, own.sampling.horizon, wrt, &self.accuracy)
         })
     }
 
@@ -78,8 +79,17 @@ impl<'a> Book<'a> {
             .collect())
     }
 
-    pub fn weighted_errors(&self, prices: &[Expectation]) -> Vec<f64> {
-        prices.iter().zip(self.quotes).map(|(own, quote)| quote.weight.sqrt() * own.error).collect()
+    /// What some accurate `prices` say of the misfits nearby. Their gradients may be missing.
+    pub fn linearised(&self, prices: &[Expectation]) -> Linearised {
+        let mut all = Linearised::default();
+        for (price, quote) in prices.iter().zip(self.quotes) {
+            let root = quote.weight.sqrt();
+            all.misfits.push(root * (price.value - quote.price));
+            all.errors.push(root * price.error);
+            all.jacobian.extend(price.gradient.iter().map(|own| root * own.value));
+            all.jacobian_errors.extend(price.gradient.iter().map(|own| root * own.error));
+        }
+        all
     }
 
     /// Each maturity's results, in the order of the quotes.
@@ -104,8 +114,9 @@ impl Maturity<'_> {
             let mut sums = vec![0.0; self.formulas.len()];
             let tally = level.sample(part * size..(part + 1) * size, &[Vec::new()], |sample| {
                 for (formula, sum) in sums.iter_mut().enumerate() {
-                    let coarse = sample.coarse(0, formula).unwrap_or_default();
-                    *sum += 2.0 * sample.fine(0, formula).iter().sum::<f64>()
+                    let output = Output::Value { formula };
+                    let coarse = sample.coarse(0, output).unwrap_or_default();
+                    *sum += 2.0 * sample.fine(0, output).iter().sum::<f64>()
                         - coarse.iter().sum::<f64>();
                 }
             })?;

@@ -2,7 +2,7 @@
 
 use roughfit_sde::Sampler;
 
-use super::extrapolation::{Assessment, STUDENT, STUDENT_ALONE};
+use super::extrapolation::{Assessment, T_975, T_995};
 use super::sums::{REPLICATES, Record};
 
 /// A finer grid is added once the bias is surely above this share of the tolerance.
@@ -29,7 +29,7 @@ impl Goal {
     /// The variance that would meet it.
     fn variance(&self) -> f64 {
         let room = (self.tolerance - self.assessment.bias).max(SAMPLING_SHARE * self.tolerance);
-        (room / STUDENT).min(self.tolerance / STUDENT_ALONE).powi(2)
+        (room / T_975).min(self.tolerance / T_995).powi(2)
     }
 
     /// The least work that could meet it on these grids. Within a scramble, the variance may fall with
@@ -39,14 +39,14 @@ impl Goal {
             let gain = (record.paths as f64 / Sampler::SCRAMBLE as f64).min(1.0);
             (variance * record.work() * gain).sqrt()
         };
-        let sum: f64 = records.iter().zip(&self.assessment.noises).map(root).sum();
-        (sum * STUDENT / self.tolerance).powi(2)
+        let sum: f64 = records.iter().zip(&self.assessment.variances).map(root).sum();
+        (sum * T_975 / self.tolerance).powi(2)
     }
 
     /// The work that would meet it if the variance fell with the number of paths, on grids fine enough.
     pub fn likely_work(&self, records: &[Record]) -> f64 {
         let root = |(record, variance): (&Record, &f64)| (variance * record.work()).sqrt();
-        let sum: f64 = records.iter().zip(&self.assessment.noises).map(root).sum();
+        let sum: f64 = records.iter().zip(&self.assessment.variances).map(root).sum();
         let excess = self.assessment.sure_bias / (BIAS_SHARE * self.tolerance);
         sum * sum / self.variance() * excess.max(1.0).powf(self.assessment.order.recip())
     }
@@ -68,9 +68,9 @@ pub(super) fn allocate(records: &[Record], goals: &[Goal], mut room: f64) -> Vec
     let mut variances: Vec<Vec<f64>> = Vec::new();
     for goal in goals {
         let allowed =
-            goal.variance().min(LEAST_PROGRESS * goal.assessment.noises.iter().sum::<f64>());
+            goal.variance().min(LEAST_PROGRESS * goal.assessment.variances.iter().sum::<f64>());
         let allowed = allowed.max(f64::MIN_POSITIVE.sqrt());
-        variances.push(goal.assessment.noises.iter().map(|own| own / allowed).collect());
+        variances.push(goal.assessment.variances.iter().map(|own| own / allowed).collect());
     }
     loop {
         variances.retain(|own| own.iter().sum::<f64>() > 1.0);

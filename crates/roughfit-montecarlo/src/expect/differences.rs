@@ -4,7 +4,7 @@
 //! first one's error. Taking it off leaves much less, so it also serves as the bound.
 
 use roughfit_compute::quantile;
-use roughfit_sde::{Input, Sampler, Sampling, Sde};
+use roughfit_sde::{Input, Output, Sampler, Sampling, Sde};
 
 use super::problem::PILOT_PATHS;
 use crate::Error;
@@ -15,6 +15,9 @@ const FIRST_AMOUNT: f64 = 0.01;
 /// From one shift below to one above, samples should move by at most this share of their spread. For a
 /// digital payoff the shift is then a tenth of a deviation, and the bound 0.2% of the derivative.
 const MOVE: f64 = 0.16;
+/// A new shift aims a little below that, so as not to need another. Far below it, a wider one may pay.
+const AIM: f64 = 0.9 * MOVE;
+const TOO_LITTLE: f64 = MOVE / 4.0;
 /// A formula that varies on fewer of the pilot's paths is taken to have a spread of this share of its size.
 const FEWEST_EVENTS: usize = 32;
 const ASSUMED_SPREAD: f64 = 0.02;
@@ -77,14 +80,14 @@ impl Stencil {
                 too_wide = Some(stencil);
             } else if may_grow
                 && too_wide.is_none()
-                && movement < MOVE / 4.0
+                && movement < TOO_LITTLE
                 && pilots.iter().all(Pilot::is_sparse)
             {
                 too_narrow = Some(stencil);
             } else {
                 return Ok(stencil);
             }
-            shift *= (0.9 * MOVE / movement).clamp(1.0 / MOST_CHANGE, MOST_CHANGE);
+            shift *= (AIM / movement).clamp(1.0 / MOST_CHANGE, MOST_CHANGE);
         }
         let problem = "cannot be moved either way, so there is no derivative by it";
         too_narrow.or(too_wide).ok_or_else(|| Error::name(name, problem))
@@ -131,8 +134,9 @@ impl Stencil {
         let mut pilots = vec![Pilot::default(); formulas.len()];
         let tally = level.sample(0..PILOT_PATHS, &values.map(|value| vec![value]), |sample| {
             for (formula, pilot) in pilots.iter_mut().enumerate() {
-                pilot.samples.extend(sample.fine(0, formula));
-                for (low, high) in sample.fine(1, formula).iter().zip(sample.fine(2, formula)) {
+                let output = Output::Value { formula };
+                pilot.samples.extend(sample.fine(0, output));
+                for (low, high) in sample.fine(1, output).iter().zip(sample.fine(2, output)) {
                     pilot.moved += 0.5 * (high - low).abs();
                     pilot.movers += usize::from(high != low);
                     pilot.size = pilot.size.max(low.abs()).max(high.abs());

@@ -1,18 +1,17 @@
 //! An expectation in the making: rounds of tasks, each planned from all that came before it.
 
 mod planning;
+mod results;
 
 use std::collections::VecDeque;
 
-use roughfit_compute::for_each;
 use roughfit_sde::{Sampler, Sampling, Sde, Tally};
 
-use super::extrapolation::Assessment;
-use super::layout::Slope;
+use super::Expectation;
 use super::problem::Problem;
 use super::sums::{Moments, REPLICATES, Record, Sums, Task};
-use super::{Derivative, Expectation};
-use crate::{Accuracy, Error, Note};
+use crate::parallel::in_parallel_if_worth;
+use crate::{Accuracy, Error};
 
 /// The paths with which each replicate starts, on the coarsest level and on the others.
 const FIRST_PATHS: usize = 256;
@@ -25,11 +24,6 @@ const TASK_WORK: f64 = 4e-3;
 const STAGE_WORK: f64 = 0.5;
 /// The cycles in a second.
 const CYCLES: f64 = 4e9;
-/// Differences magnify the errors that no finer grid removes, such as that in the time of a switch. So
-/// their own error is taken to be at least this share.
-const LEAST_OF_DIFFERENCES: f64 = 1e-3;
-/// If no path of `n` shows an event, its chance is below `3 / n`, at 95%.
-const RULE_OF_THREE: f64 = 3.0;
 
 /// [`expect`](crate::expect) in stages. To cancel it, drop it.
 ///
@@ -84,11 +78,11 @@ impl Estimation {
         Error::require(!formulas.is_empty(), "the number of formulas", "at least 1", 0.0)?;
         let names: Vec<String> = wrt.iter().map(|&name| name.to_owned()).collect();
         Error::check_names(sde, "wrt", &names)?;
-        let formulas = formulas.iter().map(|text| text.as_ref().to_owned()).collect();
+        let formulas: Vec<String> = formulas.iter().map(|text| text.as_ref().to_owned()).collect();
         let mut sampling = Sampling::new(horizon);
         sampling.seed = accuracy.seed;
         let mut estimation = Self {
-            problem: Problem::new(sde, formulas, names, &sampling)?,
+            problem: Problem::new(sde, &formulas, &names, &sampling)?,
             accuracy: *accuracy,
             records: Vec::new(),
             waiting: VecDeque::new(),
@@ -167,12 +161,7 @@ impl Estimation {
 
     /// Runs some tasks, on all cores.
     pub fn run(&self, tasks: &[Task]) -> Result<Vec<Sums>, Error> {
-        let mut found = vec![None; tasks.len()];
-        let cycles = CYCLES * self.work(tasks)?;
-        for_each(tasks.iter().zip(&mut found), cycles, |(): &mut (), (task, found)| {
-            self.problem.run(task).map(|sums| *found = Some(sums))
-        })?;
-        Ok(found.into_iter().flatten().collect())
+        in_parallel_if_worth(tasks, CYCLES * self.work(tasks)?, |task| self.problem.run(task))
     }
 
     /// Takes the sums of all the tasks that were handed out, in their order.
@@ -209,61 +198,6 @@ impl Estimation {
     pub fn finish(&mut self) -> Result<Vec<Expectation>, Error> {
         while self.advance()? {}
         (0..self.problem.formulas.len()).map(|formula| self.expectation(formula)).collect()
-    }
-
-    fn expectation(&self, position: usize) -> Result<Expectation, Error> {
-        let formula = self.problem.formulas[position].clone();
-        let coarsest = self.records[0].pooled(position);
-        let paths = self.records[0].all_paths();
-        if coarsest.are_heavy_tailed() {
-            return Err(Error::HeavyTails { formula, paths });
-        }
-        let assessment = self.assess(position);
-        let mut error = assessment.error();
-        let mut notes = Vec::new();
-        let is_still = |record: &Record| record.pooled(position).events == 0.0;
-        if self.problem.sampler.is_random() && self.records.iter().all(is_still) {
-            // This is the bound for a chance. Nothing is known of the size of any other event.
-            let unseen = RULE_OF_THREE / paths as f64;
-            error = error.max(unseen.min(self.accuracy.tolerance.unwrap_or(unseen)));
-            notes.push(Note::NeverVaried { formula, paths });
-        }
-        let derivative = |(name, slope): (&String, &Slope)| {
-            let (column, of_differences) = match *slope {
-                Slope::Pathwise { column } => (column, 0.0),
-                Slope::Differenced { column, gauge, .. } => {
-                    let least = LEAST_OF_DIFFERENCES * self.assess(column + position).value.abs();
-                    (column, self.assess(gauge + position).value.abs().max(least))
-                }
-            };
-            let own = self.assess(column + position);
-            Derivative { name: name.clone(), value: own.value, error: own.error() + of_differences }
-        };
-        Ok(Expectation {
-            value: assessment.value,
-            error,
-            gradient: self
-                .problem
-                .names
-                .iter()
-                .zip(&self.problem.layout.slopes)
-                .map(derivative)
-                .collect(),
-            paths: self.tally.completed,
-            steps: self.finest().steps,
-            notes,
-        })
-    }
-
-    fn assessments(&self, column: usize) -> Vec<Assessment> {
-        let centre = self.problem.layout.columns[column].centre;
-        Assessment::all(&self.records, column, centre, &self.problem.sampler)
-    }
-
-    /// The one with the least error.
-    fn assess(&self, column: usize) -> Assessment {
-        let all = self.assessments(column).into_iter();
-        all.min_by(|a, b| a.error().total_cmp(&b.error())).expect("some rule applies")
     }
 
     fn finest(&self) -> &Record {

@@ -1,9 +1,10 @@
 //! What each level's replicates say of one column.
 
 use super::sums::{Moments, REPLICATES, Record};
+use crate::tails::{SIZE_OF_NOTHING, unseen};
 
-/// Thin samples may lack so many more like their largest.
-const UNSEEN: f64 = 2.0;
+/// A level has seen a branch of a formula once it would have taken it so many times.
+const SEEN: f64 = 10.0;
 /// If a path's last halving changes it by this share of the column's spread, the changes are about as
 /// noisy as the values. The finest grid then gives the mean alone, for less than the levels below would.
 const APART: f64 = 0.25;
@@ -23,42 +24,34 @@ pub(super) struct Levels<'a> {
     are_apart: bool,
 }
 
+/// What may be hidden from a column's samples.
+#[derive(Clone, Copy)]
+pub(super) struct Hidden {
+    /// The chance of the rarest branch that its formula has been seen to take, or 1.
+    pub rarest: f64,
+    /// Whether it has never varied, though it could.
+    pub is_all: bool,
+}
+
 impl<'a> Levels<'a> {
-    pub fn of(records: &'a [Record], column: usize, is_random: bool) -> Self {
-        let mut changes = Vec::new();
-        let mut largest = 0.0;
-        for record in records {
-            let pooled = record.pooled(column);
-            let mut change = mean_of(record, column, |own| own.sum);
-            // A level that has seen nothing may yet hold what the one before it did.
-            if pooled.events > 0.0 {
-                largest = pooled.largest;
-            }
-            if is_random && pooled.are_thin() {
-                change.variance += (UNSEEN * largest / record.all_paths() as f64).powi(2);
-            }
-            if is_random {
-                change.variance = change.variance.max(of_one_stratum(record, pooled));
-            }
-            changes.push(change);
+    /// Nothing is `hidden` where nothing is random.
+    pub fn of(records: &'a [Record], column: usize, hidden: Option<Hidden>) -> Self {
+        let mut changes: Vec<Mean> =
+            records.iter().map(|record| mean_of(record, column, |own| own.sum)).collect();
+        if let Some(hidden) = hidden {
+            allow_for(hidden, records, column, &mut changes);
         }
         let finest = &records[records.len() - 1];
-        let spread = |record: &Record| record.pooled(column).mass / record.all_paths() as f64;
-        let is_seen = !(finest.pooled(column).are_thin() || records[0].pooled(column).are_thin());
-        Self {
-            finest,
-            column,
-            changes,
-            are_apart: is_seen && spread(finest) > APART * spread(&records[0]),
-        }
+        let is_seen = !(finest.sizes(column).are_thin() || records[0].sizes(column).are_thin());
+        let are_apart = is_seen && finest.spread(column) > APART * records[0].spread(column);
+        Self { finest, column, changes, are_apart }
     }
 
-    /// Each level's part in the mean on the finest grid, with some multiples of the last changes
-    /// `added`, the very last first.
+    /// Each level's part in the mean on the finest grid, with a multiple of each change `added`.
     pub fn shares(&self, added: &[f64]) -> Vec<Mean> {
         let last = self.changes.len() - 1;
         let share = |(level, change): (usize, &Mean)| {
-            let extra = added.get(last - level).copied().unwrap_or(0.0);
+            let extra = added[level];
             if self.are_apart && level == last {
                 return mean_of(self.finest, self.column, |own| own.fine + extra * own.sum);
             }
@@ -77,9 +70,30 @@ fn mean_of(record: &Record, column: usize, sum: impl Fn(Moments) -> f64) -> Mean
     Mean { value, variance: squares / (count * (count - 1.0)) }
 }
 
-/// Where samples leap along one Sobol dimension, a single stratum holds all the error, and every
-/// replicate may put it on the same side. Its variance is `p (1 - p)`, which averages a sixth.
-fn of_one_stratum(record: &Record, pooled: Moments) -> f64 {
-    let leap = pooled.mass / pooled.events.max(1.0) / record.paths as f64;
-    leap * leap / (6.0 * REPLICATES as f64)
+/// Raises each level's variance for what its replicates could all have missed.
+fn allow_for(hidden: Hidden, records: &[Record], column: usize, changes: &mut [Mean]) {
+    let largest_value = records[0].sizes(column).largest;
+    let mut largest = 0.0;
+    for (record, change) in records.iter().zip(&mut *changes) {
+        let sizes = record.sizes(column);
+        let paths = record.all_paths();
+        // A level that has seen nothing may yet hold what the one before it did.
+        if sizes.events > 0.0 {
+            largest = sizes.largest;
+        }
+        if sizes.are_thin() {
+            change.variance += unseen(largest, paths).powi(2);
+        }
+        if hidden.rarest * (paths as f64) < SEEN {
+            change.variance +=
+                unseen(largest_value, paths).min(hidden.rarest * largest_value).powi(2);
+        }
+        // Where samples leap along one Sobol dimension, a single stratum holds all the error, and every
+        // replicate may put it on the same side. Its variance is `p (1 - p)`, which averages a sixth.
+        let leap = sizes.total / sizes.events.max(1.0) / record.paths as f64;
+        change.variance = change.variance.max(leap * leap / (6.0 * REPLICATES as f64));
+    }
+    if hidden.is_all {
+        changes[0].variance += unseen(SIZE_OF_NOTHING, records[0].all_paths()).powi(2);
+    }
 }

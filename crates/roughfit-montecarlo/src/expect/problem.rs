@@ -6,14 +6,19 @@ use roughfit_compute::{quantile, vectorized};
 use roughfit_sde::{Level, Sampler, Sampling, Sde, Smoothness};
 
 use super::differences::Stencil;
-use super::layout::{Layout, Method};
-use super::sums::{Gatherer, Sums, Task};
+use super::layout::{Layout, Method, Slope};
+use super::sums::{Gatherer, Moments, Sums, Task};
 use crate::Error;
+use crate::tails::Sizes;
 
 /// More than the sampler's limit on steps allows.
 const MAX_LEVELS: usize = 20;
 /// The time to add one sample to its sums.
 const COLUMN_SECONDS: f64 = 3e-10;
+/// Beyond this size, the squares in a variance could overflow.
+const LARGEST: f64 = 1e140;
+/// A derivative is steep if it rests on less than this share of the paths that its value rests on.
+const STEEP: f64 = 1.0 / 16.0;
 /// The paths that show whether the equation can be sampled, and where the samples lie.
 pub(super) const PILOT_PATHS: usize = 1024;
 
@@ -23,23 +28,87 @@ pub(super) struct Problem {
     pub formulas: Vec<String>,
     pub names: Vec<String>,
     pub layout: Layout,
+    /// Of each column, on a few paths.
+    pilot: Vec<Sizes>,
     levels: [OnceLock<Result<Level, roughfit_sde::Error>>; MAX_LEVELS],
 }
 
 impl Problem {
     pub fn new(
         sde: &Sde,
-        formulas: Vec<String>,
-        names: Vec<String>,
+        formulas: &[String],
+        names: &[String],
         plain: &Sampling,
     ) -> Result<Self, Error> {
-        let methods = methods(sde, &formulas, &names, plain)?;
         let mut sampling = plain.clone();
-        let layout = Layout::new(formulas.len(), &methods, &mut sampling);
-        let sampler = Sampler::new(sde, &formulas, &sampling)?;
-        let mut problem = Self { sampler, formulas, names, layout, levels: Default::default() };
+        sampling.sensitivities = names.to_vec();
+        let smoothness = Sampler::smoothness(sde, formulas, &sampling)?;
+        if smoothness.iter().any(|&own| own != Smoothness::Continuous) {
+            // What is wrong with the equation itself must not be blamed on a shift.
+            Self::with(sde, formulas, &[], &[], plain)?;
+        }
+        let stencil = |name: &str| Stencil::choose(sde, formulas, name, plain);
+        let mut methods = Vec::new();
+        for (name, smoothness) in names.iter().zip(smoothness) {
+            methods.push(match smoothness {
+                Smoothness::Continuous => Method::Pathwise,
+                Smoothness::FormulasLeap => Method::Nudged(stencil(name)?),
+                Smoothness::PathsLeap => Method::Rerun(stencil(name)?),
+            });
+        }
+        let problem = Self::with(sde, formulas, names, &methods, plain)?;
+
+        let steep: Vec<usize> = (0..names.len()).filter(|&name| problem.is_steep(name)).collect();
+        if steep.is_empty() {
+            return Ok(problem);
+        }
+        for name in steep {
+            methods[name] = Method::Nudged(stencil(&names[name])?);
+        }
+        Self::with(sde, formulas, names, &methods, plain)
+    }
+
+    fn with(
+        sde: &Sde,
+        formulas: &[String],
+        names: &[String],
+        methods: &[Method],
+        plain: &Sampling,
+    ) -> Result<Self, Error> {
+        let mut sampling = plain.clone();
+        let mut layout = Layout::new(formulas.len(), names, methods, &mut sampling);
+        let sampler = Sampler::new(sde, formulas, &sampling)?;
+        layout.add_branches(&sampler);
+        let mut problem = Self {
+            sampler,
+            formulas: formulas.to_vec(),
+            names: names.to_vec(),
+            layout,
+            pilot: Vec::new(),
+            levels: Default::default(),
+        };
         problem.find_centres()?;
+        let pilot = problem.run(&Task { level: 0, replicate: 0, paths: 0..PILOT_PATHS })?;
+        Error::check_paths(pilot.tally)?;
+        problem.check_finite(&pilot)?;
+        problem.pilot = pilot.columns.iter().map(|moments| moments.sizes).collect();
         Ok(problem)
+    }
+
+    /// Whether a formula's pathwise derivative by a name rests on far fewer paths than its value does,
+    /// as that of a narrow spread does. Differences then see what those paths may miss.
+    fn is_steep(&self, name: usize) -> bool {
+        let Slope::Pathwise { column } = self.layout.slopes[name] else { return false };
+        // As many samples as it would take, all like the largest, to make up their total.
+        let weight = |column: usize| {
+            let Sizes { total, largest, .. } = self.pilot[column];
+            if largest > 0.0 { total / largest } else { 0.0 }
+        };
+        let is_steep = |formula: usize| {
+            let may_vary = !self.layout.columns[column + formula].is_constant(&self.sampler);
+            may_vary && weight(column + formula) < STEEP * weight(formula)
+        };
+        (0..self.formulas.len()).any(is_steep)
     }
 
     fn find_centres(&mut self) -> Result<(), Error> {
@@ -53,13 +122,12 @@ impl Problem {
             // An odd number of them have one of their own as the median.
             column.centre = quantile(finite.take(Sampler::ROW - 1), 0.5);
         }
-        let pilot = self.run(&Task { level: 0, replicate: 0, paths: 0..PILOT_PATHS })?;
-        Error::check_paths(pilot.tally)?;
-        self.check_finite(&pilot)
+        Ok(())
     }
 
     pub fn check_finite(&self, sums: &Sums) -> Result<(), Error> {
-        let Some(column) = sums.columns.iter().position(|moments| !moments.mass.is_finite()) else {
+        let is_sound = |own: &Moments| own.sum.is_finite() && own.sizes.largest < LARGEST;
+        let Some(column) = sums.columns.iter().position(|moments| !is_sound(moments)) else {
             return Ok(());
         };
         let formula = &self.formulas[self.layout.columns[column].formula];
@@ -98,33 +166,4 @@ impl Problem {
             columns: gatherers.iter().map(Gatherer::moments).collect(),
         })
     }
-}
-
-/// How to take the derivative by each name.
-fn methods(
-    sde: &Sde,
-    formulas: &[String],
-    names: &[String],
-    plain: &Sampling,
-) -> Result<Vec<Method>, Error> {
-    if names.is_empty() {
-        return Ok(Vec::new());
-    }
-    let mut sampling = plain.clone();
-    sampling.sensitivities = names.to_vec();
-    let smoothness = Sampler::smoothness(sde, formulas, &sampling)?;
-    if smoothness.iter().any(|&own| own != Smoothness::Continuous) {
-        // What is wrong with the equation itself must not be blamed on a shift.
-        Problem::new(sde, formulas.to_vec(), Vec::new(), plain)?;
-    }
-    let method = |(name, smoothness): (&String, Smoothness)| {
-        let stencil = match smoothness {
-            Smoothness::Continuous => None,
-            Smoothness::FormulasLeap | Smoothness::PathsLeap => {
-                Some(Stencil::choose(sde, formulas, name, plain)?)
-            }
-        };
-        Ok(Method { name: name.clone(), smoothness, stencil })
-    };
-    names.iter().zip(smoothness).map(method).collect()
 }

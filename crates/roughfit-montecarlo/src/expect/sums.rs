@@ -6,15 +6,12 @@ use roughfit_compute::simd::{f64x8, prelude::*};
 use roughfit_compute::{LANES, Lanes};
 use roughfit_sde::Tally;
 
+use crate::tails::Sizes;
+
 /// Independent estimates of each level.
 pub(super) const REPLICATES: usize = 16;
 /// The most paths of one replicate.
 pub(super) const MAX_PATHS: u64 = 1 << 40;
-/// Samples are thin if the largest is more than this share of them all. Their spread is then a poor
-/// guide to their error.
-const THIN: f64 = 1.0 / 200.0;
-/// Thin samples come from a heavy tail, and not from a rare event, if more than this many are not 0.
-const COMMON: f64 = 20_000.0;
 
 /// Some paths of one replicate of one level. It can be run anywhere; see
 /// [`Estimation::tasks`](crate::Estimation::tasks).
@@ -49,11 +46,7 @@ pub struct Sums {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Moments {
     pub sum: f64,
-    /// The sum of their sizes.
-    pub mass: f64,
-    pub largest: f64,
-    /// How many are not 0.
-    pub events: f64,
+    pub sizes: Sizes,
     /// The sum of the values on the fine grid, each less the column's centre.
     pub fine: f64,
 }
@@ -61,18 +54,8 @@ pub(super) struct Moments {
 impl Moments {
     pub fn add(&mut self, other: Self) {
         self.sum += other.sum;
-        self.mass += other.mass;
-        self.largest = self.largest.max(other.largest);
-        self.events += other.events;
+        self.sizes.add(other.sizes);
         self.fine += other.fine;
-    }
-
-    pub fn are_thin(self) -> bool {
-        self.largest >= THIN * self.mass
-    }
-
-    pub fn are_heavy_tailed(self) -> bool {
-        self.are_thin() && self.events > COMMON
     }
 }
 
@@ -105,9 +88,11 @@ impl Gatherer {
     pub fn moments(&self) -> Moments {
         Moments {
             sum: self.sum.0.iter().sum(),
-            mass: self.mass.0.iter().sum(),
-            largest: self.largest.0.into_iter().fold(0.0, f64::max),
-            events: self.events.0.iter().sum(),
+            sizes: Sizes {
+                total: self.mass.0.iter().sum(),
+                largest: self.largest.0.into_iter().fold(0.0, f64::max),
+                events: self.events.0.iter().sum(),
+            },
             fine: self.fine.0.iter().sum(),
         }
     }
@@ -134,11 +119,17 @@ impl Record {
         self.all_paths() as f64 * self.cost
     }
 
-    pub fn pooled(&self, column: usize) -> Moments {
-        let mut pooled = Moments::default();
-        for &own in &self.moments[column] {
-            pooled.add(own);
+    /// Of all the replicates' samples.
+    pub fn sizes(&self, column: usize) -> Sizes {
+        let mut sizes = Sizes::default();
+        for own in &self.moments[column] {
+            sizes.add(own.sizes);
         }
-        pooled
+        sizes
+    }
+
+    /// The mean size of those.
+    pub fn spread(&self, column: usize) -> f64 {
+        self.sizes(column).total / self.all_paths() as f64
     }
 }

@@ -47,9 +47,11 @@ enum Source {
 impl Source {
     fn all(view: &View) -> Vec<Self> {
         let states = view.states.len();
-        let mut ranks = vec![states - 1, states.saturating_sub(2), 0, 1.min(states - 1)];
-        ranks.retain(|_| states > 1);
-        let ranked = ranks.into_iter().map(Self::Ranked);
+        let ranked = match states {
+            1 => Vec::new(),
+            // The greatest, the second greatest, the least and the second least.
+            _ => [states - 1, states - 2, 0, 1].map(Self::Ranked).to_vec(),
+        };
         let memory = (0..view.memory.len()).map(Self::Memory);
         (0..states).map(Self::State).chain([Self::Reward]).chain(ranked).chain(memory).collect()
     }
@@ -246,10 +248,14 @@ impl Novelty {
 /// Squares, and as many other products as the number of variables allows.
 fn products(leads: &[bool]) -> Vec<Vec<usize>> {
     let count = leads.len();
-    let leads_needed =
-        usize::from(count > QUADRATIC_VARIABLES) + usize::from(count > LED_VARIABLES);
     let is_taken = |first: usize, second: usize| {
-        usize::from(leads[first]) + usize::from(leads[second]) >= leads_needed
+        if count <= QUADRATIC_VARIABLES {
+            true
+        } else if count <= LED_VARIABLES {
+            leads[first] || leads[second]
+        } else {
+            leads[first] && leads[second]
+        }
     };
     let mut products = Vec::new();
     for first in 0..count {
@@ -265,7 +271,7 @@ fn products(leads: &[bool]) -> Vec<Vec<usize>> {
     products
 }
 
-/// Each path's states in rising order.
+/// Each path's states, with the two least first and the two greatest last, each in rising order.
 fn ranked(states: &[Column]) -> Cow<'_, [Column]> {
     if states.len() < 2 {
         return Cow::Borrowed(states);

@@ -31,6 +31,15 @@ impl Hermite {
         Self { products }
     }
 
+    pub fn count(&self) -> usize {
+        self.products.len()
+    }
+
+    /// How many, which come first, are of degree 1.
+    pub fn linear(&self) -> usize {
+        self.products.partition_point(|product| product.len() == 1)
+    }
+
     /// A column for each product.
     pub fn of(&self, normals: &[Column]) -> Vec<Column> {
         let of_product = |product: &Vec<usize>| {

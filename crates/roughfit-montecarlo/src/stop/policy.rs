@@ -11,7 +11,7 @@ use super::hermite::Hermite;
 use super::projection::{Combinations, Gram, inner_products, total};
 use super::scenarios::{BLOCK, Column, Scenarios, Stage, View};
 use crate::Error;
-use crate::statistics::in_parallel;
+use crate::parallel::in_parallel;
 
 /// What is done at the start of a stage.
 struct Decision {
@@ -63,7 +63,12 @@ impl Policy {
         let hermite = Hermite::new(scenarios.innovations());
         let mut decisions = Vec::new();
         for stage in (0..scenarios.dates()).rev() {
-            decisions.push(Decision::learn(&mut training, stage, &hermite)?);
+            let decision = Decision::learn(&mut training, stage, &hermite)?;
+            in_parallel(&mut training, |block| {
+                decision.step_back(block, stage);
+                Ok(())
+            })?;
+            decisions.push(decision);
         }
         decisions.reverse();
         Ok(Self { decisions, hermite })
@@ -109,67 +114,98 @@ impl Training {
     }
 }
 
+/// The regressions of one stage.
+struct Lesson<'a> {
+    stage: usize,
+    basis: &'a Basis,
+    hermite: &'a Hermite,
+    gram: Gram,
+}
+
+impl Lesson<'_> {
+    fn functions(&self, block: &Training) -> Vec<Column> {
+        self.basis.of(block.view(self.stage))
+    }
+
+    fn polynomials(&self, block: &Training) -> Vec<Column> {
+        self.hermite.of(&block.stages[self.stage].innovations)
+    }
+
+    /// Regresses some targets, which are made from a block and its basis functions.
+    fn fit(
+        &self,
+        training: &mut [Training],
+        targets: impl Fn(&mut Training, &[Column]) -> Vec<Column> + Sync,
+    ) -> Result<Combinations, Error> {
+        self.gram.fit(&total(training, |block| {
+            let functions = self.functions(block);
+            inner_products(&functions, &targets(block, &functions))
+        })?)
+    }
+
+    /// A product with a polynomial is as noisy as what it multiplies. So the linear polynomials go first,
+    /// and then all of them fit what those have left.
+    fn fit_hedge(&self, training: &mut [Training]) -> Result<Combinations, Error> {
+        let mean_value = self.fit(training, |block, _| vec![block.value])?;
+        let mut hedge = Combinations::default();
+        for count in [self.hermite.linear(), self.hermite.count()] {
+            let more = self.fit(training, |block, functions| {
+                let mean = mean_value.of(functions)[0];
+                let mut polynomials = self.polynomials(block);
+                polynomials.truncate(count);
+                let gained = gain(&hedge, functions, &polynomials);
+                let left = |path: usize| block.value[path] - mean[path] - gained[path];
+                polynomials
+                    .iter()
+                    .map(|own| std::array::from_fn(|path| own[path] * left(path)))
+                    .collect()
+            })?;
+            hedge.add(&more);
+        }
+        Ok(hedge)
+    }
+
+    /// Also takes the hedge's gains over the stage off what the paths earn.
+    fn fit_continuation(
+        &self,
+        training: &mut [Training],
+        hedge: &Combinations,
+    ) -> Result<Combinations, Error> {
+        self.fit(training, |block, functions| {
+            let gained = gain(hedge, functions, &self.polynomials(block));
+            block.earned = std::array::from_fn(|path| block.earned[path] - gained[path]);
+            vec![block.earned]
+        })
+    }
+}
+
 impl Decision {
-    /// Learns a stage, and moves the `training` paths back to its start.
     fn learn(training: &mut [Training], stage: usize, hermite: &Hermite) -> Result<Self, Error> {
         let basis = match stage {
             0 => Basis::default(),
             _ => Basis::suited_to(training.iter().map(|block| block.view(stage))),
         };
-        let functions = |block: &Training| basis.of(block.view(stage));
-        let polynomials = |block: &Training| hermite.of(&block.stages[stage].innovations);
-
-        let products = in_parallel(&*training, |block| {
-            let own = functions(block);
-            Ok((inner_products(&own, &own), inner_products(&own, &[block.value])))
-        })?;
-        let (with_itself, with_value) = products.into_iter().unzip();
-        let gram = Gram::new(total(with_itself));
-        let mean_value = gram.fit(&total(with_value))?;
-
-        // A product with a polynomial is as noisy as what it multiplies. So each pass fits what the hedge
-        // so far has left, and the higher polynomials wait until the linear ones have taken the most.
-        let mut hedge = Combinations::default();
-        let linear = training[0].stages[stage].innovations.len();
-        for count in [linear, usize::MAX] {
-            let more = gram.fit(&total(in_parallel(&*training, |block| {
-                let own = functions(block);
-                let mean = mean_value.of(&own)[0];
-                let mut targets = polynomials(block);
-                targets.truncate(count);
-                let gained = gain(&hedge, &own, &targets);
-                let left: Column =
-                    std::array::from_fn(|path| block.value[path] - mean[path] - gained[path]);
-                for target in &mut targets {
-                    *target = std::array::from_fn(|path| target[path] * left[path]);
-                }
-                Ok(inner_products(&own, &targets))
-            })?))?;
-            hedge.add(&more);
-        }
-
-        let continuation = gram.fit(&total(in_parallel(&mut *training, |block| {
-            let own = functions(block);
-            let gained = gain(&hedge, &own, &polynomials(block));
-            block.earned = std::array::from_fn(|path| block.earned[path] - gained[path]);
-            Ok(inner_products(&own, &[block.earned]))
-        })?))?;
-
+        let gram = Gram::new(total(training, |block| {
+            let functions = basis.of(block.view(stage));
+            inner_products(&functions, &functions)
+        })?);
+        let lesson = Lesson { stage, basis: &basis, hermite, gram };
+        let hedge = lesson.fit_hedge(training)?;
+        let continuation = lesson.fit_continuation(training, &hedge)?;
         let later_rewards = training.iter().flat_map(|block| block.stages[stage].view.reward);
-        let floor = later_rewards.fold(f64::INFINITY, f64::min);
-        let decision = Self { basis, continuation, floor, hedge };
-        in_parallel(training, |block| {
-            let going_on = decision.value_of_going_on(&decision.basis.of(block.view(stage)));
-            let rewards = block.view(stage).reward;
-            for path in 0..BLOCK {
-                block.value[path] = rewards[path].max(going_on[path]);
-                if rewards[path] > going_on[path] {
-                    block.earned[path] = rewards[path];
-                }
+        Ok(Self { basis, continuation, floor: later_rewards.fold(f64::INFINITY, f64::min), hedge })
+    }
+
+    /// Moves a block of training paths back to the start of this decision's stage.
+    fn step_back(&self, block: &mut Training, stage: usize) {
+        let going_on = self.value_of_going_on(&self.basis.of(block.view(stage)));
+        let rewards = block.view(stage).reward;
+        for path in 0..BLOCK {
+            block.value[path] = rewards[path].max(going_on[path]);
+            if rewards[path] > going_on[path] {
+                block.earned[path] = rewards[path];
             }
-            Ok(())
-        })?;
-        Ok(decision)
+        }
     }
 
     fn value_of_going_on(&self, basis: &[Column]) -> Column {

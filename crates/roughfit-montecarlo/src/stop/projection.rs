@@ -7,10 +7,13 @@ use roughfit_regression::{LeastSquares, Matrix};
 
 use super::scenarios::{BLOCK, Column};
 use crate::Error;
+use crate::parallel::in_parallel;
 
 /// Splines of related variables are nearly dependent. The functions are of size 1, so this penalty
 /// weighs as much as one path.
 const RIDGE: f64 = 1.0;
+/// The matrices of so many blocks are held at a time.
+const GROUP: usize = 128;
 
 /// The inner product of each of the `first` columns with each of the `second`.
 pub(super) fn inner_products(first: &[Column], second: &[Column]) -> Vec<f64> {
@@ -20,15 +23,21 @@ pub(super) fn inner_products(first: &[Column], second: &[Column]) -> Vec<f64> {
     products
 }
 
-/// The sum of the blocks' matrices, in their order.
-pub(super) fn total(blocks: Vec<Vec<f64>>) -> Vec<f64> {
-    let add = |mut sum: Vec<f64>, own: Vec<f64>| {
-        for (sum, own) in sum.iter_mut().zip(own) {
-            *sum += own;
+/// The sum of a matrix for each block, in their order.
+pub(super) fn total<Block: Send>(
+    blocks: &mut [Block],
+    matrix: impl Fn(&mut Block) -> Vec<f64> + Sync,
+) -> Result<Vec<f64>, Error> {
+    let mut sum = Vec::new();
+    for group in blocks.chunks_mut(GROUP) {
+        for own in in_parallel(group, |block| Ok(matrix(block)))? {
+            sum.resize(own.len(), 0.0);
+            for (sum, own) in sum.iter_mut().zip(own) {
+                *sum += own;
+            }
         }
-        sum
-    };
-    blocks.into_iter().reduce(add).unwrap_or_default()
+    }
+    Ok(sum)
 }
 
 /// The inner products of a basis with itself.

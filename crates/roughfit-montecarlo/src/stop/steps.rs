@@ -6,11 +6,12 @@ use roughfit_path::Batch;
 use roughfit_sde::{Driver, Keep, Run, Sampler, Sampling, Sde, Settings, Simulator};
 
 use super::Stopping;
-use super::policy::Policy;
+use super::policy::{Outcome, Policy};
 use super::scenarios::{BLOCK, Column, Scenarios, completed, kept};
 use super::schedule::Schedule;
 use crate::Error;
-use crate::statistics::{NORMAL_95, Running, in_parallel};
+use crate::parallel::in_parallel;
+use crate::statistics::{NORMAL_95, Running};
 
 /// Steps are added until the bias at every date is below this share of the reward's usual size, or
 /// there are so many.
@@ -83,7 +84,7 @@ fn excess_of_bias(scenarios: &Scenarios<'_>) -> Result<f64, Error> {
     Ok(halver.bias_per_change * largest / size / SMALL_BIAS)
 }
 
-/// A bound on what finer grids would change in the value of a `policy`, learned on so many `blocks`.
+/// A bound on what finer grids would change in either bound of a `policy`, learned on so many `blocks`.
 pub(super) fn bias(
     scenarios: &Scenarios<'_>,
     policy: &Policy,
@@ -94,14 +95,25 @@ pub(super) fn bias(
         let pair = halver.pair(scenarios, block)?;
         let coarse = policy.follow(&scenarios.stages(&pair.coarse)?);
         let fine = policy.follow(&scenarios.stages(&pair.fine)?);
-        let change = |path: usize| fine[path].hedged - coarse[path].hedged;
-        Ok(Running::of(&std::array::from_fn::<f64, BLOCK, _>(change)))
+        let change = |of: fn(&Outcome) -> f64| {
+            Running::of(
+                &fine
+                    .iter()
+                    .zip(&coarse)
+                    .map(|(fine, coarse)| of(fine) - of(coarse))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        Ok((change(|own| own.hedged), change(|own| own.best_hedged)))
     };
-    let mut change = Running::default();
-    for own in in_parallel(blocks..blocks + blocks.min(BIAS_BLOCKS), of_block)? {
-        change.add(own);
+    let mut of_lower = Running::default();
+    let mut of_upper = Running::default();
+    for (lower, upper) in in_parallel(blocks..blocks + blocks.min(BIAS_BLOCKS), of_block)? {
+        of_lower.add(lower);
+        of_upper.add(upper);
     }
-    Ok(halver.bias_per_change * (change.mean().abs() + change.standard_error()))
+    let bound = |change: Running| change.mean().abs() + change.standard_error();
+    Ok(halver.bias_per_change * bound(of_lower).max(bound(of_upper)))
 }
 
 /// Runs paths on a problem's grid and on that grid halved.

@@ -3,7 +3,8 @@
 use roughfit_montecarlo::{Accuracy, Free, Note, Quote, calibrate};
 use roughfit_test_support::assert_refused;
 
-use crate::exact::{CALL, Heston, MARKET};
+use crate::assert_within;
+use crate::exact::{CALL, Heston, MARKET, Market};
 
 #[test]
 fn hestons_five_parameters_from_its_smile_at_four_maturities() {
@@ -52,4 +53,21 @@ fn parameters_that_the_prices_do_not_determine_are_refused() {
     assert_refused(attempt(&["S", "max(S, 80)"], &["r", "q"]), "do not determine");
     assert_refused(attempt(&["S(0)"], &["v"]), "`v` moves no price");
     assert_refused(attempt(&["S"], &["sigma"]), "in `free`: `sigma`");
+}
+
+#[test]
+fn errors_hold_where_the_model_cannot_match_the_quotes() {
+    let misfit = |volatility: f64| {
+        let digital = |strike: f64| Market { spot: 1e4 / strike, volatility, ..MARKET }.digital();
+        (digital(85.0) - 0.7).powi(2) + (digital(115.0) - 0.1).powi(2)
+    };
+    let candidates = (5_000..50_000).map(|step| f64::from(step) * 1e-5);
+    let best = candidates.min_by(|&a, &b| misfit(a).total_cmp(&misfit(b))).unwrap();
+    let quotes =
+        [Quote::new("exp(-r*T)*(S > 85)", 1.0, 0.7), Quote::new("exp(-r*T)*(S > 115)", 1.0, 0.1)];
+    let fit =
+        calibrate(&MARKET.sde(), &quotes, &[Free::new("v", 0.05..=0.5)], &Accuracy::within(1e-4));
+    let own = fit.unwrap().parameters.remove(0);
+    assert_within(own.value, own.error, best);
+    assert!(own.error < 0.01, "{own:?}");
 }

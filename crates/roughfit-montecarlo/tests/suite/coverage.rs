@@ -57,3 +57,10 @@ fn where_steps_leave_a_bias() {
     assert_covered(&sde, "X > 1", 0.005, &[], &[above]);
     assert_covered(&sde, "max(X) > 1", 0.004, &[], &[2.0 * above]);
 }
+
+#[test]
+fn where_few_paths_have_a_derivative() {
+    let spread = "exp(-r*T)*(max(S - 99.995, 0) - max(S - 100.005, 0))/0.01";
+    let truths = [MARKET.digital(), MARKET.gradient(Market::digital)[0]];
+    assert_covered(&MARKET.sde(), spread, 0.002, &["S"], &truths);
+}

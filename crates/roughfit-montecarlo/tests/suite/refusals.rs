@@ -24,6 +24,8 @@ fn paths_that_fail_are_counted() {
 #[test]
 fn an_undefined_or_infinite_mean() {
     assert_refused(attempt(&brownian(), "log(X)", 0.01), "`log(X)` is not a finite number");
+    assert_refused(attempt(&brownian(), "1e170*X", 1e168), "beyond 1e140");
+    assert_refused(attempt(&brownian(), "X > 7", 1e-14), "out of reach");
     assert_refused(attempt(&brownian(), "1/abs(X)", 5.0), "a few huge values");
     assert_refused(
         expect(&brownian(), &["1/X"], 1.0, &[], &Accuracy::default()),

@@ -1,6 +1,6 @@
 //! Bounds on optimal stopping, against published values.
 
-use roughfit_montecarlo::{Bounds, Dates, Stopping, stop};
+use roughfit_montecarlo::{Bounds, Dates, Note, Stopping, stop};
 use roughfit_sde::{Calculus, Sde};
 use roughfit_test_support::assert_refused;
 
@@ -67,6 +67,12 @@ fn nothing_is_gained_on_a_martingale_with_correlated_noises() {
 }
 
 #[test]
+fn a_reward_that_no_path_earns_is_noted() {
+    let bounds = stop(&brownian(), "X > 7", &Stopping::new(1.0, Dates::Even(2))).unwrap();
+    assert!(bounds.error > 0.0 && matches!(bounds.notes[..], [Note::NeverVaried { .. }]));
+}
+
+#[test]
 fn bad_arguments_are_named() {
     let attempt =
         |reward: &str, dates: Dates| stop(&brownian(), reward, &Stopping::new(1.0, dates));
@@ -74,6 +80,7 @@ fn bad_arguments_are_named() {
     assert_refused(attempt("X", Dates::At(vec![0.5, 2.0])), "date 1 is 2");
     assert_refused(attempt("X", Dates::At(vec![0.5, 0.5])), "`dates` must rise");
     assert_refused(attempt("log(X)", Dates::Even(2)), "not a finite number");
+    assert_refused(attempt("1/abs(X)", Dates::Even(2)), "a few huge values");
     let exploding = ito(&["dY = Y^2*dt + dW"], &[("Y", 1.0)], &[]);
     assert_refused(stop(&exploding, "Y", &Stopping::new(1.0, Dates::Even(4))), "exploded");
 }

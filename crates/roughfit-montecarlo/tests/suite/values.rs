@@ -154,3 +154,26 @@ fn the_default_tolerance_follows_the_formulas_scale() {
         assert!(own.error < 2e-3 * own.value);
     }
 }
+
+#[test]
+fn extremes_that_bridges_follow_poorly() {
+    check(&brownian(), "min((X + 1)^2) < 1e-6", 1.0, 0.02, 2.0 * normal_below(-0.999));
+    check(&brownian(), "(max(X) > 1)*(max(2*X) < 2)", 1.0, 0.01, 0.0);
+}
+
+#[test]
+fn a_pulse_between_the_times_that_are_surveyed() {
+    let sde = ito(&["dX = 1e4*(abs(t - 0.3) < 0.00005)*dt + dW"], &[("X", 0.0)], &[]);
+    check(&sde, "X", 1.0, 0.002, 1.0);
+}
+
+#[test]
+fn sizes_whose_squares_would_underflow() {
+    let found = one(&brownian(), "1e-170*exp(X)", 1.0, &[], 1.0);
+    assert_within(found.value, found.error, 1e-170 * E.sqrt());
+}
+
+#[test]
+fn a_rare_event_within_a_formula_that_varies() {
+    check(&brownian(), "X + 1e3*(X < -4.2)", 1.0, 0.004, 1e3 * normal_below(-4.2));
+}

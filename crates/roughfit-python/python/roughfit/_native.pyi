@@ -378,6 +378,7 @@ class Bounds:
     error: float
     paths: int
     steps: int
+    notes: list[str]
 
 def calibrate(tables: dict[str, Any]) -> Calibration: ...
 def stop(tables: dict[str, Any]) -> Bounds: ...

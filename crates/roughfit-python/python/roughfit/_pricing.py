@@ -145,7 +145,6 @@ def bounds_of(free: Mapping[str, Any] | str | Iterable[str]) -> dict[str, list[f
 
 def gathered(found: list[_native.Expectation], wrt: list[str]) -> Expectation:
     """The results for a list of formulas, as arrays."""
-    warn(note for own in found for note in own.notes)
     return Expectation(
         value=np.array([own.value for own in found]),
         error=np.array([own.error for own in found]),
@@ -169,7 +168,9 @@ def estimate(
     with _reporter(progress) as report:
         while advance(estimation):
             report(estimation.share_done)
-    found = gathered(estimation.finish(), experiment["expect"]["wrt"])
+    results = estimation.finish()
+    warn(note for own in results for note in own.notes)
+    found = gathered(results, experiment["expect"]["wrt"])
     return found[0] if is_single else found
 
 

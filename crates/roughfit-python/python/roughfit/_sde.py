@@ -290,6 +290,7 @@ class Sde:
             "paths": optional_whole(paths, "paths"),
         }
         found = _native.stop(_pricing.tables(self, horizon, seed, hurst, stop=table))
+        warn(found.notes)
         return Bounds(found.lower, found.upper, found.error, found.paths, found.steps)
 
     def _with_values(self, values: Mapping[str, float]) -> "Sde":

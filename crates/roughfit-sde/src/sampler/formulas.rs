@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
+use super::outputs::Outputs;
 use super::survey::Survey;
 use super::{Nudge, Smoothness};
 use crate::coefficients::{Coefficients, Vector};
 use crate::domain::Domains;
-use crate::expression::{Expr, Graph, Id, Node, Program};
+use crate::expression::{Binary, Expr, Graph, Id, Node};
 use crate::inputs::{Prepared, Target};
 use crate::observed::{
-    Extreme, Measure, Observation, Observed, Reader, SAME_DATE, condition_on_the_grid,
+    Bridges, Extreme, Measure, Observation, Observed, Reader, SAME_DATE, condition_on_the_grid,
 };
 use crate::sensitivity::Tangents;
 use crate::step::closed;
@@ -54,9 +55,15 @@ impl Formulas {
         observations.retain(|observation| read.binary_search(&observation.slot).is_ok());
         let absorbing = absorbing_extremes(&graph, domains);
         let sampled = sampled_extremes(&absorbing, &observations);
-        let mut observed = Observed { observations, sampled, ..Observed::default() };
-        let reads = values.iter().map(|&value| graph.slots_of(&[value]));
-        observed.look_of_coarse = observed.coarse_look(&absorbing, reads);
+        let bridges: Vec<Bridges> =
+            values.iter().map(|&value| Bridges::of(value, &observations, &absorbing)).collect();
+        let mut observed = Observed {
+            observations,
+            sampled,
+            look_of_coarse: Bridges::look_of_coarse(&bridges),
+            has_rough_bridges: bridges.iter().any(|own| own.are_rough(&graph, domains)),
+            at_dates: Vec::new(),
+        };
         let ids = values.iter().map(|value| value.id).collect();
 
         let mut snapshot = graph.snapshot();
@@ -114,26 +121,29 @@ impl Formulas {
         (0..tangents.targets.len()).map(of_target).collect()
     }
 
-    /// A program whose variables are the final states. Its outputs are the formulas, then their
-    /// derivatives by each target in turn, and then their values after each nudge.
+    /// Into a program whose variables are the final states.
     pub fn compile(
         &self,
         c: &Coefficients<'_>,
         tangents: &Tangents,
         domains: &Domains,
         nudges: &[Nudge],
-    ) -> Result<Program, Error> {
+    ) -> Result<Outputs, Error> {
         let graph = c.graph;
         let observations = &c.sde.observed.observations;
         let by_slot: HashMap<usize, &Observation> =
             observations.iter().map(|observation| (observation.slot, observation)).collect();
-        let complete = graph.replace(&self.values(graph), |own| match own.node() {
-            Node::Slot(slot) => by_slot.get(&slot).map(|known| completed(c, domains, known)),
-            _ => None,
-        });
         let seen = |state: usize| graph.variable(state).within(domains.states[state].seen());
-        let ends = (0..c.states()).map(seen).chain([graph.constant(domains.times.high)]);
-        let values = graph.substitute(&complete, &ends.collect::<Vec<_>>());
+        let ends: Vector<'_> =
+            (0..c.states()).map(seen).chain([graph.constant(domains.times.high)]).collect();
+        let at_the_end = |functions: &[_]| {
+            let complete = graph.replace(functions, |own| match own.node() {
+                Node::Slot(slot) => by_slot.get(&slot).map(|known| completed(c, domains, known)),
+                _ => None,
+            });
+            graph.substitute(&complete, &ends)
+        };
+        let values = at_the_end(&self.values(graph));
 
         let tangent = |target: usize, leaf: Node| match leaf {
             Node::Variable(state) => Some(tangents.of_state(graph, target, state)),
@@ -159,9 +169,40 @@ impl Formulas {
                 values.iter().zip(nudged).map(|(&own, nudged)| own + (nudged - own).finite()),
             );
         }
+        let mut branches = Vec::new();
+        for (formula, value) in self.values(graph).into_iter().enumerate() {
+            let mut own = at_the_end(&branches_of(value, &by_slot));
+            own.retain(|branch| branch.value().is_none());
+            branches.extend(own.iter().map(|_| formula));
+            outputs.extend(own);
+        }
         graph.check_size()?;
-        Ok(graph.compile(c.states(), &outputs))
+        Ok(Outputs {
+            program: graph.compile(c.states(), &outputs),
+            is_constant: outputs.iter().map(|output| output.value().is_some()).collect(),
+            formulas: values.len(),
+            sensitivities: tangents.targets.len(),
+            nudges: nudges.len(),
+            branches,
+        })
     }
+}
+
+/// For each comparison, kink and barrier of a formula, a number from 0 to 1 that says which way it went.
+fn branches_of<'g>(formula: Expr<'g>, observations: &HashMap<usize, &Observation>) -> Vector<'g> {
+    let graph = formula.graph;
+    let is_survival = |slot| {
+        observations.get(&slot).is_some_and(|own| matches!(own.measure, Measure::Survival(_)))
+    };
+    let branch = |(id, node)| match node {
+        Node::Binary(Binary::Less | Binary::Min | Binary::Max, a, b) => {
+            Some(graph.get(a).less(graph.get(b)))
+        }
+        Node::Slot(slot) if is_survival(slot) => Some(graph.get(id)),
+        _ => None,
+    };
+    let defined = |branch: Expr<'g>| branch.finite();
+    graph.needed(&[formula]).into_iter().filter_map(branch).map(defined).collect()
 }
 
 /// Whether a state meets a root so often that nearby paths of it part widely.

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use roughfit_compute::{checkpoint, vectorized};
 
-use crate::expression::{Program, Row, WIDTH};
+use super::outputs::{Output, Outputs};
+use crate::expression::{Row, WIDTH};
 use crate::noise::{Nested, NestedScratch};
 use crate::simulator::Scratch;
 use crate::{Error, Simulator, Status, Tally};
@@ -18,34 +19,38 @@ pub struct Level {
     fine: Simulator,
     coarse: Option<Simulator>,
     noise: Nested,
-    program: Program,
+    outputs: Outputs,
     /// Whether each fine path is averaged with a twin that takes its pairs of steps in the other order.
     /// That cancels the areas, Levy's and those under the path, by which it differs from the coarse one
     /// (Giles and Szpruch, 2014).
     has_twins: bool,
 }
 
-/// The outputs of one row of paths. They are the formulas, then their derivatives by each name,
-/// and then their values after each nudge.
-#[derive(Debug, Default)]
-pub struct Sample {
-    outputs: usize,
+/// The outputs of one row of paths.
+#[derive(Debug)]
+pub struct Sample<'a> {
+    outputs: &'a Outputs,
     /// Both as (variant, output).
     fine: Vec<Row>,
     coarse: Vec<Row>,
 }
 
-impl Sample {
-    /// An output's value for each path, under one variant of the inputs.
+impl Sample<'_> {
+    /// An output's value for each path, under one variant of the inputs. Panics if there is none such.
     #[inline]
-    pub fn fine(&self, variant: usize, output: usize) -> &[f64] {
-        self.fine[variant * self.outputs + output].values()
+    pub fn fine(&self, variant: usize, output: Output) -> &[f64] {
+        self.fine[self.position(variant, output)].values()
     }
 
     /// The same on the grid with half as many steps, unless this is the coarsest.
     #[inline]
-    pub fn coarse(&self, variant: usize, output: usize) -> Option<&[f64]> {
-        self.coarse.get(variant * self.outputs + output).map(Row::values)
+    pub fn coarse(&self, variant: usize, output: Output) -> Option<&[f64]> {
+        self.coarse.get(self.position(variant, output)).map(Row::values)
+    }
+
+    #[inline]
+    fn position(&self, variant: usize, output: Output) -> usize {
+        variant * self.outputs.program.outputs.len() + self.outputs.position(output)
     }
 }
 
@@ -53,10 +58,10 @@ impl Level {
     pub(super) fn new(
         fine: Simulator,
         coarse: Option<Simulator>,
-        program: Program,
+        outputs: Outputs,
         has_twins: bool,
     ) -> Self {
-        Self { noise: fine.nested(), fine, coarse, program, has_twins }
+        Self { noise: fine.nested(), fine, coarse, outputs, has_twins }
     }
 
     /// The number of steps of its grid.
@@ -67,7 +72,8 @@ impl Level {
     /// About the seconds that one core takes for one path, under so many variants. It is a count of
     /// operations, and the same on every machine.
     pub fn seconds(&self, variants: usize) -> f64 {
-        let run = |simulator: &Simulator| simulator.nanoseconds() + self.program.nanoseconds();
+        let run =
+            |simulator: &Simulator| simulator.nanoseconds() + self.outputs.program.nanoseconds();
         let mut runs = run(&self.fine);
         if let Some(coarse) = &self.coarse {
             let twice_if = |is_twice: bool| if is_twice { 2.0 } else { 1.0 };
@@ -85,7 +91,7 @@ impl Level {
         &self,
         paths: Range<usize>,
         variants: &[Vec<f64>],
-        mut visit: impl FnMut(&Sample),
+        mut visit: impl FnMut(&Sample<'_>),
     ) -> Result<Tally, Error> {
         for end in [paths.start, paths.end] {
             let allowed = "a multiple of 32";
@@ -102,8 +108,8 @@ impl Level {
         let mut noise = NestedScratch::default();
         let mut fine = Scratch::default();
         let mut coarse = Scratch::default();
-        let mut memory = self.program.memory();
-        let mut sample = Sample { outputs: self.program.outputs.len(), ..Sample::default() };
+        let mut memory = self.outputs.program.memory();
+        let mut sample = Sample { outputs: &self.outputs, fine: Vec::new(), coarse: Vec::new() };
         let mut tally = Tally::default();
         for first in paths.step_by(WIDTH) {
             checkpoint();
@@ -146,8 +152,8 @@ impl Level {
             let (states, slots) = row.memory.split_at_mut(ends.states.len());
             states.copy_from_slice(ends.states);
             slots[..ends.slots.len()].copy_from_slice(ends.slots);
-            self.program.run(row.memory);
-            outputs.extend(self.program.outputs.iter().map(|&output| row.memory[output]));
+            self.outputs.program.run(row.memory);
+            outputs.extend(self.outputs.program.outputs.iter().map(|&output| row.memory[output]));
         }
         Ok(())
     }

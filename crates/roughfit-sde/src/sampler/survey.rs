@@ -6,6 +6,7 @@ use crate::coefficients::Coefficients;
 use crate::domain::Probe;
 use crate::expression::{Expr, Graph, Interval, Node};
 use crate::noise::Clock;
+use crate::observed::SAME_DATE;
 use crate::{Formula, Sde};
 
 /// The times at which coefficients are looked at.
@@ -48,22 +49,22 @@ impl Survey {
         let switches = at_usual_state(&comparisons).into_iter();
         let steps = at_usual_state(&terms).into_iter().map(|term| steps_to_follow(term, horizon));
         Self {
-            switches: switches.flat_map(|comparison| changes(comparison, horizon)).collect(),
+            switches: switches.flat_map(|comparison| switches_of(comparison, horizon)).collect(),
             steps: steps.max().unwrap_or(1),
         }
     }
 }
 
-fn time_of(sample: usize, horizon: f64) -> f64 {
-    horizon * (sample as f64 + 0.5) / SAMPLES as f64
+fn sample_times(horizon: f64) -> Vec<f64> {
+    (0..SAMPLES).map(|sample| horizon * (sample as f64 + 0.5) / SAMPLES as f64).collect()
 }
 
-fn values_of(function: &Formula, horizon: f64) -> Vec<f64> {
-    function.evaluate(SAMPLES, |sample, _| time_of(sample, horizon))
+fn values_at(function: Expr<'_>, times: &[f64]) -> Vec<f64> {
+    Formula::of(function, 1).evaluate(times.len(), |sample, _| times[sample])
 }
 
 fn steps_to_follow(term: Expr<'_>, horizon: f64) -> usize {
-    let values = values_of(&Formula::of(term, 1), horizon);
+    let values = values_at(term, &sample_times(horizon));
     let distance = |values: &[f64], from: f64| values.iter().map(|x| (x - from).abs()).sum::<f64>();
     let mean = values.iter().sum::<f64>() / SAMPLES as f64;
     let allowed = (MISSED * distance(&values, mean)).max(NEGLIGIBLE * distance(&values, 0.0));
@@ -77,14 +78,28 @@ fn steps_to_follow(term: Expr<'_>, horizon: f64) -> usize {
     steps
 }
 
-/// The times at which a comparison changes its value between two samples.
-fn changes(comparison: Expr<'_>, horizon: f64) -> Vec<f64> {
-    let values = values_of(&Formula::of(comparison, 1), horizon);
+/// The times at which a comparison changes. A pulse may lie between two samples, as in
+/// `abs(t - a) < b`, so it is also looked at wherever the gap between its sides turns.
+fn switches_of(comparison: Expr<'_>, horizon: f64) -> Vec<f64> {
+    let graph = comparison.graph;
+    let Node::Binary(_, lesser, greater) = comparison.node() else { return Vec::new() };
+    let slope = graph.derive_by(&[graph.get(greater) - graph.get(lesser)], 0)[0];
+    let mut times = sample_times(horizon);
+    times.extend([SAME_DATE * horizon, (1.0 - SAME_DATE) * horizon]);
+    times.sort_by(f64::total_cmp);
+    times.extend(changes(graph.constant(0.0).less(slope), &times));
+    times.sort_by(f64::total_cmp);
+    changes(comparison, &times)
+}
+
+/// Where a comparison changes between neighbours among some `times`.
+fn changes(comparison: Expr<'_>, times: &[f64]) -> Vec<f64> {
+    let values = values_at(comparison, times);
     let bounds = comparison.graph.bounds(&[comparison]);
     let has_changed = |&sample: &usize| (values[sample] - values[sample - 1]).abs() == 1.0;
     let bisect = |sample: usize| {
-        let mut before = time_of(sample - 1, horizon);
-        let mut after = time_of(sample, horizon);
+        let mut before = times[sample - 1];
+        let mut after = times[sample];
         for _ in 0..BISECTIONS {
             let middle = before.midpoint(after);
             if bounds.at(|_| middle)[0] == values[sample] {
@@ -95,5 +110,5 @@ fn changes(comparison: Expr<'_>, horizon: f64) -> Vec<f64> {
         }
         after
     };
-    (1..SAMPLES).filter(has_changed).map(bisect).collect()
+    (1..times.len()).filter(has_changed).map(bisect).collect()
 }

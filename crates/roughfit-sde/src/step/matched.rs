@@ -20,6 +20,9 @@ use crate::{Calculus, Table};
 /// right to about 1e-6, up to a `psi` of 1e7.
 const KNOTS: usize = 4096;
 const SPACING: f64 = 0.004;
+/// With `u = log(1 + psi)`, the ratio `r = a / b` tends to `2 / sqrt(u)` for small `u`. Taking off this
+/// multiple of `sqrt(u)` follows it roughly for the rest, which is enough: the knots need not be even.
+const BEND: f64 = 1.3;
 /// The most for a plain square, which at 2 has no constant term left.
 const MOST_PSI: f64 = 1.95;
 
@@ -35,9 +38,8 @@ static LAW: LazyLock<Law> = LazyLock::new(|| {
     let mut lowerings = vec![1.0 / 8.0];
     let mut spreads = vec![0.5];
     for knot in 1..KNOTS {
-        // `r = a / b`, by a rough inverse of what follows, since the knots need not be even.
         let root = (SPACING * knot as f64).sqrt();
-        let r = 2.0 / root - 1.3 * root;
+        let r = 2.0 / root - BEND * root;
         let below = 0.5 * libm::erfc(-r / SQRT_2);
         let density = (-0.5 * r * r).exp() / TAU.sqrt();
         // The second and fourth moments of `max(r + Z, 0)`.

@@ -6,7 +6,7 @@ use crate::expect::allocation::{Goal, allocate, grown};
 use crate::expect::layout::Slope;
 use crate::expect::sums::{MAX_PATHS, REPLICATES};
 
-/// While a formula's samples are thin, the coarsest level grows until it has the most paths or, given
+/// While the samples of a formula or of a branch of it are thin, the coarsest level grows until it has the most paths or, given
 /// the fewest, has taken this much work.
 const MOST_SEARCHED: usize = 1 << 22;
 const FEWEST_SEARCHED: usize = 1 << 17;
@@ -57,13 +57,15 @@ impl Estimation {
     /// Grows the coarsest level if it may have missed a rare event, and tells whether it did.
     fn search_for_events(&mut self, budget: f64) -> bool {
         let coarsest = &self.records[0];
-        let is_thin = (0..self.problem.formulas.len()).any(|own| coarsest.pooled(own).are_thin());
+        let mut watched =
+            (0..self.problem.formulas.len()).chain(self.problem.layout.branches.clone());
+        let is_thin =
+            watched.any(|column| self.may_vary(column) && coarsest.sizes(column).are_thin());
         let paths = coarsest.all_paths();
         let is_enough =
             paths >= MOST_SEARCHED || (paths >= FEWEST_SEARCHED && coarsest.work() > SEARCH_WORK);
         let is_affordable = self.work_done + coarsest.work() <= budget;
-        let should_grow =
-            self.problem.sampler.is_random() && is_thin && !is_enough && is_affordable;
+        let should_grow = is_thin && !is_enough && is_affordable;
         if should_grow {
             self.extend(0, grown(coarsest.paths));
         }
@@ -71,8 +73,7 @@ impl Estimation {
     }
 
     fn tolerance(&self, formula: usize) -> f64 {
-        let spread = self.records[0].pooled(formula).mass / self.records[0].all_paths() as f64;
-        self.accuracy.tolerance_for(self.assess(formula).value, spread)
+        self.accuracy.tolerance_for(self.assess(formula).value, self.records[0].spread(formula))
     }
 
     fn goal_if_unmet(&self, column: usize, tolerance: f64) -> Option<Goal> {
@@ -91,7 +92,7 @@ impl Estimation {
         // Without a tolerance, a rare event is not worth more than the search for it.
         let is_pursued = |&formula: &usize| {
             let is_rare =
-                self.problem.sampler.is_random() && self.records[0].pooled(formula).are_thin();
+                self.problem.sampler.is_random() && self.records[0].sizes(formula).are_thin();
             self.accuracy.tolerance.is_some() || !is_rare
         };
         let formulas = (0..self.problem.formulas.len()).filter(is_pursued);
@@ -153,7 +154,7 @@ impl Estimation {
         let by_error = |a: &&Goal, b: &&Goal| a.assessment.error().total_cmp(&b.assessment.error());
         let worst = goals.iter().max_by(by_error).expect("some goal is unmet");
         let formula = self.problem.formulas[worst.column].clone();
-        if self.records[0].pooled(worst.column).are_heavy_tailed() {
+        if self.records[0].sizes(worst.column).are_heavy_tailed() {
             return Error::HeavyTails { formula, paths: self.records[0].all_paths() };
         }
         let tolerance = worst.tolerance;
@@ -166,7 +167,7 @@ impl Estimation {
             }
             Obstacle::Budget => {
                 let budget = self.accuracy.most_work();
-                let needed = worst.likely_work(&self.records).max(2.0 * budget);
+                let needed = worst.likely_work(&self.records);
                 Error::OverBudget { formula, tolerance, needed, budget, value, error }
             }
         }
