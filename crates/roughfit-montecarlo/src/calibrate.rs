@@ -24,6 +24,8 @@ const SETTLED: f64 = 0.25;
 /// The rounds in all, and the most for which a misfit may still be the sketch's own.
 const MAX_ROUNDS: usize = 20;
 const SKETCH_ROUNDS: usize = 4;
+/// It is spent many times over, so it is less than that of one expectation.
+const BUDGET_WITHOUT_TOLERANCE: f64 = 1.5;
 
 /// A price to match.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,7 +92,7 @@ pub struct Calibration {
 
 /// Minimises `sum of weight (model's price - quoted price)^2` over the `free` parameters, within their
 /// bounds. It finds a local minimum. The `accuracy` is that of each price, and its budget is for each
-/// horizon in each round.
+/// horizon in each round. Without a tolerance, that is 1.5 seconds by default.
 ///
 /// ```
 /// use roughfit_montecarlo::{Accuracy, Free, Quote, calibrate};
@@ -111,7 +113,11 @@ pub fn calibrate(
     let names: Vec<String> = free.iter().map(|free| free.name.clone()).collect();
     Error::check_names(sde, "free", &names)?;
     check(quotes, free, accuracy)?;
-    let mut search = Search::new(sde, quotes, free, accuracy)?;
+    let mut accuracy = *accuracy;
+    if accuracy.tolerance.is_none() {
+        accuracy.budget = accuracy.budget.or(Some(BUDGET_WITHOUT_TOLERANCE));
+    }
+    let mut search = Search::new(sde, quotes, free, &accuracy)?;
     search.values = search.fit_sketch(None)?.parameters;
 
     let mut is_exact = false;
@@ -127,6 +133,11 @@ pub fn calibrate(
             near.jacobian = fit.jacobian;
             fit.parameters
         };
+        if !is_exact && near.has_idle_parameter() {
+            // The sketch has too few paths to see a rare event.
+            is_exact = true;
+            continue;
+        }
         let parameters = search.fitted(&near)?;
         let has_stayed = |(own, new): (&Fitted, &f64)| {
             (new - own.value).abs() <= (SETTLED * own.error).max(STEP_TOLERANCE * new.abs())

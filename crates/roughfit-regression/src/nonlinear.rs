@@ -12,6 +12,10 @@ const FIRST_DAMPING: f64 = 1e-2;
 const DAMPING_FACTOR: f64 = 4.0;
 /// Beyond this damping, a step is too short to matter.
 const MAX_DAMPING: f64 = 1e10;
+/// Residuals are often flat by a bound, and a step that leapt there could not return. So a step goes at
+/// most this share of the way, until the bound is within this share of the parameter's size.
+const TOWARDS_BOUND: f64 = 0.7;
+const NEAR_BOUND: f64 = 0.1;
 /// A parameter's size counts as at least this share of its start's.
 const LEAST_SIZE: f64 = 0.1;
 
@@ -99,7 +103,7 @@ impl NonlinearLeastSquares {
                 *norm = norm.max(sum_of_squares(fit.slopes(parameter)).sqrt());
             }
             loop {
-                let trial = self.step(&fit, &norms, damping)?;
+                let trial = self.step(&fit, &norms, &sizes, damping)?;
                 let mut moves = trial.iter().zip(&fit.parameters).zip(&sizes);
                 let is_short =
                     moves.all(|((new, old), size)| (new - old).abs() <= self.tolerance * size);
@@ -188,7 +192,13 @@ impl NonlinearLeastSquares {
     }
 
     /// The point that minimises `|r + J step|^2 + damping |norms * step|^2`, moved into the box.
-    fn step(&self, fit: &NonlinearFit, norms: &[f64], damping: f64) -> Result<Vec<f64>, Error> {
+    fn step(
+        &self,
+        fit: &NonlinearFit,
+        norms: &[f64],
+        sizes: &[f64],
+        damping: f64,
+    ) -> Result<Vec<f64>, Error> {
         let count = norms.len();
         let rows = fit.residuals.len();
         let mut system = vec![0.0; (rows + count) * count];
@@ -206,7 +216,17 @@ impl NonlinearLeastSquares {
         targets.resize(rows + count, 0.0);
         let solver = LeastSquares { intercept: false };
         let back = solver.fit(Matrix::new(&system, count)?, Matrix::column(&targets))?.model;
-        Ok(self.clamped(fit.parameters.iter().zip(back.coefficients()).map(|(x, back)| x - back)))
+        let moved = |parameter: usize| {
+            let here = fit.parameters[parameter];
+            let reach = |bound: f64| {
+                let is_near = (bound - here).abs() <= NEAR_BOUND * sizes[parameter];
+                if is_near { bound } else { here + TOWARDS_BOUND * (bound - here) }
+            };
+            let bounds = &self.bounds[parameter];
+            (here - back.coefficients()[parameter])
+                .clamp(reach(*bounds.start()), reach(*bounds.end()))
+        };
+        Ok((0..count).map(moved).collect())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::expression::{Expr, Graph, Program, WIDTH};
 use crate::text::{Parser, Scope};
-use crate::{Error, Sde};
+use crate::{Boundary, Error, Sde};
 
 /// An expression of named variables, in the syntax of equations.
 ///
@@ -94,6 +94,11 @@ impl Sde {
     /// unless it has a Volterra process.
     pub fn is_markov(&self) -> bool {
         self.kernels.is_empty()
+    }
+
+    /// Whether a boundary has been declared for some state.
+    pub fn has_boundaries(&self) -> bool {
+        self.boundaries.iter().any(|&boundary| boundary != Boundary::NONE)
     }
 
     /// The rows of the lower triangular `L` that makes its noises from independent ones. A noise that

@@ -147,6 +147,29 @@ impl Jumps {
         [(self.allowance, left)].into_iter().chain(self.taken_rates(rates)).collect()
     }
 
+    /// The share of a step after which the allowance ran out, given what is `left` of it; or else 1.
+    pub fn share_before_jump<'g>(&self, left: Expr<'g>) -> Expr<'g> {
+        let allowance = left.graph.slot(self.allowance);
+        let is_due = left.less(left.constant(0.0));
+        is_due.gate(allowance / (allowance - left)) + (1.0 - is_due)
+    }
+
+    /// Whether a jump plainly has the same effect wherever it falls in a step, as a price's does.
+    pub fn commute_with(&self, c: &Coefficients<'_>) -> bool {
+        let graph = c.graph;
+        let commutes = |process: &Process, field: &[Expr<'_>]| {
+            let field: Vector<'_> = field.iter().map(|term| graph.get(term.id)).collect();
+            let changes: Vector<'_> = process.changes.iter().map(|&id| graph.get(id)).collect();
+            let sides =
+                graph.derive(&changes, &field).into_iter().zip(graph.derive(&field, &changes));
+            let terms = [field, changes].concat();
+            graph.comparisons(&terms).is_empty()
+                && sides.into_iter().all(|(left, right)| left.provably_equals(right))
+        };
+        let fields = || c.diffusion.iter().map(Vec::as_slice).chain([c.declared_drift()]);
+        self.processes.iter().all(|process| fields().all(|field| commutes(process, field)))
+    }
+
     /// For each process, 1 if it is the one that jumps and otherwise 0. It is chosen in proportion to
     /// the rates that used up the allowance.
     fn choices<'g>(&self, graph: &'g Graph) -> Vector<'g> {

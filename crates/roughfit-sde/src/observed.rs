@@ -80,8 +80,11 @@ pub(crate) struct Observed {
     /// The extremes that each step draws, for the formulas or for an absorbing boundary.
     pub sampled: Vec<Extreme>,
     pub look_of_coarse: Look,
-    /// See [`Bridges::are_rough`].
-    pub has_rough_bridges: bool,
+    /// Whether a step is cut where a jump falls. Otherwise the jump waits for its end, and a formula that
+    /// turns on its time could have the same wrong mean on several grids.
+    pub times_jumps: bool,
+    /// Whether some formula's error may fall only with the root of the step.
+    pub converges_slowly: bool,
     /// For each kept date, the positions of the observations that are made there.
     pub at_dates: Vec<Vec<usize>>,
 }

@@ -270,5 +270,5 @@ fn weak_order(c: &Coefficients<'_>) -> f64 {
     let comparisons = c.graph.comparisons(&c.diffusion.concat());
     let leaps = c.graph.variables(&comparisons).iter().any(|&variable| variable < c.states());
     let of_kernels = c.sde.kernels.iter().map(|kernel| kernel.hurst + 0.5);
-    of_kernels.fold(if leaps || c.sde.observed.has_rough_bridges { 0.5 } else { 1.0 }, f64::min)
+    of_kernels.fold(if leaps || c.sde.observed.converges_slowly { 0.5 } else { 1.0 }, f64::min)
 }

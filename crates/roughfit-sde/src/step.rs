@@ -26,6 +26,9 @@ use crate::scheme::{Roughness, Step};
 use crate::sensitivity::Tangents;
 use crate::{Error, Policy, Scheme};
 
+/// A jump within this share of a step from its end is made there. No part of a step is a smaller share.
+const JUMP_MARGIN: f64 = 1e-6;
+
 /// What kind of step to compile.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StepKind {
@@ -72,6 +75,8 @@ pub(crate) struct Stepper {
     pub margins: Vec<usize>,
     /// All of these together.
     checks: Vec<usize>,
+    /// If steps are cut where jumps fall, the row of the share of the step before the first.
+    jump_share: Option<usize>,
 }
 
 /// The row of a slot, and the one in which a program leaves its next value. That may be a state's
@@ -181,7 +186,8 @@ impl Stepper {
             with_bounds.filter(|(_, bound)| bound.low < 0.0).map(|(check, _)| check).collect()
         };
         let checks = strain::checks(c, domains, &step, &proposals, kind);
-        let strains = c.at(&unproved(checks.strains), step.t, &step.y);
+        let mut jump_shares = Vec::new();
+        let mut strains = c.at(&unproved(checks.strains), step.t, &step.y);
         let runaways = c.at(&checks.runaways, step.t, &step.y);
         let divisors = domains.poles(c);
         let ends =
@@ -192,16 +198,25 @@ impl Stepper {
         let mut updates = tangents.after(graph, &next);
         updates.extend(measures.iter().flat_map(|own| own.updates(&next, tangents)));
         if let Some(jumps) = &c.sde.jumps {
-            updates.extend(jumps.after_step(c, &step, &next, kind.scheme.drift_order()));
+            let of_jumps = jumps.after_step(c, &step, &next, kind.scheme.drift_order());
+            let left = of_jumps.iter().find(|(slot, _)| *slot == jumps.allowance);
+            if let Some(&(_, left)) = left.filter(|_| c.sde.observed.times_jumps) {
+                let share = jumps.share_before_jump(left);
+                strains.push(share - (1.0 - JUMP_MARGIN));
+                jump_shares.push(share);
+            }
+            updates.extend(of_jumps);
             margins.extend(c.at(&unproved(jumps.rates(graph)), step.t, &step.y));
         }
         let values = values_of(&updates);
 
-        let outputs = [&next[..], &values, &strains, &runaways, &edges, &poles, &margins].concat();
+        let outputs =
+            [&next[..], &values, &strains, &runaways, &edges, &poles, &margins, &jump_shares]
+                .concat();
         graph.check_size()?;
         let program = graph.compile(inputs.end, &outputs);
         let mut rows = program.outputs.as_slice();
-        let checks = rows[states + values.len()..].to_vec();
+        let checks = rows[states + values.len()..rows.len() - jump_shares.len()].to_vec();
         let mut take = |own: &[Expr<'_>]| rows.split_off(..own.len()).unwrap_or_default().to_vec();
         Ok(Self {
             states,
@@ -216,10 +231,25 @@ impl Stepper {
             edges: take(&edges),
             poles: take(&poles),
             margins: take(&margins),
+            jump_share: take(&jump_shares).pop(),
             checks,
             inputs,
             program,
         })
+    }
+
+    /// For each path, the share of the step that was just tried at which to cut it: a half, or just
+    /// after a jump.
+    pub fn cuts(&self, rows: &[Row]) -> Row {
+        let mut cuts = Row::splat(0.5);
+        if let Some(row) = self.jump_share {
+            for (cut, &share) in cuts.values_mut().iter_mut().zip(rows[row].values()) {
+                if share < 1.0 - JUMP_MARGIN {
+                    *cut = (share * (1.0 + 0.5 * JUMP_MARGIN)).max(JUMP_MARGIN);
+                }
+            }
+        }
+        cuts
     }
 
     /// Among the first `PARTS` of a row, the paths that fail some check or pass the `bound`.

@@ -222,6 +222,13 @@ impl Table {
         values[0].lane(0)
     }
 
+    pub(crate) fn knots(&self, which: Which) -> &[f64] {
+        match (&self.first, which) {
+            (Some(first), Which::First) => &first.knots,
+            _ => &self.last.knots,
+        }
+    }
+
     /// Replaces each value of the last variable by the derivative there.
     pub(crate) fn apply(&self, along: Along, firsts: &[Lanes], lasts: &mut [Lanes]) {
         vectorized!(|simd| {

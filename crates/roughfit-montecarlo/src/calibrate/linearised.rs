@@ -32,6 +32,14 @@ impl Linearised {
         norm(&self.misfits) > MISFIT * norm(&self.errors)
     }
 
+    /// Whether some parameter moves no price.
+    pub fn has_idle_parameter(&self) -> bool {
+        let count = self.parameters();
+        (0..count).any(|parameter| {
+            self.jacobian.iter().skip(parameter).step_by(count).all(|&slope| slope == 0.0)
+        })
+    }
+
     fn parameters(&self) -> usize {
         self.jacobian.len() / self.misfits.len()
     }

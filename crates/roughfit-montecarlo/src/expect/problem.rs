@@ -30,7 +30,13 @@ pub(super) struct Problem {
     pub layout: Layout,
     /// Of each column, on a few paths.
     pilot: Vec<Sizes>,
-    levels: [OnceLock<Result<Level, roughfit_sde::Error>>; MAX_LEVELS],
+    levels: [OnceLock<Result<Compiled, Error>>; MAX_LEVELS],
+}
+
+#[derive(Debug)]
+struct Compiled {
+    level: Level,
+    cost: f64,
 }
 
 impl Problem {
@@ -63,7 +69,7 @@ impl Problem {
             return Ok(problem);
         }
         for name in steep {
-            methods[name] = Method::Nudged(stencil(&names[name])?);
+            methods[name] = Method::Rerun(stencil(&names[name])?);
         }
         Self::with(sde, formulas, names, &methods, plain)
     }
@@ -137,16 +143,23 @@ impl Problem {
     }
 
     /// It is compiled when first needed.
+    fn compiled(&self, level: usize) -> Result<&Compiled, Error> {
+        let compile = || {
+            let level = self.sampler.level(level as u32)?;
+            let of_columns = COLUMN_SECONDS * self.layout.columns.len() as f64;
+            Ok(Compiled { cost: level.seconds(&self.layout.variants)? + of_columns, level })
+        };
+        let compiled = self.levels.get(level).ok_or(Error::WrongSums)?.get_or_init(compile);
+        compiled.as_ref().map_err(Error::clone)
+    }
+
     pub fn level(&self, level: usize) -> Result<&Level, Error> {
-        let compiled = self.levels.get(level).ok_or(Error::WrongSums)?;
-        let compiled = compiled.get_or_init(|| self.sampler.level(level as u32));
-        Ok(compiled.as_ref().map_err(Clone::clone)?)
+        Ok(&self.compiled(level)?.level)
     }
 
     /// The work of one path of a level, in the seconds of [`Level::seconds`].
     pub fn cost(&self, level: usize) -> Result<f64, Error> {
-        Ok(self.level(level)?.seconds(self.layout.variants.len())
-            + COLUMN_SECONDS * self.layout.columns.len() as f64)
+        Ok(self.compiled(level)?.cost)
     }
 
     pub fn run(&self, task: &Task) -> Result<Sums, Error> {

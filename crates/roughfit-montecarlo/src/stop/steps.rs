@@ -22,10 +22,10 @@ const COARSENESS: usize = 4;
 /// The blocks of paths that choose the steps, and the most that measure the bias.
 const PILOT_BLOCKS: usize = 32;
 const BIAS_BLOCKS: usize = 128;
-/// The bias is at most this many times the change at a halving: 2 at first order, and more where the
-/// noise is rough.
+/// The bias is at most this many times the change at a halving: 2 at first order, and more at order 1/2, as
+/// where the noise is rough or a boundary is checked at the steps alone.
 const BIAS_PER_CHANGE: f64 = 2.0;
-const ROUGH_BIAS_PER_CHANGE: f64 = 3.0;
+const ROUGH_BIAS_PER_CHANGE: f64 = 3.5;
 
 /// The problem on the coarsest grid that serves.
 pub(super) fn choose<'a>(
@@ -137,7 +137,8 @@ impl Halver {
         } else {
             settings.halvings = 1;
         }
-        let is_rough = is_fractional || !scenarios.sde.is_markov();
+        let is_rough =
+            is_fractional || !scenarios.sde.is_markov() || scenarios.sde.has_boundaries();
         let bias_per_change = if is_rough { ROUGH_BIAS_PER_CHANGE } else { BIAS_PER_CHANGE };
         Ok(Self { fine: Simulator::new(scenarios.sde, &settings)?, is_fractional, bias_per_change })
     }

@@ -71,3 +71,16 @@ fn errors_hold_where_the_model_cannot_match_the_quotes() {
     assert_within(own.value, own.error, best);
     assert!(own.error < 0.01, "{own:?}");
 }
+
+#[test]
+fn implied_volatilities_from_far_starts_and_for_rare_events() {
+    for (strike, start) in [(110.0, 1.9), (130.0, 1.5), (150.0, 0.1), (220.0, 0.2)] {
+        let price = strike / 100.0 * Market { spot: 1e4 / strike, ..MARKET }.call();
+        let quotes = [Quote::new(&format!("exp(-r*T)*max(S - {strike}, 0)"), 1.0, price)];
+        let sde = Market { volatility: start, ..MARKET }.sde();
+        let fit = calibrate(&sde, &quotes, &[Free::new("v", 0.01..=2.0)], &Accuracy::default());
+        let own = fit.unwrap().parameters.remove(0);
+        assert_within(own.value, own.error, 0.2);
+        assert!(own.error < 0.01, "{own:?}");
+    }
+}

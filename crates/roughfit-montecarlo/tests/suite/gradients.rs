@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use roughfit_sde::{Calculus, Definition, Jump};
+use roughfit_sde::{Calculus, Definition, Jump, Sde};
 
 use crate::exact::{CALL, DIGITAL, DOWN_AND_IN, Heston, MARKET, Market, Price};
 use crate::{assert_within, ito, one};
@@ -78,4 +78,34 @@ fn a_comparison_with_a_value_that_has_mass() {
     let own =
         one(&crate::brownian(), "mean(max(X - 1, 0)) > 0", 1.0, &["X"], 0.02).gradient.remove(0);
     assert_within(own.value, own.error, 2.0 * (-0.5_f64).exp() / TAU.sqrt());
+}
+
+#[test]
+fn a_correlation_of_one_under_a_root() {
+    let equations = ["dA = 0.2*A*dW1", "dB = 0.3*B*(rho*dW1 + sqrt(1 - rho^2)*dW2)"];
+    let sde = ito(&equations, &[("A", 100.0), ("B", 100.0)], &[("rho", 1.0)]);
+    let own = one(&sde, "max(A - B, 0)", 1.0, &["rho"], 0.005).gradient.remove(0);
+    // From Margrabe's formula.
+    assert_within(own.value, own.error, -60.0 * (-0.00125_f64).exp() / TAU.sqrt());
+    assert!(own.error < 2.0, "{own:?}");
+}
+
+#[test]
+fn a_barrier_on_a_state_without_noise() {
+    let sde =
+        Definition::new(&["dX = -c*dt + dN"], Calculus::Ito).start("X", 0.0).parameter("c", 1.5);
+    let sde = sde.jump("N", Jump::new("2")).build().unwrap();
+    let own = one(&sde, "min(X) > -0.9", 1.0, &["c"], 0.003).gradient.remove(0);
+    assert_within(own.value, own.error, -0.8 * (-1.2_f64).exp());
+}
+
+#[test]
+fn a_root_in_stratonovichs_calculus() {
+    let equation = "dr = (0.2*(0.04 - r) - s^2/4)*dt + s*sqrt(r)*dW";
+    let sde =
+        Sde::parse(&[equation], Calculus::Stratonovich, &[("r", 0.03)], &[("s", 0.15)]).unwrap();
+    let own = one(&sde, "exp(-T*mean(r))", 10.0, &["s"], 5e-4).gradient.remove(0);
+    // From the bond price of Cox, Ingersoll and Ross.
+    assert_within(own.value, own.error, 0.2579);
+    assert!(own.error < 0.03, "{own:?}");
 }

@@ -1,10 +1,10 @@
 //! Bounds on optimal stopping, against published values.
 
 use roughfit_montecarlo::{Bounds, Dates, Note, Stopping, stop};
-use roughfit_sde::{Calculus, Sde};
+use roughfit_sde::{Boundary, Calculus, Policy, Sde};
 use roughfit_test_support::assert_refused;
 
-use crate::exact::{CALL, MARKET, Market};
+use crate::exact::{CALL, MARKET, Market, normal_below};
 use crate::{brownian, ito};
 
 /// `truth` is known to within the `rounding`, and the lower bound may fall `short` of it.
@@ -83,4 +83,11 @@ fn bad_arguments_are_named() {
     assert_refused(attempt("1/abs(X)", Dates::Even(2)), "a few huge values");
     let exploding = ito(&["dY = Y^2*dt + dW"], &[("Y", 1.0)], &[]);
     assert_refused(stop(&exploding, "Y", &Stopping::new(1.0, Dates::Even(4))), "exploded");
+}
+
+#[test]
+fn the_error_covers_the_slow_bias_of_a_boundary() {
+    let sde = brownian().with_boundary("X", Boundary::above(-0.5, Policy::Absorb)).unwrap();
+    let bounds = stop(&sde, "X <= -0.5", &Stopping::new(1.0, Dates::Even(1))).unwrap();
+    assert!(bounds.upper + bounds.error >= 2.0 * normal_below(-0.5), "{bounds:?}");
 }

@@ -5,7 +5,7 @@ use std::f64::consts::{E, FRAC_2_PI, LN_2, PI};
 use roughfit_montecarlo::{Accuracy, Note, expect};
 use roughfit_sde::{Boundary, Calculus, Definition, Jump, Policy, Sde, Table, Volterra};
 
-use crate::exact::{MARKET, normal_below};
+use crate::exact::{MARKET, Market, normal_below};
 use crate::{assert_within, brownian, check, ito, one};
 
 #[test]
@@ -176,4 +176,68 @@ fn sizes_whose_squares_would_underflow() {
 #[test]
 fn a_rare_event_within_a_formula_that_varies() {
     check(&brownian(), "X + 1e3*(X < -4.2)", 1.0, 0.004, 1e3 * normal_below(-4.2));
+}
+
+#[test]
+fn events_that_turn_on_the_time_of_a_jump() {
+    let with = |equation: &str, start: f64, rate: &str| {
+        Definition::new(&[equation], Calculus::Ito)
+            .start("X", start)
+            .jump("N", Jump::new(rate))
+            .build()
+            .unwrap()
+    };
+    check(
+        &with("dX = 0.1*X*dt - 0.5*X*dN", 100.0, "0.2"),
+        "max(X) > 105.5",
+        1.0,
+        1e-3,
+        1.055_f64.powi(-2),
+    );
+    check(
+        &with("dX = -1.5*dt + 2*dN", 0.0, "2"),
+        "min(X) > -0.8",
+        1.0,
+        1e-3,
+        -(-1.6_f64 / 1.5).exp_m1(),
+    );
+    check(
+        &with("dX = (1 - X)*dN", 0.0, "0.1"),
+        "T*mean(1 - X) > 2.7",
+        5.0,
+        1e-3,
+        (-0.27_f64).exp(),
+    );
+    let clock =
+        Definition::new(&["dD = (1 - D)*dN", "dA = (1 - D)*dt"], Calculus::Ito).start("D", 0.0);
+    let clock = clock.start("A", 0.0).jump("N", Jump::new("0.1")).build().unwrap();
+    check(&clock, "A > 2.7", 5.0, 1e-3, (-0.27_f64).exp());
+}
+
+#[test]
+fn the_tail_of_the_arcsine_law() {
+    let truth = 1.0 - FRAC_2_PI * 0.97_f64.sqrt().asin();
+    check(&brownian(), "mean(X > 0) > 0.97", 1.0, 0.01, truth);
+    check(&brownian(), "mean(X >= 0 and X < 50) > 0.97", 1.0, 0.01, truth);
+}
+
+#[test]
+fn kinks_knots_and_peaks_in_time() {
+    let spike = Table::new(&[[0.0, 0.3, 0.302, 0.304, 1.0]], &[0.0, 0.0, 500.0, 0.0, 0.0]).unwrap();
+    let sde =
+        Definition::new(&["dS = 0.2*S*dW"], Calculus::Ito).start("S", 100.0).table("w", spike);
+    let sde = sde.build().unwrap();
+    check(&sde, "mean(S*max(t - 0.52, 0))", 1.0, 2e-3, 11.52);
+    check(&sde, "mean(w(t)*S)", 1.0, 0.02, 100.0);
+    check(&sde, "max(sin(7*t))", 1.0, 1e-3, 1.0);
+}
+
+#[test]
+fn a_deep_option_gets_a_useful_error_by_default() {
+    let found =
+        expect(&MARKET.sde(), &["exp(-r*T)*max(S - 220, 0)"], 1.0, &[], &Accuracy::default())
+            .unwrap();
+    let truth = 2.2 * Market { spot: 100.0 / 2.2, ..MARKET }.call();
+    assert_within(found[0].value, found[0].error, truth);
+    assert!(found[0].error < 0.5 * truth, "{found:?}");
 }

@@ -9,12 +9,18 @@ use crate::{Calculus, Policy};
 /// `2 / dimension` times it, so the dimension must be above 1, here with a margin.
 const SQUARE_DIMENSION: f64 = 1.1;
 
+/// As a share of the state's size.
+const LEGIBLE: f64 = 1e-6;
+
 /// The root of a matched state.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Root {
     pub edge: Edge,
     /// Whether the drift lifts the state so hard that each step can be the square of a normal.
     pub takes_squares: bool,
+    /// The nearest value at which to read a converted drift. Its terms such as `sqrt(V) / sqrt(V)` lose the
+    /// digits of their slopes any nearer.
+    pub legible: f64,
 }
 
 impl Domains {
@@ -31,8 +37,10 @@ impl Domains {
                         && self.vanish(&correlated(c, &theirs, &own), state, edge))
             };
             if (0..c.states()).filter(|&other| other != state).all(is_unfelt) {
+                let size = Probe::new(c, self.times).size(state, edge.value);
+                let legible = edge.value + edge.side.inward() * LEGIBLE * size;
                 let takes_squares = self.least_dimension(c, state, edge) >= SQUARE_DIMENSION;
-                self.states[state].matched = Some(Root { edge, takes_squares });
+                self.states[state].matched = Some(Root { edge, takes_squares, legible });
                 matched.push(state);
             }
         }

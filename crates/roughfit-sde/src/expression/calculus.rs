@@ -200,6 +200,25 @@ impl Graph {
 }
 
 impl Expr<'_> {
+    /// 1 where this is not 0. A comparison, or two that are joined, is left as it is.
+    pub(crate) fn truth(self) -> Self {
+        let mut waiting = vec![self];
+        while let Some(own) = waiting.pop() {
+            let operand = |id| self.graph.get(id);
+            match own.node() {
+                Node::Binary(Binary::Less, ..) => {}
+                Node::Binary(Binary::Sub, one, rest) if operand(one).value() == Some(1.0) => {
+                    waiting.push(operand(rest))
+                }
+                Node::Binary(Binary::Min | Binary::Max, a, b) => {
+                    waiting.extend([operand(a), operand(b)]);
+                }
+                _ => return self.sign().abs(),
+            }
+        }
+        self
+    }
+
     pub(crate) fn sign(self) -> Self {
         let zero = self.constant(0.0);
         zero.less(self) - self.less(zero)

@@ -105,18 +105,26 @@ impl Graph {
         self.needed(roots).into_iter().filter_map(margin).collect()
     }
 
-    /// The arguments of tables in `roots` that read one variable alone, each with its table and axis.
-    pub fn table_arguments_of<'g>(
-        &'g self,
-        roots: &[Expr<'_>],
-        variable: usize,
-    ) -> Vec<(Arc<Table>, Which, Expr<'g>)> {
+    /// For each leap and kink of `roots`, the comparison that says on which side of it they are.
+    pub fn sides<'g>(&'g self, roots: &[Expr<'_>]) -> Vec<Expr<'g>> {
+        let side = |(_, node)| match node {
+            Node::Binary(Binary::Less | Binary::Min | Binary::Max, a, b) => {
+                Some(self.get(a).less(self.get(b)))
+            }
+            Node::Unary(Unary::Abs, a) => Some(self.get(a).less(self.constant(0.0))),
+            _ => None,
+        };
+        self.needed(roots).into_iter().filter_map(side).collect()
+    }
+
+    /// The arguments of tables in `roots` that are not constant, each with its table and axis.
+    pub fn table_arguments<'g>(&'g self, roots: &[Expr<'_>]) -> Vec<(Arc<Table>, Which, Expr<'g>)> {
         let mut found = Vec::new();
         for (_, node) in self.needed(roots) {
             let Node::Lookup(lookup, first, last) = node else { continue };
             for (axis, argument) in [(Which::First, self.get(first)), (Which::Last, self.get(last))]
             {
-                if self.variables(&[argument]) == [variable] {
+                if argument.value().is_none() {
                     found.push((
                         self.tables.borrow()[lookup.table as usize].clone(),
                         axis,

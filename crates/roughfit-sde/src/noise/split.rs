@@ -31,12 +31,14 @@ impl Source {
     }
 
     /// Turns a step's clock and inputs, in `first`, into those of its first half, and writes those
-    /// of its `second`. Brownian motion follows its bridge, and any other driver its chord.
+    /// of its `second`. Brownian motion follows its bridge, and any other driver its chord. The
+    /// `cuts` are the first parts' shares, which must be halves if there are heights.
     pub fn split(
         &self,
         splitter: &mut Splitter,
         indices: &[usize],
         paths: Paths,
+        cuts: &Row,
         first: &mut [Row],
         second: &mut [Row],
     ) {
@@ -46,12 +48,14 @@ impl Source {
         for lane in paths.lanes() {
             let dt = first_clock[Clock::LENGTH][lane];
             let clock = |row: usize| first_clock[row][lane];
-            let times = [clock(Clock::START), clock(Clock::MIDDLE), clock(Clock::END)];
+            let cut = cuts[lane];
+            let middle = clock(Clock::MIDDLE) + (cut - 0.5) * dt;
+            let times = [clock(Clock::START), middle, clock(Clock::END)];
             for (half, rows) in [&mut *first_clock, &mut *second_clock].into_iter().enumerate() {
                 rows[Clock::START][lane] = times[half];
                 rows[Clock::END][lane] = times[half + 1];
                 rows[Clock::MIDDLE][lane] = 0.5 * (times[half] + times[half + 1]);
-                rows[Clock::LENGTH][lane] = 0.5 * dt;
+                rows[Clock::LENGTH][lane] = [cut, 1.0 - cut][half] * dt;
             }
 
             splitter.normals.clear();
@@ -80,9 +84,9 @@ impl Source {
                     second[noise][lane] = after.increment;
                     second[m + noise][lane] = after.height;
                 } else {
-                    let deviation = 0.5 * dt.sqrt() * splitter.normals[noise];
-                    first[noise][lane] = 0.5 * increment + deviation;
-                    second[noise][lane] = 0.5 * increment - deviation;
+                    let deviation = (cut * (1.0 - cut) * dt).sqrt() * splitter.normals[noise];
+                    first[noise][lane] = cut * increment + deviation;
+                    second[noise][lane] = (1.0 - cut) * increment - deviation;
                 }
             }
         }

@@ -35,7 +35,9 @@ pub(crate) fn condition_on_the_grid<'g>(
         .collect();
     tests.retain(|test| {
         let without = settle(formula, test, true);
-        !graph.slots_of(&[without]).contains(&test.slot) && can_be_crossed(test, domains)
+        !graph.slots_of(&[without]).contains(&test.slot)
+            && can_be_crossed(test, domains)
+            && reader.has_noise(test.barrier.extreme.of)
     });
     tests.truncate(MAX_BARRIERS);
     mean_over(formula, &tests, reader)

@@ -3,7 +3,7 @@
 use super::{Extreme, Measure, Observation, SAME_DATE};
 use crate::Sde;
 use crate::domain::{Domains, Side};
-use crate::expression::{Expr, Graph, Node, Slot};
+use crate::expression::{Expr, Graph, Id, Node, Slot};
 
 /// A jump may land on zero itself. This is finite, and its exponential is 0.
 const LOG_OF_ZERO: f64 = -1e4;
@@ -103,12 +103,22 @@ impl<'g> Reader<'g> {
         Ok(self.observe(Measure::Extreme(Extreme { of: argument.id, side })))
     }
 
+    /// Whether a function reads a state that some noise moves directly.
+    pub fn has_noise(&self, function: Id) -> bool {
+        let is_moved = |&state: &usize| {
+            self.sde.columns[1..]
+                .iter()
+                .any(|b| b.get(state).is_some_and(|&id| !self.graph.get(id).is_zero()))
+        };
+        self.graph.variables(&[self.graph.get(function)]).iter().any(is_moved)
+    }
+
     /// Whether it is a positive state with noise in proportion to it. Its logarithm is then much more
     /// like a Brownian bridge than it is.
     fn is_like_a_price(&self, argument: Expr<'g>) -> bool {
         let Node::Variable(state) = argument.node() else { return false };
         let Some(domain) = self.domains.states.get(state) else { return false };
-        let has_noise = self.sde.columns[1..].iter().any(|b| !self.graph.get(b[state]).is_zero());
+        let has_noise = self.has_noise(argument.id);
         let is_positive = domain.interval().low == 0.0 && self.sde.starts[state].low > 0.0;
         let is_unconfined = domain.edges.iter().all(|edge| !edge.declared);
         has_noise && is_positive && is_unconfined && self.domains.shuns_zero(state)

@@ -7,8 +7,9 @@ use super::survey::Survey;
 use super::{Nudge, Smoothness};
 use crate::coefficients::{Coefficients, Vector};
 use crate::domain::Domains;
-use crate::expression::{Binary, Expr, Graph, Id, Node};
+use crate::expression::{Expr, Graph, Id, Interval, Node};
 use crate::inputs::{Prepared, Target};
+use crate::jumps::Jumps;
 use crate::observed::{
     Bridges, Extreme, Measure, Observation, Observed, Reader, SAME_DATE, condition_on_the_grid,
 };
@@ -57,11 +58,26 @@ impl Formulas {
         let sampled = sampled_extremes(&absorbing, &observations);
         let bridges: Vec<Bridges> =
             values.iter().map(|&value| Bridges::of(value, &observations, &absorbing)).collect();
+        // A time spent beyond a level is wrong by the root of the step, which only its mean escapes.
+        let compared = graph.slots_of(&graph.comparisons(&values));
+        let is_occupation = |own: &Observation| match own.measure {
+            Measure::Mean(of) => {
+                (0..sde.states().len()).any(|state| graph.may_jump(graph.get(of), state))
+            }
+            Measure::At { .. } | Measure::Extreme(_) | Measure::Survival(_) => false,
+        };
+        let compares_occupation =
+            observations.iter().any(|own| compared.contains(&own.slot) && is_occupation(own));
+        let follows_path = observations.iter().any(|own| own.measure.argument().is_some());
+        let times_jumps =
+            |jumps: &Jumps| follows_path || !jumps.commute_with(&Coefficients::new(sde, &graph));
         let mut observed = Observed {
+            times_jumps: sde.jumps.as_ref().is_some_and(times_jumps),
             observations,
             sampled,
             look_of_coarse: Bridges::look_of_coarse(&bridges),
-            has_rough_bridges: bridges.iter().any(|own| own.are_rough(&graph, domains)),
+            converges_slowly: bridges.iter().any(|own| own.are_rough(&graph, domains))
+                || compares_occupation,
             at_dates: Vec::new(),
         };
         let ids = values.iter().map(|value| value.id).collect();
@@ -94,6 +110,14 @@ impl Formulas {
                 of_paths.push(graph.variable(state));
             }
         }
+        // A root of a parameter has no slope at 0, though the mean may have one.
+        let radicands =
+            graph.factors(&graph.domain(&[c.all_terms(), self.values(&graph)].concat()));
+        let is_zero = |own: &Expr<'_>| {
+            graph.variables(&[*own]).is_empty()
+                && graph.bounds(&[*own]).over(|_| Interval::ALL)[0].size() == 0.0
+        };
+        of_paths.extend(radicands.into_iter().filter(is_zero));
         let mut of_formulas = graph.comparisons(&self.values(&graph));
         let read = graph.slots_of(&of_formulas);
         for observation in sde.observed.observations.iter().filter(|own| read.contains(&own.slot)) {
@@ -194,15 +218,10 @@ fn branches_of<'g>(formula: Expr<'g>, observations: &HashMap<usize, &Observation
     let is_survival = |slot| {
         observations.get(&slot).is_some_and(|own| matches!(own.measure, Measure::Survival(_)))
     };
-    let branch = |(id, node)| match node {
-        Node::Binary(Binary::Less | Binary::Min | Binary::Max, a, b) => {
-            Some(graph.get(a).less(graph.get(b)))
-        }
-        Node::Slot(slot) if is_survival(slot) => Some(graph.get(id)),
-        _ => None,
-    };
-    let defined = |branch: Expr<'g>| branch.finite();
-    graph.needed(&[formula]).into_iter().filter_map(branch).map(defined).collect()
+    let survivals = graph.slots_of(&[formula]).into_iter().filter(|&slot| is_survival(slot));
+    let branches =
+        graph.sides(&[formula]).into_iter().chain(survivals.map(|slot| graph.slot(slot)));
+    branches.map(Expr::finite).collect()
 }
 
 /// Whether a state meets a root so often that nearby paths of it part widely.

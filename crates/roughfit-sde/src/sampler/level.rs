@@ -69,18 +69,29 @@ impl Level {
         self.fine.steps()
     }
 
-    /// About the seconds that one core takes for one path, under so many variants. It is a count of
-    /// operations, and the same on every machine.
-    pub fn seconds(&self, variants: usize) -> f64 {
-        let run =
-            |simulator: &Simulator| simulator.nanoseconds() + self.outputs.program.nanoseconds();
-        let mut runs = run(&self.fine);
-        if let Some(coarse) = &self.coarse {
+    /// About the seconds that one core takes for one path, under these variants. It is a count of the
+    /// operations on the first row, and the same on every machine.
+    pub fn seconds(&self, variants: &[Vec<f64>]) -> Result<f64, Error> {
+        let mut runs = 0.0;
+        if let Some(inputs) = variants.first() {
+            self.fine.check_values(&inputs.chunks(1).collect::<Vec<_>>(), 1)?;
+            let mut scratch = Scratch::default();
+            self.noise.make(0, &mut NestedScratch::default(), scratch.supply());
+            self.fine.run_supplied(0, inputs, &mut [Status::Completed; WIDTH], &mut scratch)?;
+            let run = |simulator: &Simulator| {
+                simulator.nanoseconds(&scratch) + self.outputs.program.nanoseconds()
+            };
             let twice_if = |is_twice: bool| if is_twice { 2.0 } else { 1.0 };
-            runs = runs * twice_if(self.has_twins)
-                + run(coarse) * twice_if(self.has_twins && self.noise.has_midpoints());
+            runs = match &self.coarse {
+                None => run(&self.fine),
+                Some(coarse) => {
+                    run(&self.fine) * twice_if(self.has_twins)
+                        + run(coarse) * twice_if(self.has_twins && self.noise.has_midpoints())
+                }
+            };
         }
-        1e-9 * (VARIATE_NANOSECONDS * self.noise.variates() as f64 + runs * variants as f64)
+        Ok(1e-9
+            * (VARIATE_NANOSECONDS * self.noise.variates() as f64 + runs * variants.len() as f64))
     }
 
     /// Shows `visit` each row of some paths in turn, on the calling thread. The range must be of whole

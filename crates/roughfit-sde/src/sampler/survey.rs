@@ -18,9 +18,11 @@ const MISSED: f64 = 0.5;
 const NEGLIGIBLE: f64 = 1e-3;
 /// Each halves the gap between two samples, which ends in the rounding.
 const BISECTIONS: usize = 45;
+/// The knots of a longer table are not put on the grid.
+const MAX_KNOTS: usize = 1024;
 
 pub(super) struct Survey {
-    /// The times at which a comparison changes. With those on the grid, its error falls regularly.
+    /// The times of leaps, kinks and peaks. With those on the grid, its error falls regularly.
     pub switches: Vec<f64>,
     /// The fewest equal steps that follow every coefficient.
     pub steps: usize,
@@ -44,15 +46,32 @@ impl Survey {
                 _ => None,
             })
         };
-        let mut comparisons = graph.comparisons(&terms);
-        comparisons.retain(|&own| graph.variables(&[own]).into_iter().all(is_time));
-        let switches = at_usual_state(&comparisons).into_iter();
+        let mut events = events_of(&graph, &terms);
+        events.retain(|&own| graph.variables(&[own]).into_iter().all(is_time));
+        let mut switches = at_usual_state(&events);
+        // An extreme may lie where its function peaks in time.
+        let extremes = sde.observed.sampled.iter().map(|extreme| graph.get(extreme.of));
+        let slopes = graph.derive_by(&at_usual_state(&extremes.collect::<Vec<_>>()), 0);
+        switches.extend(slopes.into_iter().map(|slope| graph.constant(0.0).less(slope)));
+        let switches = switches.into_iter();
         let steps = at_usual_state(&terms).into_iter().map(|term| steps_to_follow(term, horizon));
         Self {
             switches: switches.flat_map(|comparison| switches_of(comparison, horizon)).collect(),
             steps: steps.max().unwrap_or(1),
         }
     }
+}
+
+/// A comparison for each leap and kink of some terms, and for each knot of their tables.
+fn events_of<'g>(graph: &'g Graph, terms: &[Expr<'g>]) -> Vec<Expr<'g>> {
+    let mut events = graph.sides(terms);
+    for (table, axis, argument) in graph.table_arguments(terms) {
+        let knots = table.knots(axis);
+        if knots.len() <= MAX_KNOTS {
+            events.extend(knots.iter().map(|&knot| graph.constant(knot).less(argument)));
+        }
+    }
+    events
 }
 
 fn sample_times(horizon: f64) -> Vec<f64> {

@@ -72,7 +72,7 @@ pub(crate) struct Scratch {
     /// The running value of each statistic, as (statistic, state).
     running: Vec<Row>,
     pub(super) subdivision: Subdivision,
-    jumper: Jumper,
+    pub(super) jumper: Jumper,
     pub(super) memory: Memory,
     /// The first kept point that each path did not reach.
     reached: [usize; WIDTH],

@@ -19,6 +19,8 @@ pub(super) struct Jumper {
     /// The machine's rows for a jump.
     rows: Vec<Row>,
     bits: Vec<Bits>,
+    /// How often a row has jumped.
+    pub runs: usize,
 }
 
 impl Simulator {
@@ -67,6 +69,7 @@ impl Simulator {
                 }
             }
             leap.program.run(machine);
+            jumper.runs += 1;
             let mut again = Paths::default();
             for lane in due.lanes() {
                 let next = || leap.next.iter().map(|&row| machine[row][lane]);

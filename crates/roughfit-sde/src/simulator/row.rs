@@ -11,6 +11,8 @@ const STEP_NANOSECONDS: f64 = 0.3;
 const VOLTERRA_NANOSECONDS: f64 = 1.5;
 const PATH_NANOSECONDS: f64 = 3.0;
 const JUMP_NANOSECONDS: f64 = 10.0;
+/// For each path of a row, when some of them jump or take a short step.
+const DETOUR_NANOSECONDS: f64 = 15.0;
 
 impl Scratch {
     /// The noise that the next row will take.
@@ -31,12 +33,17 @@ impl Simulator {
         Nested::new(&self.sde, &self.source)
     }
 
-    /// About the nanoseconds that one core takes for the steps of one path.
-    pub(crate) fn nanoseconds(&self) -> f64 {
+    /// About the nanoseconds that one core takes for the steps of one path, given a `scratch` that has
+    /// run one row.
+    pub(crate) fn nanoseconds(&self, scratch: &Scratch) -> f64 {
         let of_memory = VOLTERRA_NANOSECONDS * self.sde.kernels.len() as f64;
         let step = self.stepper.program.nanoseconds() + of_memory + STEP_NANOSECONDS;
+        let detours = (scratch.subdivision.runs + scratch.jumper.runs) as f64;
         let of_jumps = if self.sde.jumps.is_some() { JUMP_NANOSECONDS } else { 0.0 };
-        step * self.steps() as f64 + PATH_NANOSECONDS + of_jumps
+        step * self.steps() as f64
+            + PATH_NANOSECONDS
+            + of_jumps
+            + detours * (DETOUR_NANOSECONDS + step)
     }
 
     /// Runs the row from `first_path` on the noise that has been supplied, with one value of each

@@ -57,6 +57,8 @@ pub(super) struct Subdivision {
     splitter: Splitter,
     /// The short steps that each path has taken.
     taken: [usize; WIDTH],
+    /// How often a row has tried a short step.
+    pub runs: usize,
 }
 
 impl Subdivision {
@@ -143,7 +145,7 @@ impl Simulator {
         scratch.waiting.clear();
         let failures = Failures::default();
         let mut descent = Descent { simulator: self, stepper, scratch, jumper, indices, failures };
-        descent.halve(paths, 1)?;
+        descent.halve(paths, &self.stepper.cuts(rows), 1)?;
         let failures = descent.failures;
 
         self.stepper.commit::<{ WIDTH / LANES }>(rows);
@@ -160,8 +162,8 @@ impl Simulator {
 }
 
 impl Descent<'_> {
-    /// Takes both halves of the step whose inputs are in the rows.
-    fn halve(&mut self, paths: Paths, halvings: usize) -> Result<(), Error> {
+    /// Takes both parts of the step whose inputs are in the rows, which is cut at some shares of it.
+    fn halve(&mut self, paths: Paths, cuts: &Row, halvings: usize) -> Result<(), Error> {
         let inputs = self.stepper.states..self.stepper.inputs.end;
         let Subdivision { rows, waiting, splitter, .. } = self.scratch;
         let start = waiting.len();
@@ -171,6 +173,7 @@ impl Descent<'_> {
             splitter,
             self.indices,
             paths,
+            cuts,
             &mut rows[inputs.clone()],
             &mut waiting[start..],
         );
@@ -193,6 +196,8 @@ impl Descent<'_> {
             stepper.program.run_with::<_, { WIDTH / LANES }>(simd, rows, paths.end());
             stepper.unsound::<_, { WIDTH / LANES }>(simd, rows, simulator.bound)
         });
+        let cuts = stepper.cuts(rows);
+        self.scratch.runs += 1;
         let mut halved = Paths::default();
         let mut due = Paths::default();
         for lane in paths.lanes() {
@@ -221,7 +226,7 @@ impl Descent<'_> {
         if !due.is_empty() {
             self.failures.add(simulator.jump(stepper, rows, self.indices, due, self.jumper)?);
         }
-        if halved.is_empty() { Ok(()) } else { self.halve(halved, halvings + 1) }
+        if halved.is_empty() { Ok(()) } else { self.halve(halved, &cuts, halvings + 1) }
     }
 }
 

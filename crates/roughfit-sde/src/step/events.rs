@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::{Purpose, StepKind};
 use crate::coefficients::{Coefficients, Vector};
 use crate::expression::{Expr, Interval};
 use crate::noise::Clock;
@@ -14,12 +15,12 @@ const RESOLUTION: f64 = 1e-5;
 /// The most that a table may rise and fall within a step, as a share of its largest value.
 const VARIATION_LIMIT: f64 = 0.05;
 
-/// Numbers that must stay below 1. `dt` is the length of every step, if they have one.
+/// Numbers that must stay below 1.
 pub(super) fn strains<'g>(
     c: &Coefficients<'g>,
     times: Interval,
     step: &Step<'g>,
-    dt: Option<f64>,
+    kind: StepKind,
 ) -> Vector<'g> {
     let graph = c.graph;
     // In all of these, the time is one variable.
@@ -38,12 +39,17 @@ pub(super) fn strains<'g>(
     let switch = |margin| 2.0 * graph.constant(0.0).less(margin);
     // Each gauge changes by more than 1 over a step that is too long.
     let mut gauges: Vector<'g> = margins.into_iter().map(switch).collect();
-    for (table, axis, argument) in graph.table_arguments_of(&terms, time) {
+    let mut tables = graph.table_arguments(&terms);
+    // A grid for means has the knots among its points, and cutting its steps would hide their error.
+    tables.retain(|&(.., argument)| {
+        kind.purpose == Purpose::Paths && graph.variables(&[argument]) == [time]
+    });
+    for (table, axis, argument) in tables {
         let variation = graph.add_table(Arc::new(table.variation(axis)));
         let gauge =
             graph.look_up(variation, graph.constant(0.0), argument) * (1.0 / VARIATION_LIMIT);
         let steepest = graph.bounds(&graph.derive_by(&[gauge], time)).over(|_| times)[0].size();
-        if !dt.is_some_and(|dt| steepest * dt <= 1.0) {
+        if !kind.dt.is_some_and(|dt| steepest * dt <= 1.0) {
             gauges.push(gauge);
         }
     }

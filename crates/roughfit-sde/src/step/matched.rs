@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::geometric::{self, Variation};
 use crate::coefficients::{Coefficients, Vector};
-use crate::domain::{Domains, Root};
+use crate::domain::{Domain, Domains, Root, Side};
 use crate::expression::Expr;
 use crate::scheme::Step;
 use crate::{Calculus, Table};
@@ -69,7 +69,7 @@ struct Drawn<'g> {
 /// The states after a step, of which some are matched.
 pub(super) fn propose<'g>(c: &Coefficients<'g>, domains: &Domains, step: &Step<'g>) -> Vector<'g> {
     let graph = c.graph;
-    let drift = c.drift(Calculus::Ito);
+    let drift = ito_drift(c, domains);
     let is_matched = |&state: &usize| domains.states[state].matched.is_some();
     let matched: Vec<usize> = (0..c.states()).filter(is_matched).collect();
 
@@ -123,6 +123,22 @@ pub(super) fn propose<'g>(c: &Coefficients<'g>, domains: &Domains, step: &Step<'
         domains.shuns_zero(state).then(in_logarithms).flatten().unwrap_or(y + change)
     };
     (0..c.states()).map(of_state).collect()
+}
+
+fn ito_drift<'g>(c: &Coefficients<'g>, domains: &Domains) -> Vector<'g> {
+    let drift = c.drift(Calculus::Ito);
+    if c.sde.calculus == Calculus::Ito {
+        return drift;
+    }
+    let legible = |(state, domain): (usize, &Domain)| {
+        let y = c.graph.variable(state);
+        match domain.matched {
+            Some(root) if root.edge.side == Side::Lower => y.max(y.constant(root.legible)),
+            Some(root) => y.min(y.constant(root.legible)),
+            None => y,
+        }
+    };
+    c.graph.substitute(&drift, &domains.states.iter().enumerate().map(legible).collect::<Vec<_>>())
 }
 
 fn weighted<'g>(loadings: &[Expr<'g>], dw: &[Expr<'g>]) -> Expr<'g> {

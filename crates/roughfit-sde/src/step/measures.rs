@@ -7,7 +7,7 @@
 
 use crate::coefficients::{Coefficients, Vector, as_coefficients};
 use crate::domain::{Domains, Side};
-use crate::expression::{Expr, Id, Node};
+use crate::expression::{Binary, Expr, Id, Node};
 use crate::jumps::Update;
 use crate::observed::{Barrier, Extreme, Measure};
 use crate::scheme::Step;
@@ -106,8 +106,9 @@ impl<'g> Measures<'_, 'g> {
             let value = match observation.measure {
                 Measure::At { .. } => continue,
                 Measure::Mean(of) => {
-                    let Bridge { start, end, .. } = self.whole_bridge(of, next);
-                    so_far + (start + end) * (self.step.dt * (0.5 / self.domains.times.high))
+                    so_far
+                        + self.mean_within(of, next)
+                            * (self.step.dt * self.domains.times.high.recip())
                 }
                 Measure::Extreme(extreme) => {
                     further(extreme.side, so_far, self.draw(extreme, next))
@@ -133,6 +134,39 @@ impl<'g> Measures<'_, 'g> {
             }
         }
         updates
+    }
+
+    /// A function's mean over the step, by the trapezoid rule. A comparison of the states counts for the
+    /// share of the step in which it holds along the chord, so that the mean is not confined to a lattice.
+    fn mean_within(&self, of: Id, next: &[Expr<'g>]) -> Expr<'g> {
+        let Self { c, step, .. } = self;
+        let graph = c.graph;
+        let zero = graph.constant(0.0);
+        let argument = as_coefficients(graph, c.states(), &[of]);
+        let ends = |function: Expr<'g>| {
+            [c.at(&[function], step.t, &step.y)[0], c.at(&[function], step.end, next)[0]]
+        };
+        let mut comparisons = graph.comparisons(&argument);
+        comparisons.retain(|&own| graph.comparisons(&[own]).len() == 1);
+        // Each stands in as a variable past all others while the rest is moved to the ends.
+        let stand_in = |position: usize| graph.variable(usize::MAX - position);
+        let position_of = |own: Expr<'g>| comparisons.iter().position(|known| known.id == own.id);
+        let is_nested = |own: Expr<'g>| matches!(own.node(), Node::Binary(Binary::Less, ..));
+        let smooth = graph.replace(&argument, |own| {
+            position_of(own).map(stand_in).or(is_nested(own).then_some(own))
+        })[0];
+        let [start, end] = ends(smooth);
+
+        let share = |comparison: Expr<'g>| {
+            let Node::Binary(_, lesser, greater) = comparison.node() else { return comparison };
+            let [before, after] = ends(graph.get(greater) - graph.get(lesser));
+            (before.max(zero) + after.max(zero)).ratio(before.abs() + after.abs())
+        };
+        let shares: Vector<'g> = comparisons.iter().map(|&own| share(own)).collect();
+        graph.replace(&[0.5 * (start + end)], |own| match own.node() {
+            Node::Variable(index) => shares.get(usize::MAX - index).copied(),
+            _ => None,
+        })[0]
     }
 
     /// The step's own extreme.

@@ -143,7 +143,7 @@ pub(super) fn checks<'g>(
         checks.strains.extend(own.into_iter().map(|strain| 1.0 - moves.gate(strain)));
     }
     if kind.care != Care::Named {
-        let events = events::strains(c, domains.times, step, kind.dt);
+        let events = events::strains(c, domains.times, step, kind);
         checks.strains.extend(events.into_iter().map(|strain| 1.0 - strain));
     }
     checks

@@ -190,8 +190,8 @@ impl<'t, 'g> Parser<'t, 'g> {
             let (right, b) = (self.next, self.logic(level + 1)?);
             let b = self.as_plain(b, right)?;
             value = Value::Plain(match operator {
-                "or" => a.sign().abs().max(b.sign().abs()),
-                "and" => a.sign().abs().min(b.sign().abs()),
+                "or" => a.truth().max(b.truth()),
+                "and" => a.truth().min(b.truth()),
                 "<" => a.less(b),
                 ">" => b.less(a),
                 "<=" => 1.0 - b.less(a),

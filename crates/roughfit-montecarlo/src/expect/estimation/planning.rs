@@ -11,6 +11,8 @@ use crate::expect::sums::{MAX_PATHS, REPLICATES};
 const MOST_SEARCHED: usize = 1 << 22;
 const FEWEST_SEARCHED: usize = 1 << 17;
 const SEARCH_WORK: f64 = 0.1;
+/// Without a tolerance, the aim for a rare event is so many deviations of what that search found.
+const RARE_DEVIATIONS: f64 = 6.0;
 /// A forecast is trusted to refuse a tolerance only after this much work.
 const FORECAST_WORK: f64 = 0.5;
 /// Derivatives from differences may take this many times the work of the values, and this much more.
@@ -73,7 +75,13 @@ impl Estimation {
     }
 
     fn tolerance(&self, formula: usize) -> f64 {
-        self.accuracy.tolerance_for(self.assess(formula).value, self.records[0].spread(formula))
+        let assessment = self.assess(formula);
+        let usual = self.accuracy.tolerance_for(assessment.value, self.records[0].spread(formula));
+        let is_rare = self.may_vary(formula) && self.records[0].sizes(formula).are_thin();
+        match self.accuracy.tolerance {
+            None if is_rare => usual.max(RARE_DEVIATIONS * assessment.variances[0].sqrt()),
+            _ => usual,
+        }
     }
 
     fn goal_if_unmet(&self, column: usize, tolerance: f64) -> Option<Goal> {
@@ -89,13 +97,7 @@ impl Estimation {
     }
 
     fn unmet_values(&self) -> Vec<Goal> {
-        // Without a tolerance, a rare event is not worth more than the search for it.
-        let is_pursued = |&formula: &usize| {
-            let is_rare =
-                self.problem.sampler.is_random() && self.records[0].sizes(formula).are_thin();
-            self.accuracy.tolerance.is_some() || !is_rare
-        };
-        let formulas = (0..self.problem.formulas.len()).filter(is_pursued);
+        let formulas = 0..self.problem.formulas.len();
         formulas
             .filter_map(|formula| self.goal_if_unmet(formula, self.tolerance(formula)))
             .collect()
