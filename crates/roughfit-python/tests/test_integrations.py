@@ -10,7 +10,7 @@ import roughfit.dask
 import roughfit.torch
 import torch
 from dask import delayed
-from distributed import Client, LocalCluster, get_task_stream
+from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 from roughfit.sklearn import SignatureClassifier, SignatureFeatures, SignatureRegressor
 from sklearn.base import clone
@@ -63,10 +63,9 @@ def client():
 
 def test_an_expectation_on_a_cluster_has_the_same_bits(client):
     sde = rf.Sde("dS = (0.3 - 0.1*tanh(S/100))*S*dW", "ito", {"S": 100})
-    arguments = "S > 100", 1, 4e-5
-    with get_task_stream(client) as stream:
-        found = roughfit.dask.expect(sde, *arguments, client, partitions=3)
-    assert stream.data and found == sde.expect(*arguments)
+    arguments = "S > 100", 1, 1.5e-5
+    assert roughfit.dask.expect(sde, *arguments, client, partitions=3) == sde.expect(*arguments)
+    assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0
 
 
 def test_an_experiment_on_a_cluster_is_the_one_process_result(client):

@@ -26,6 +26,18 @@ impl Goal {
         self.assessment.sure_bias > BIAS_SHARE * self.tolerance
     }
 
+    /// Loosens the tolerance to what a `budget` can reach on these grids. A bias below that is not worth
+    /// a finer one.
+    pub fn fit_within(&mut self, records: &[Record], budget: f64) {
+        self.tolerance = self.tolerance.max(T_995 * self.root_of_work(records) / budget.sqrt());
+    }
+
+    /// The least that the root of the variance times that of the work can be.
+    fn root_of_work(&self, records: &[Record]) -> f64 {
+        let root = |(record, variance): (&Record, &f64)| (variance * record.work()).sqrt();
+        records.iter().zip(&self.assessment.variances).map(root).sum()
+    }
+
     /// The variance that would meet it.
     fn variance(&self) -> f64 {
         let room = (self.tolerance - self.assessment.bias).max(SAMPLING_SHARE * self.tolerance);
@@ -45,10 +57,9 @@ impl Goal {
 
     /// The work that would meet it if the variance fell with the number of paths, on grids fine enough.
     pub fn likely_work(&self, records: &[Record]) -> f64 {
-        let root = |(record, variance): (&Record, &f64)| (variance * record.work()).sqrt();
-        let sum: f64 = records.iter().zip(&self.assessment.variances).map(root).sum();
         let excess = self.assessment.sure_bias / (BIAS_SHARE * self.tolerance);
-        sum * sum / self.variance() * excess.max(1.0).powf(self.assessment.order.recip())
+        self.root_of_work(records).powi(2) / self.variance()
+            * excess.max(1.0).powf(self.assessment.order.recip())
     }
 }
 

@@ -26,6 +26,8 @@ const SLOWEST_RATIO: f64 = 0.75;
 /// The least multiple of a change that is allowed for. It covers a rule that adds too much, as
 /// Richardson's does if the error is of second order.
 const LEAST_FACTOR: f64 = 2.0 / 3.0;
+/// A change is not chance at so many deviations. It is looked at in every round, and for every formula.
+const SURE: f64 = 3.5;
 /// The relative error that rounding may leave.
 const ROUNDING: f64 = 1e-13;
 
@@ -121,7 +123,7 @@ impl Assessment {
                 variances[level] += variance / (T_975 * T_975);
             }
             bias = bias.max(own.value.abs());
-            sure_bias = sure_bias.max(own.value.abs() - T_975 * own.variance.sqrt());
+            sure_bias = sure_bias.max(own.value.abs() - SURE * own.variance.sqrt());
         }
         let rounding = ROUNDING * value.abs();
         let order = rule.order * order;

@@ -3,6 +3,9 @@
 use super::sums::{Moments, REPLICATES, Record};
 use crate::tails::{SIZE_OF_NOTHING, unseen};
 
+/// Where samples have no bound, the outermost stratum holds most of the error, and replicates that are all
+/// low there also agree. For a call its deviation over all the replicates is about 0.4 of the largest sample.
+const LAST_STRATUM: f64 = 0.3;
 /// A level has seen a branch of a formula once it would have taken it so many times.
 const SEEN: f64 = 10.0;
 /// If a path's last halving changes it by this share of the column's spread, the changes are about as
@@ -92,6 +95,8 @@ fn allow_for(hidden: Hidden, records: &[Record], column: usize, changes: &mut [M
         // replicate may put it on the same side. Its variance is `p (1 - p)`, which averages a sixth.
         let leap = sizes.total / sizes.events.max(1.0) / record.paths as f64;
         change.variance = change.variance.max(leap * leap / (6.0 * REPLICATES as f64));
+        change.variance =
+            change.variance.max((LAST_STRATUM * sizes.largest / paths as f64).powi(2));
     }
     if hidden.is_all {
         changes[0].variance += unseen(SIZE_OF_NOTHING, records[0].all_paths()).powi(2);

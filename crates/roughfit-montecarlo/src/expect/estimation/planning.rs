@@ -88,12 +88,17 @@ impl Estimation {
         if self.assess(column).error() <= tolerance {
             return None;
         }
-        let goals = self.assessments(column).into_iter().map(|assessment| Goal {
-            column,
-            tolerance,
-            assessment,
-        });
-        goals.min_by(|a, b| a.likely_work(&self.records).total_cmp(&b.likely_work(&self.records)))
+        let goal = |assessment| {
+            let mut goal = Goal { column, tolerance, assessment };
+            if self.accuracy.tolerance.is_none() {
+                goal.fit_within(&self.records, self.accuracy.most_work());
+            }
+            goal
+        };
+        let goals = self.assessments(column).into_iter().map(goal);
+        // Their tolerances may now differ, so their work is compared at one.
+        let work = |goal: &Goal| goal.likely_work(&self.records) * goal.tolerance.powi(2);
+        goals.min_by(|a, b| work(a).total_cmp(&work(b)))
     }
 
     fn unmet_values(&self) -> Vec<Goal> {
