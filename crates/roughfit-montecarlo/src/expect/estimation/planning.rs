@@ -136,7 +136,9 @@ impl Estimation {
         let room = budget - self.work_done;
         let forecasts = goals.iter().map(|goal| goal.likely_work(&self.records));
         self.likely_work = forecasts.fold(0.0, f64::max).min(budget);
-        if goals.iter().any(Goal::needs_finer_grid) {
+        // A finer grid with far fewer paths than the finest has would only add noise.
+        let can_match = self.accuracy.tolerance.is_some() || room > 2.0 * self.finest().work();
+        if can_match && goals.iter().any(Goal::needs_finer_grid) {
             let cost = match self.problem.cost(self.records.len()) {
                 Err(Error::Sde(roughfit_sde::Error::TooFine { .. })) => {
                     return Ok(Some(Obstacle::Steps));
