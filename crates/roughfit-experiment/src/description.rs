@@ -244,7 +244,11 @@ impl Experiment {
 
 impl SimulationSpec {
     pub(crate) fn check_steps(&self) -> Result<(), Error> {
-        Error::require(self.steps > 0, "steps", "must be given in [simulation], and be at least 1")
+        Error::require(
+            self.steps > 0,
+            "steps",
+            "of [simulation] must give the number of steps, at least 1",
+        )
     }
 
     pub(crate) fn check_repeats(&self) -> Result<(), Error> {
