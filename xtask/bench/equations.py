@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numba
 import numpy as np
@@ -104,6 +105,15 @@ def equations() -> Iterator[Section]:
     jumps = {"N": {"rate": JUMP_RATE, "sizes": {"J": f"normal({JUMP_MEAN}, {JUMP_DEVIATION})"}}}
     sde = rf.Sde("dS = 0.15*S*dW + S*(exp(J) - 1)*dN", "ito", {"S": 1}, jumps=jumps)
     race("Jumps and rough volatility", "Merton", sde, "numba", euler_loop(merton))
+    size = partial(np.random.default_rng(0).normal, JUMP_MEAN, JUMP_DEVIATION)
+    # With sizes that come from Python, its `sample_par` does not return.
+    jumping = stochastic_rs.PyMerton(0.0, 0.15, JUMP_RATE, 0.0, size, STEPS + 1, x0=0.0, t=1.0)
+    section.race(
+        "Jumps and rough volatility",
+        "Merton, whole paths; the laws are not compared",
+        lambda: sde.simulate(1, STEPS, PATHS, keep="paths", scheme="euler"),
+        {"stochastic-rs": lambda: [jumping.sample() for _ in range(PATHS)]},
+    )
 
     bergomi = rf.Sde(
         f"dS = 0.2*exp({ETA / 2}*Z - {ETA**2 / 4}*t^{2 * HURST})*S*dW1",
