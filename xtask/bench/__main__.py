@@ -88,13 +88,16 @@ def summaries(sections: list[Section]) -> list[Section]:
     header = ["Feature", "Times as fast (geometric mean)", "Least"]
     main = Section("The main features", text, [*header, "Target"])
     rest = Section("All other features", "The target is 2x.", header)
+    features: dict[str, list[float]] = {}
     for section in sections:
         for feature, ratios in section.ratios.items():
-            cells = feature, f"{geometric_mean(ratios):.1f}x", f"{min(ratios):.1f}x"
-            if feature in TARGETS:
-                main.add(*cells, f"{TARGETS[feature]}x")
-            else:
-                rest.add(*cells)
+            features.setdefault(feature, []).extend(ratios)
+    for feature, ratios in features.items():
+        cells = feature, f"{geometric_mean(ratios):.1f}x", f"{min(ratios):.1f}x"
+        if feature in TARGETS:
+            main.add(*cells, f"{TARGETS[feature]}x")
+        else:
+            rest.add(*cells)
     return [main, rest]
 
 

@@ -62,6 +62,8 @@ fn draw_summary() -> Result<()> {
         };
         Some((format!("{feature}: {ratio}"), ratio.strip_suffix('x')?.parse().ok()?))
     };
+    // Their ratio grows without limit as the tolerance falls, and would dwarf the other bars.
+    let table = table.filter(|line| !line.starts_with("| Expectations |"));
     let mut files = Files::default();
     files.add(
         "performance.svg",
